@@ -1,0 +1,1 @@
+"""Passages in, checked answer out."""

@@ -1,0 +1,1 @@
+"""Page images in, words with boxes and confidences out."""
