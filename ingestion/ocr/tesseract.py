@@ -1,0 +1,55 @@
+"""Reads a page with Tesseract."""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from itertools import groupby
+
+import pytesseract
+from PIL import Image
+
+from ingestion.blocks import Word
+from ingestion.errors import ReaderCrashed, ReadingTimedOut
+from ingestion.ocr.scan import Paragraph
+from ingestion.ocr.words import closed_up
+
+_SECONDS = 120
+
+
+@cache
+def installed_packs() -> frozenset[str]:
+    """Empty where Tesseract itself is missing."""
+    try:
+        return frozenset(pytesseract.get_languages())
+    except pytesseract.TesseractNotFoundError:
+        return frozenset()
+
+
+def read(image: Image.Image, number: int, packs: Sequence[str], config: str = "") -> list[Paragraph]:
+    table = _run(image, "tsv", "+".join(packs), f"-c tessedit_create_tsv=1 {config}")
+    rows = [row.split("\t") for row in table.split("\n")[1:]]
+    rows = [row for row in rows if len(row) == 12 and row[11].strip()]
+    paragraphs = []
+    for _, in_paragraph in groupby(rows, key=lambda row: row[2:4]):
+        lines = groupby(in_paragraph, key=lambda row: row[4])
+        paragraphs.append(closed_up([[_word(row, number, image) for row in line] for _, line in lines]))
+    return paragraphs
+
+
+def _word(row: list[str], number: int, image: Image.Image) -> Word:
+    left, top, width, height = map(int, row[6:10])
+    box = left / image.width, top / image.height, (left + width) / image.width, (top + height) / image.height
+    return Word(row[11].strip(), number, box, max(round(float(row[10])), 0))
+
+
+def _run(image: Image.Image, extension: str, language: str, config: str) -> str:
+    # Pages already run side by side, and Tesseract's own threads then only spin.
+    os.environ["OMP_THREAD_LIMIT"] = "1"
+    image = image.copy()
+    image.format = "PPM"  # pytesseract would otherwise spend longer on a PNG than some pages take to read.
+    try:
+        return pytesseract.run_and_get_output(image, extension, language, config, timeout=_SECONDS)
+    except pytesseract.TesseractError as error:
+        raise ReaderCrashed from error
+    except RuntimeError as error:
+        raise ReadingTimedOut from error
