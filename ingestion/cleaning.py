@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 
 import ftfy
 
@@ -12,6 +13,9 @@ _REPAIRS = ftfy.TextFixerConfig(
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 # Shapes of ordinary letters: Kangxi radicals, and Hebrew and Arabic presentation forms.
 _LETTER_SHAPES = re.compile("[\u2f00-\u2fd5\ufb1d-\ufdff\ufe70-\ufefc]+")
+_GARBLE_SAMPLE = 200_000
+_JUNK_SHARE = 0.15
+_STRAY_JUNK = 3  # Symbol fonts put their bullets and ticks in the private use area.
 
 
 def repair(text: str) -> str:
@@ -30,3 +34,16 @@ def clean_line(text: str) -> str:
 def clean_lines(text: str) -> str:
     """Repaired text with its line breaks, less the empty lines."""
     return "\n".join(filter(None, (" ".join(line.split()) for line in repair(text).splitlines())))
+
+
+def looks_garbled(text: str) -> bool:
+    """Whether a whole extraction is binary junk or undecodable characters, whatever its language."""
+    counts = Counter(text[:: len(text) // _GARBLE_SAMPLE + 1])
+    visible = {character: count for character, count in counts.items() if not character.isspace()}
+    junk = sum(count for character, count in visible.items() if _is_junk(character))
+    return junk > max(_STRAY_JUNK, _JUNK_SHARE * sum(visible.values()))
+
+
+def _is_junk(character: str) -> bool:
+    # Controls, private use, surrogates and unassigned code points.
+    return character == "\ufffd" or unicodedata.category(character) in ("Cc", "Co", "Cs", "Cn")

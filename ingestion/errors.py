@@ -53,3 +53,7 @@ class ReaderCrashed(UnreadableFile):
     default_message = (
         "The reader crashed or ran out of memory on this file. Split it into smaller files, or save it again."
     )
+
+
+class UnpacksTooLarge(FileTooLarge):
+    """An archive or mail has passed a limit that all its members share, so reading stops."""

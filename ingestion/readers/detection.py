@@ -1,0 +1,177 @@
+"""Tells a file's format by its content first and by its name second."""
+
+import re
+import zipfile
+import zlib
+from enum import StrEnum
+from pathlib import Path, PurePath
+
+from ingestion.cleaning import looks_garbled
+from ingestion.errors import CorruptFile, EmptyFile, PasswordProtected, UnsupportedFormat
+from ingestion.readers.decoding import decode
+from ingestion.readers.delimiters import looks_delimited
+
+
+class Format(StrEnum):
+    PDF = "pdf"
+    IMAGE = "image"
+    TEXT = "text"
+    MARKDOWN = "markdown"
+    HTML = "html"
+    JSON = "json"
+    CSV = "csv"
+    DOCX = "docx"
+    PPTX = "pptx"
+    XLSX = "xlsx"
+    XLS = "xls"
+    ODT = "odt"
+    ODS = "ods"
+    ODP = "odp"
+    EPUB = "epub"
+    EML = "eml"
+    MSG = "msg"
+    ZIP = "zip"
+
+
+_HEAD_BYTES = 32_768
+_PDF = re.compile(rb"%PDF-\d\.\d[^\r\n]{0,40}[\r\n]")
+_IMAGE = re.compile(
+    rb"\x89PNG\r\n|\xff\xd8\xff|II[*+]\0|MM\0[*+]|RIFF....WEBP|....ftyp(hei[cmsx]|hev[cx]|m[is]f1)", re.DOTALL
+)
+_AS_ZIP = "Unpack it and upload the files, or pack them as ZIP."
+_REFUSED_SIGNATURES = {
+    rb"\{\\rtf": ("Rich Text (.rtf) files", "Save it as DOCX or PDF and upload that."),
+    rb"Rar!\x1a|7z\xbc\xaf|\x1f\x8b|BZh\d1AY|\xfd7zXZ|.{257}ustar[\0 ]": ("archives other than ZIP", _AS_ZIP),
+    rb"GIF8[79]a|BM....\0\0\0\0|....ftypavif": (
+        "GIF, BMP or AVIF pictures",
+        "Save it as PNG and upload that.",
+    ),
+    rb"ID3[\2-\4]|OggS\0|fLaC[\0\x80]|RIFF....(WAVE|AVI )|\0...ftyp|\x1aE\xdf\xa3": (
+        "sound or video",
+        "Upload a transcript.",
+    ),
+    rb"\x7fELF|MZ.\0": ("programs", "Upload documents only."),
+    rb"SQLite format 3\0": ("databases", "Export its tables as CSV and upload those."),
+    rb"!BDN": ("Outlook mailboxes (.pst)", "Save its messages as MSG or EML and upload those."),
+}
+_MEDIA_TYPES = {
+    "application/epub+zip": Format.EPUB,
+    "application/vnd.oasis.opendocument.text": Format.ODT,
+    "application/vnd.oasis.opendocument.spreadsheet": Format.ODS,
+    "application/vnd.oasis.opendocument.presentation": Format.ODP,
+    "application/vnd.oasis.opendocument.graphics": Format.ODP,
+}
+_OFFICE_FOLDERS = {"word/": Format.DOCX, "ppt/": Format.PPTX, "xl/": Format.XLSX}
+_REFUSED_PARTS = {
+    "xl/workbook.bin": ("binary Excel (.xlsb) files", "Save it as XLSX and upload that."),
+    "Index/Document.iwa": ("Pages, Numbers or Keynote files", "Export it as PDF and upload that."),
+    "WordDocument": ("old Word (.doc) files", "Save it as DOCX or PDF and upload that."),
+    "PowerPoint Document": ("old PowerPoint (.ppt) files", "Save it as PPTX or PDF and upload that."),
+}
+_TEXT_SUFFIXES = {
+    Format.MARKDOWN: (".md", ".markdown", ".mdx", ".mdown"),
+    Format.CSV: (".csv", ".tsv", ".tab", ".psv"),
+    Format.HTML: (".html", ".htm", ".xhtml"),
+    Format.JSON: (".json", ".jsonl", ".ndjson"),
+    Format.EML: (".eml", ".mht", ".mhtml"),
+}
+_BINARY_SUFFIXES = re.compile(r"\.(pdf|docx|pptx|xls[xm]?|od[tsp]|epub|msg|zip|png|jpe?g|tiff?|webp|heic)")
+_HTML_PAGE = re.compile(
+    r"\s*(<\?xml[^>]*>\s*)?(<!--(?>.*?-->)\s*)*<(!doctype\s+html|html|head|body)[\s>]", re.I | re.S
+)
+_HTML_FRAGMENT = re.compile(r"\s*<(table|div|p|h[1-6]|meta|style|title|section|article|ul)[\s>]", re.I)
+_JSON = re.compile(r'\s*(\{\s*"|\[\s*[\[{"])')
+_MAIL_HEADERS = re.compile(r"(From .*\n)?([\w-]+:.*\n([ \t].*\n)*)+")
+_MAIL_TRANSPORT = re.compile(r"^(mime-version|message-id|received|return-path|content-type):", re.I | re.M)
+_MARKDOWN_HEADING = re.compile(r"(\A|\n\r?\n)#{1,6} \S.*\n\r?\n")
+
+
+def detect(path: Path, name: str) -> Format:
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    suffix = PurePath(name).suffix.lower()
+    if not head:
+        raise EmptyFile
+    if head.startswith((b"PK\3\4", b"PK\5\6")):
+        return _zip_format(path)
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        return _compound_format(path)
+    if _IMAGE.match(head):
+        return Format.IMAGE
+    for signature, refusal in _REFUSED_SIGNATURES.items():
+        if re.match(signature, head, re.DOTALL):
+            raise _unsupported(*refusal)
+    # Viewers accept other bytes before a PDF's header, but a text may also just mention one.
+    if head.startswith(b"%PDF-") or (_PDF.search(head, 0, 1100) and (suffix == ".pdf" or b" 0 obj" in head)):
+        return Format.PDF
+    text = decode(head)
+    if len(head) < _HEAD_BYTES and not text.strip():
+        raise EmptyFile
+    if looks_garbled(text):
+        raise CorruptFile if _BINARY_SUFFIXES.fullmatch(suffix) else UnsupportedFormat
+    return _text_format(text, suffix)
+
+
+def _unsupported(what: str, remedy: str) -> UnsupportedFormat:
+    return UnsupportedFormat(f"Footnote cannot read {what}. {remedy}")
+
+
+def _refuse_known_parts(names: list[str]) -> None:
+    for part, refusal in _REFUSED_PARTS.items():
+        if part in names:
+            raise _unsupported(*refusal)
+
+
+def _zip_format(path: Path) -> Format:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = archive.namelist()
+            media_type = archive.open("mimetype").read(100).decode("latin-1") if "mimetype" in names else ""
+    except (zipfile.BadZipFile, zlib.error, OSError, ValueError, EOFError, RuntimeError) as error:
+        raise CorruptFile from error
+    _refuse_known_parts(names)
+    for prefix, format in _MEDIA_TYPES.items():
+        if media_type.startswith(prefix):
+            return format
+    if "[Content_Types].xml" not in names:
+        return Format.ZIP
+    for folder, format in _OFFICE_FOLDERS.items():
+        if any(name.startswith(folder) for name in names):
+            return format
+    raise UnsupportedFormat
+
+
+def _compound_format(path: Path) -> Format:
+    import olefile
+
+    try:
+        with olefile.OleFileIO(str(path)) as compound:
+            names = [entry[0] for entry in compound.listdir()]
+    except Exception as error:  # A third-party parser's edge.
+        raise CorruptFile from error
+    if "EncryptedPackage" in names:
+        raise PasswordProtected
+    _refuse_known_parts(names)
+    if {"workbook", "book"} & {name.lower() for name in names}:
+        return Format.XLS
+    if "__properties_version1.0" in names:
+        return Format.MSG
+    raise UnsupportedFormat
+
+
+def _text_format(text: str, suffix: str) -> Format:
+    if _HTML_PAGE.match(text):
+        return Format.HTML
+    for format, suffixes in _TEXT_SUFFIXES.items():
+        if suffix in suffixes:
+            return format
+    headers = _MAIL_HEADERS.match(text)
+    if headers and _MAIL_TRANSPORT.search(headers[0]) and re.search(r"^from:", headers[0], re.I | re.M):
+        return Format.EML
+    if _HTML_FRAGMENT.match(text):
+        return Format.HTML
+    if _JSON.match(text):
+        return Format.JSON
+    if suffix in (".xls", ".xlsx") or looks_delimited(text):
+        return Format.CSV
+    return Format.MARKDOWN if suffix in ("", ".txt") and _MARKDOWN_HEADING.search(text) else Format.TEXT

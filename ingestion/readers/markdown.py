@@ -1,0 +1,60 @@
+"""Markdown, read as it is rendered."""
+
+import re
+from pathlib import Path
+
+from lxml.html.defs import tags as html_tags
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from ingestion.blocks import Reading
+from ingestion.readers import html
+from ingestion.readers.decoding import decode
+from ingestion.readers.outline import Outline
+from ingestion.readers.plain import line_gaps
+from ingestion.readers.properties import file_properties
+
+_FRONT_MATTER = re.compile(r"---\n([\w-]+:.*\n(?:.*\n){0,200}?)(?:---|\.\.\.)(?:\n|\Z)")
+_TAG = re.compile(r"</?([a-zA-Z][\w-]*)[^<>]*>")
+_KNOWN_TAGS = html_tags | {"main", "picture", "mark", "svg", "path"}
+# The parser would take a footnote for the definition of a link, and hide it.
+_FOOTNOTE = re.compile(r"^(\[\^[^\]\n]+\]):", re.M)
+
+
+def read(path: Path) -> Reading:
+    text = re.sub(r"\r\n?", "\n", decode(path.read_bytes()))
+    outline, fields = Outline(), {}
+    if front_matter := _FRONT_MATTER.match(text):
+        fields = dict(re.findall(r"""^(\w+): *["']?(.*?)["']?$""", front_matter[1], re.M))
+        outline.add(front_matter[1])
+        text = text[front_matter.end() :]
+    outline.extend(html.html_outline(html.parse(_render(text))))
+    properties = file_properties(fields.get("title"), fields.get("author"), fields.get("date"))
+    return Reading(outline.blocks(), properties)
+
+
+def _render(text: str) -> str:
+    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    tokens = parser.parse(_FOOTNOTE.sub(r"\1", text))
+    for token in tokens:
+        if token.type == "html_block":
+            token.content = _show_placeholders(token.content)
+        elif token.children:
+            _keep_as_written(token.children, token.content.split("\n"))
+    return str(parser.renderer.render(tokens, parser.options, {}))
+
+
+def _keep_as_written(children: list[Token], lines: list[str]) -> None:
+    gaps = iter(line_gaps(lines))
+    for child in children:
+        if child.type == "html_inline":
+            child.content = _show_placeholders(child.content)
+        elif child.type in ("softbreak", "hardbreak"):
+            gap = next(gaps, " ")
+            is_break = gap == "\n" or child.type == "hardbreak"
+            child.type, child.content = "html_inline", "<br>" if is_break else gap
+
+
+def _show_placeholders(markup: str) -> str:
+    """Writers mean `<your-key>` and `List<String>` as text."""
+    return _TAG.sub(lambda tag: tag[0] if tag[1].lower() in _KNOWN_TAGS else "&lt;" + tag[0][1:], markup)
