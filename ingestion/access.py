@@ -1,0 +1,82 @@
+"""Who sees what. Every look-up of a collection or a document starts here."""
+
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from ingestion.models import ChunkSet, Collection, Document, Membership
+from rag_project.foundation.errors import Forbidden, InvalidRequest, NotFound
+
+
+def collections_for(user: User, editing: bool = False) -> QuerySet[Collection]:
+    """The collections that a user may read or, with `editing`, add to and change."""
+    if not user.is_active:
+        return Collection.objects.none()
+    if user.is_superuser:
+        return Collection.objects.all()
+    memberships = Membership.objects.filter(Q(user=user) | Q(group__in=user.groups.all()))
+    if editing:
+        memberships = memberships.filter(role=Membership.Role.EDITOR)
+    return Collection.objects.filter(Q(owner=user) | Q(id__in=memberships.values("collection")))
+
+
+def documents_for(user: User) -> QuerySet[Document]:
+    return Document.objects.filter(collection__in=collections_for(user).order_by())
+
+
+def chunk_sets_for(user: User) -> QuerySet[ChunkSet]:
+    """Readings, past ones too. One from before its collection was redacted is for editors alone."""
+    readable = Q(version__document__collection__in=collections_for(user).order_by())
+    editable = Q(version__document__collection__in=collections_for(user, editing=True).order_by())
+    safe = Q(redacted=True) | Q(version__document__collection__redact=False)
+    return ChunkSet.objects.filter(readable & (safe | editable))
+
+
+def can_edit(user: User, collection: Collection) -> bool:
+    return collections_for(user, editing=True).filter(id=collection.id).exists()
+
+
+def can_manage(user: User, collection: Collection) -> bool:
+    """Sharing, settings and deleting are the owner's."""
+    return user.is_superuser or collection.owner_id == user.pk
+
+
+def can_download(user: User, collection: Collection) -> bool:
+    return not collection.redact or can_edit(user, collection)
+
+
+def collection_for(user: User, collection_id: UUID, editing: bool = False) -> Collection:
+    collection = collections_for(user).filter(id=collection_id).first()
+    if collection is None:
+        raise NotFound("There is no such collection, or it is not shared with you.")
+    if editing and not can_edit(user, collection):
+        raise Forbidden
+    return collection
+
+
+def collection_named(user: User, name: str) -> Collection:
+    """For commands, which take a name or an id."""
+    found = [c for c in collections_for(user) if name.casefold() in (c.name.casefold(), str(c.id))]
+    if not found:
+        raise NotFound(f"There is no collection named “{name}”.")
+    if len(found) > 1:
+        choices = ", ".join(f"{c.id} (of {c.owner})" for c in found)
+        raise InvalidRequest(f"Several collections are named “{name}”. Give one of their ids: {choices}.")
+    return found[0]
+
+
+def document_for(user: User, document_id: UUID, editing: bool = False) -> Document:
+    document = documents_for(user).select_related("collection", "version", "pending").filter(id=document_id).first()
+    if document is None:
+        raise NotFound("There is no such document, or it is not shared with you.")
+    if editing and not can_edit(user, document.collection):
+        raise Forbidden
+    return document
+
+
+def chunk_set_for(user: User, chunk_set_id: int) -> ChunkSet:
+    chunk_set = chunk_sets_for(user).select_related("version__document__collection").filter(id=chunk_set_id).first()
+    if chunk_set is None:
+        raise NotFound("This source was removed, or it is not shared with you.")
+    return chunk_set

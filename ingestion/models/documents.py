@@ -1,0 +1,99 @@
+import uuid
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+
+from ingestion.models.collections import Collection
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    READING = "reading"
+    SEARCHABLE = "searchable"  # By keyword, while its vectors are computed.
+    READY = "ready"
+    FAILED = "failed"
+
+
+class Document(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="documents")
+    name = models.CharField(max_length=255)
+    key = models.CharField(max_length=500, blank=True, help_text="An upload with this key is the next version.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    given = models.JSONField(default=dict, editable=False)  # Metadata from people.
+    guessed = models.JSONField(default=dict, editable=False)  # Metadata from the file.
+    # Derived from those two by `ingestion.editing`, for filters.
+    facets = ArrayField(models.TextField(), default=list, editable=False)
+    date = models.DateField(null=True, editable=False)
+
+    # The version that answers or, while none does, the newest. Null only inside the creating transaction.
+    version = models.OneToOneField("Version", models.SET_NULL, null=True, editable=False, related_name="+")
+    # A newer version that is not live yet.
+    pending = models.OneToOneField("Version", models.SET_NULL, null=True, editable=False, related_name="+")
+    # What search sees. Changing it is what publishes.
+    chunk_set = models.OneToOneField(
+        "ChunkSet", models.SET_NULL, null=True, editable=False, related_name="live_document"
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["collection", "key"], condition=~models.Q(key=""), name="one_document_per_key")
+        ]
+        indexes = [
+            models.Index(fields=["collection", "created_at", "id"]),
+            models.Index(fields=["collection", "chunk_set"]),
+            models.Index(fields=["date"]),
+            GinIndex(fields=["facets"]),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def current(self) -> "Version":
+        assert self.version
+        return self.version
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return self.guessed | self.given
+
+    @property
+    def title(self) -> str:
+        return self.metadata.get("title", "")
+
+
+def original_path(version: "Version", name: str) -> str:
+    """Nothing of the uploaded name reaches the file system."""
+    return f"{version.id.hex[:2]}/{version.id.hex}"
+
+
+class Version(models.Model):
+    """Uploaded bytes, which are never rewritten, and how far they have come."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    name = models.CharField(max_length=255)
+    file = models.FileField(upload_to=original_path)
+    sha256 = models.CharField(max_length=64, db_index=True)
+    size = models.PositiveBigIntegerField()
+    uploaded_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    error_code = models.CharField(max_length=40, blank=True)
+    error_message = models.TextField(blank=True)
+    warnings = ArrayField(models.TextField(), default=list)
+    page_count = models.PositiveIntegerField(null=True)  # Null where the format has no pages.
+    pages_read = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["document", "number"], name="one_version_per_number")]
+
+    def __str__(self) -> str:
+        return f"{self.name}, version {self.number}"

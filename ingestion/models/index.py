@@ -1,0 +1,58 @@
+"""What is derived from chunks for search, and can be made again from them."""
+
+from django.db import models
+from pgvector.django import HalfVectorField
+
+from ingestion.models.content import ChunkSet
+
+
+class Posting(models.Model):
+    """All the chunks of one set that hold a term. `ingestion.index.postings` has the format."""
+
+    pk = models.CompositePrimaryKey("term", "chunk_set")
+    term = models.BigIntegerField()
+    # Checking a foreign key would double the time that publishing takes.
+    chunk_set = models.ForeignKey(ChunkSet, models.CASCADE, related_name="+", db_constraint=False)
+    occurrences = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Term {self.term}"
+
+
+class Abbreviation(models.Model):
+    """A short form that a document defines."""
+
+    chunk_set = models.ForeignKey(ChunkSet, models.CASCADE, related_name="abbreviations")
+    short = models.CharField(max_length=20)
+    long = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["short", "chunk_set"])]
+
+    def __str__(self) -> str:
+        return self.short
+
+
+class Embedder(models.Model):
+    name = models.TextField()
+    multilingual = models.BooleanField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["name", "multilingual"], name="one_row_per_embedder")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Embedding(models.Model):
+    pk = models.CompositePrimaryKey("chunk_set", "embedder", "position")
+    chunk_set = models.ForeignKey(ChunkSet, models.CASCADE, related_name="embeddings", db_index=False)
+    embedder = models.ForeignKey(Embedder, models.PROTECT, related_name="+", db_index=False)
+    position = models.PositiveIntegerField()
+    # Of the collection and the exact text embedded, so that no text is embedded twice.
+    text_hash = models.UUIDField(db_index=True)
+    # Of unit length. Each embedder has its own dimensions, and its own partial index.
+    vector = HalfVectorField()
+
+    def __str__(self) -> str:
+        return f"Vector {self.position}"

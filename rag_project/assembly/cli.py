@@ -1,0 +1,48 @@
+"""`footnote` and `manage.py`: Django's commands, with the database up and migrated."""
+
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+import django
+from django.conf import settings
+from django.core.management import execute_from_command_line, get_commands
+from django.db import connection
+
+from rag_project.assembly.schema import migrate
+from rag_project.foundation.errors import FootnoteError
+
+WITHOUT_DATABASE = {"read", "check"}
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "rag_project.assembly.settings"
+    os.umask(0o077)
+    # Unwinding, unlike the default of dying at once, stops the embedded database.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    try:
+        django.setup()
+        with _database() if _needs_database(sys.argv[1:]) else nullcontext():
+            execute_from_command_line()
+    except FootnoteError as error:
+        sys.exit(error.message)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+
+
+def _needs_database(arguments: list[str]) -> bool:
+    asks_for_help = {"-h", "--help"} & set(arguments)
+    return bool(arguments) and arguments[0] in get_commands().keys() - WITHOUT_DATABASE and not asks_for_help
+
+
+@contextmanager
+def _database() -> Iterator[None]:
+    with settings.EMBEDDED_DATABASE.running() if settings.EMBEDDED_DATABASE else nullcontext():
+        try:
+            migrate()
+            yield
+        finally:
+            connection.close()
+            connection.close_pool()  # type: ignore[attr-defined]

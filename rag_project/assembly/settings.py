@@ -1,0 +1,146 @@
+"""The only module that reads the environment. `docs/settings.md` describes each variable."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+import platformdirs
+
+from rag_project.foundation import embedded_postgres
+from rag_project.foundation.errors import SetupError
+from rag_project.foundation.private_files import private_folder, stored_secret
+
+
+def _text(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def _flag(name: str) -> bool:
+    value = _text(name, "false").lower()
+    if value not in ("true", "false", "1", "0"):
+        raise SetupError(f"{name} must be true or false, not “{value}”.")
+    return value in ("true", "1")
+
+
+def _number(name: str, default: float) -> float:
+    value = _text(name, str(default))
+    if not value.replace(".", "", 1).isdecimal():
+        raise SetupError(f"{name} must be a number, not “{value}”.")
+    return float(value)
+
+
+def _folder(name: str, default: Path) -> Path:
+    return Path(_text(name, str(default))).expanduser().resolve()
+
+
+DATA_DIR = private_folder(_folder("RAG_DATA_DIR", platformdirs.user_data_path("footnote")))
+MODEL_DIR = _folder("RAG_MODEL_DIR", platformdirs.user_cache_path("footnote") / "models")
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+MAX_FILE_BYTES = int(_number("RAG_MAX_FILE_MB", 500) * 2**20)
+
+EMBEDDER = _text("RAG_EMBEDDER", "sentence-transformers/all-MiniLM-L6-v2")
+RERANKER = _text("RAG_RERANKER", "cross-encoder/ms-marco-MiniLM-L6-v2")
+MULTILINGUAL_EMBEDDER = _text("RAG_MULTILINGUAL_EMBEDDER", "ibm-granite/granite-embedding-97m-multilingual-r2")
+MULTILINGUAL_RERANKER = _text("RAG_MULTILINGUAL_RERANKER", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
+READER = "deepset/tinyroberta-squad2"
+
+LLM_MODEL = _text("RAG_LLM_MODEL")
+LLM_BASE_URL = _text("RAG_LLM_BASE_URL")
+LLM_API_KEY = _text("RAG_LLM_API_KEY")
+LLM_TRUSTED = _flag("RAG_LLM_TRUSTED")
+if LLM_MODEL and not LLM_BASE_URL.startswith(("http://", "https://")):
+    raise SetupError("RAG_LLM_MODEL needs RAG_LLM_BASE_URL, such as http://127.0.0.1:11434/v1 for Ollama.")
+
+EMBEDDED_DATABASE: embedded_postgres.EmbeddedPostgres | None = None
+_database: dict[str, Any]
+if _url := _text("DATABASE_URL"):
+    if not _url.startswith(("postgres://", "postgresql://")):
+        raise SetupError("DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/NAME.")
+    _database = dict(dj_database_url.parse(_url))
+else:
+    EMBEDDED_DATABASE = embedded_postgres.EmbeddedPostgres(DATA_DIR)
+    _database = {
+        "ENGINE": "django.db.backends.postgresql",
+        "HOST": str(EMBEDDED_DATABASE.socket_folder),
+        "PORT": 5432,
+        "USER": embedded_postgres.USER,
+        "NAME": embedded_postgres.DATABASE,
+    }
+_database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 20, "timeout": 60}
+DATABASES = {"default": _database | {"CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+SECRET_KEY = stored_secret(DATA_DIR / "secret-key")
+DEBUG = False
+# `serve` and `web` add the address that they listen on.
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_text("RAG_ALLOWED_HOSTS").replace(",", " ").split()]
+CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in ALLOWED_HOSTS]
+
+INSTALLED_APPS = [
+    "rag_project.assembly",
+    "answers",
+    "retrieval",
+    "ingestion",
+    "rag_project.foundation.accounts",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "ninja",
+    "procrastinate.contrib.django",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "rag_project.assembly.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{rule}Validator"}
+    for rule in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
+]
+LOGIN_URL = "sign_in"
+LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = "sign_in"
+
+STATIC_URL = "static/"
+WHITENOISE_USE_FINDERS = True  # Serves the files where they are installed, with no step to collect them.
+MEDIA_ROOT = DATA_DIR / "originals"  # No address serves this folder.
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}},
+}

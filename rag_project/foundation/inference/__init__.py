@@ -1,0 +1,1 @@
+"""Local models: compiled once to int8 ONNX for this CPU, then run without torch."""

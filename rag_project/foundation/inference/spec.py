@@ -1,0 +1,36 @@
+"""What a compiled model's folder holds."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Self
+
+GRAPH_FILE = "model.onnx"
+TOKENIZER_FILE = "tokenizer.json"
+SPEC_FILE = "spec.json"
+
+
+class Role(StrEnum):
+    EMBEDDER = "embedder"  # One vector for a text.
+    RERANKER = "reranker"  # One logit for a question and a passage.
+    READER = "reader"  # Start and end logits for each token.
+    TAGGER = "tagger"  # One logit for each token and label.
+
+
+@dataclass(frozen=True)
+class Spec:
+    max_tokens: int
+    precision: str
+    agreement: float  # With the original model, from 0 to 1.
+    width: int  # The size of the output's last axis: an embedder's dimensions.
+    query_prefix: str = ""
+    passage_prefix: str = ""
+    labels: list[str] = field(default_factory=list)
+
+    def save(self, folder: Path) -> None:
+        (folder / SPEC_FILE).write_text(json.dumps(asdict(self)), "utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(**json.loads((folder / SPEC_FILE).read_bytes()))

@@ -1,0 +1,33 @@
+"""A chunk as search returns it."""
+
+import datetime
+from dataclasses import dataclass
+from uuid import UUID
+
+from ingestion.parts import Part
+
+
+@dataclass(frozen=True)
+class Passage:
+    chunk_id: UUID
+    chunk_set_id: int
+    position: int
+    collection_id: UUID
+    document_id: UUID
+    version: int
+    document: str  # Its file name.
+    title: str
+    date: datetime.date | None
+    language: str
+    section: str  # The headings above it, joined by " › ".
+    pages: tuple[int, ...]
+    text: str
+    parts: tuple[Part, ...]
+    score: float = 0.0  # Orders the results: the higher, the better.
+    relevance: float | None = None  # The reranker's logit, if it read this passage. Above 0, it probably answers.
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The offsets, in the document, of the text that no earlier chunk has."""
+        own = [part for part in self.parts if not part.repeated] or self.parts
+        return own[0].offset, own[-1].offset + own[-1].end - own[-1].start
