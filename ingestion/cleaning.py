@@ -5,11 +5,18 @@ import unicodedata
 from collections import Counter
 
 import ftfy
+from ftfy.badness import is_bad
 
 # Quotation marks, full-width forms and entities are the author's own, and a quote must show them.
 _REPAIRS = ftfy.TextFixerConfig(
     unescape_html=False, uncurl_quotes=False, fix_character_width=False, explain=False
 )
+# What ftfy changes besides mojibake: controls, odd line breaks, surrogates and ligatures.
+_REPAIRABLE = re.compile(
+    "[\r\x80-\x9f\u0132\u0133\u0149\u01c4-\u01cc\u01f1-\u01f3"
+    "\u2028\u2029\u206a-\u206f\ud800-\udfff\ufb00-\ufb06\ufff9-\ufffc]"
+)
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*[a-zA-Z]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 # Shapes of ordinary letters: Kangxi radicals, and Hebrew and Arabic presentation forms.
 _LETTER_SHAPES = re.compile("[\u2f00-\u2fd5\ufb1d-\ufdff\ufe70-\ufefc]+")
@@ -20,8 +27,14 @@ _STRAY_JUNK = 3  # Symbol fonts put their bullets and ticks in the private use a
 
 def repair(text: str) -> str:
     """Undo mojibake and ligatures, normalize Unicode and drop control characters. Spacing is kept."""
+    if text.isascii() and text.isprintable():
+        return text
+    text = _TERMINAL_COLOUR.sub("", text)
     if not text.isascii():
-        text = ftfy.fix_text(text, _REPAIRS)
+        # ftfy takes many times longer than asking whether it is needed.
+        if _REPAIRABLE.search(text) or is_bad(text):
+            text = ftfy.fix_text(text, _REPAIRS)
+        text = unicodedata.normalize("NFC", text)
         text = _LETTER_SHAPES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     return _INVISIBLE.sub("", text)
 

@@ -1,5 +1,8 @@
 """Why a file cannot be read."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from rag_project.foundation.errors import FootnoteError
 
 
@@ -57,3 +60,21 @@ class ReaderCrashed(UnreadableFile):
 
 class UnpacksTooLarge(FileTooLarge):
     """An archive or mail has passed a limit that all its members share, so reading stops."""
+
+
+class NestedTooDeep(UnreadableFile):
+    code = "nested_too_deep"
+    default_message = "This file is nested too deeply. Save it as PDF and upload that."
+
+
+@contextmanager
+def parser_edge() -> Iterator[None]:
+    """Parsers fail on a damaged file in every way there is. The cause stays attached, for the log."""
+    try:
+        yield
+    except (FootnoteError, MemoryError):
+        raise
+    except RecursionError as error:
+        raise NestedTooDeep from error
+    except Exception as error:
+        raise CorruptFile from error

@@ -2,12 +2,11 @@
 
 import re
 import zipfile
-import zlib
 from enum import StrEnum
 from pathlib import Path, PurePath
 
 from ingestion.cleaning import looks_garbled
-from ingestion.errors import CorruptFile, EmptyFile, PasswordProtected, UnsupportedFormat
+from ingestion.errors import CorruptFile, EmptyFile, PasswordProtected, UnsupportedFormat, parser_edge
 from ingestion.readers.decoding import decode
 from ingestion.readers.delimiters import looks_delimited
 
@@ -96,7 +95,7 @@ def detect(path: Path, name: str) -> Format:
         return _zip_format(path)
     if head.startswith(b"\xd0\xcf\x11\xe0"):
         return _compound_format(path)
-    if _IMAGE.match(head):
+    if is_picture(head):
         return Format.IMAGE
     for signature, refusal in _REFUSED_SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
@@ -112,6 +111,11 @@ def detect(path: Path, name: str) -> Format:
     return _text_format(text, suffix)
 
 
+def is_picture(data: bytes) -> bool:
+    """Whether it is of a kind that OCR reads."""
+    return bool(_IMAGE.match(data))
+
+
 def _unsupported(what: str, remedy: str) -> UnsupportedFormat:
     return UnsupportedFormat(f"Footnote cannot read {what}. {remedy}")
 
@@ -123,12 +127,9 @@ def _refuse_known_parts(names: list[str]) -> None:
 
 
 def _zip_format(path: Path) -> Format:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            names = archive.namelist()
-            media_type = archive.open("mimetype").read(100).decode("latin-1") if "mimetype" in names else ""
-    except (zipfile.BadZipFile, zlib.error, OSError, ValueError, EOFError, RuntimeError) as error:
-        raise CorruptFile from error
+    with parser_edge(), zipfile.ZipFile(path) as archive:
+        names = archive.namelist()
+        media_type = archive.open("mimetype").read(100).decode("latin-1") if "mimetype" in names else ""
     _refuse_known_parts(names)
     for prefix, format in _MEDIA_TYPES.items():
         if media_type.startswith(prefix):
@@ -144,11 +145,8 @@ def _zip_format(path: Path) -> Format:
 def _compound_format(path: Path) -> Format:
     import olefile
 
-    try:
-        with olefile.OleFileIO(str(path)) as compound:
-            names = [entry[0] for entry in compound.listdir()]
-    except Exception as error:  # A third-party parser's edge.
-        raise CorruptFile from error
+    with parser_edge(), olefile.OleFileIO(str(path)) as compound:
+        names = [entry[0] for entry in compound.listdir()]
     if "EncryptedPackage" in names:
         raise PasswordProtected
     _refuse_known_parts(names)

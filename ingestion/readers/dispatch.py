@@ -1,25 +1,53 @@
 """Hands a file without page images to the reader of its format."""
 
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 from ingestion.blocks import Reading
-from ingestion.errors import CorruptFile
-from ingestion.readers.detection import Format
-from rag_project.foundation.errors import FootnoteError
+from ingestion.errors import parser_edge
+from ingestion.readers.detection import Format, detect
+from ingestion.readers.members import Members
 
-_READERS = {Format.MARKDOWN: "markdown", Format.HTML: "html"}
+# By name, so that reading a file imports the libraries of its own format only.
+_READERS = {
+    Format.TEXT: "plain:read",
+    Format.MARKDOWN: "markdown:read",
+    Format.HTML: "html:read",
+    Format.JSON: "json:read",
+    Format.CSV: "sheets.csv:read",
+    Format.XLS: "sheets.xls:read",
+}
+_CONTAINER_READERS = {
+    Format.DOCX: "office.docx:read",
+    Format.PPTX: "office.pptx:read",
+    Format.XLSX: "sheets.xlsx:read",
+    Format.ODS: "sheets.ods:read",
+    Format.ODT: "opendocument:read_text",
+    Format.ODP: "opendocument:read_slides",
+    Format.EPUB: "epub:read",
+    Format.EML: "mail:read",
+    Format.MSG: "outlook:read",
+    Format.ZIP: "archive:read",
+}
 
 
 def read_unpaged(
     path: Path, name: str, format: Format, read_member: Callable[[Path, str], Reading]
 ) -> Reading:
     """`read_member` reads a PDF or a picture that is found inside the file."""
-    reader = import_module(f"ingestion.readers.{_READERS.get(format, 'plain')}")
-    try:
-        return reader.read(path)
-    except (FootnoteError, MemoryError):
-        raise
-    except Exception as error:
-        raise CorruptFile from error
+
+    def read_inner(path: Path, name: str, members: Members) -> Reading:
+        format = detect(path, name)
+        if format not in (Format.PDF, Format.IMAGE):
+            return _read(path, format, members)
+        with parser_edge():
+            return read_member(path, name)
+
+    return _read(path, format, Members(read_inner))
+
+
+def _read(path: Path, format: Format, members: Members) -> Reading:
+    reader = resolve_name(f"ingestion.readers.{(_READERS | _CONTAINER_READERS)[format]}")
+    with parser_edge():
+        return reader(path, members) if format in _CONTAINER_READERS else reader(path)

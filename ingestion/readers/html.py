@@ -6,9 +6,9 @@ from pathlib import Path
 from lxml import etree
 
 from ingestion.blocks import Kind, Reading
-from ingestion.errors import FileTooLarge
+from ingestion.errors import NestedTooDeep
 from ingestion.readers.decoding import decode
-from ingestion.readers.markers import BULLET, number_in_style, raised
+from ingestion.readers.markers import BULLET, number_in_style, raised, struck_out
 from ingestion.readers.outline import Cell, Outline
 from ingestion.readers.plain import text_outline
 from ingestion.readers.properties import file_properties
@@ -44,7 +44,7 @@ def parse(markup: str) -> Element:
     markup = re.sub(r"</(html|body)\s*>|\0", "", markup, flags=re.I)
     root = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
-        raise FileTooLarge("This page is nested too deeply. Print it to PDF and upload that.")
+        raise NestedTooDeep
     if root is None:
         return etree.Element("html")
     etree.strip_tags(root, "font", "b", "i", "u")  # Old pages leave thousands of these open.
@@ -130,7 +130,7 @@ class _Walker:
             self.walk_inside(element)
         elif tag in ("sup", "del", "s", "strike"):
             text = html_outline(element).text()
-            self._write(raised(text) if tag == "sup" else text and f" [struck out: {text}] ")
+            self._write(raised(text) if tag == "sup" else struck_out(text))
         elif tag in ("img", "input", "select"):
             self._write(f" {_shown_value(element)} ")
         elif tag in ("dd", "button", "label", "text"):

@@ -27,3 +27,8 @@ def number_in_style(number: int, style: str) -> str:
 def raised(text: str) -> str:
     """Keeps 10³, or a price with a footnote mark, from turning into another number."""
     return text.translate(_SUPERSCRIPTS)
+
+
+def struck_out(text: str) -> str:
+    """A reader still sees it, but it must not pass for something that holds."""
+    return f" [struck out: {text.strip()}] " if text.strip() else text

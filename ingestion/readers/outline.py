@@ -1,9 +1,11 @@
 """Collects a document's parts in order, for the readers that walk a tree."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ingestion.blocks import NOWHERE, Block, Kind, Place, table_block, text_block
+from ingestion.readers.markers import BULLET
 
 _WIDEST_SPAN = 1000  # HTML's own limit.
 
@@ -41,11 +43,20 @@ class Outline:
 
     def add_item(self, marker: str, content: "Outline") -> None:
         """A list item. Its headings, tables and code stay blocks of their own."""
-        for index, part in enumerate(content._parts):
-            if part.kind in (Kind.PARAGRAPH, Kind.LIST):
-                self.add(f"{marker} {_as_text(part)}" if index == 0 else _as_text(part), Kind.LIST)
+        for part in content._parts:
+            if part.kind is Kind.LIST:
+                self.add(_as_text(part), Kind.LIST)
+            elif part.kind is Kind.PARAGRAPH:
+                self.add(f"{marker} {_as_text(part)}", Kind.LIST)
+            elif part.kind is Kind.HEADING and marker != BULLET:
+                self.add(f"{marker} {_as_text(part)}", Kind.HEADING, part.level)
             else:
                 self._parts.append(part)
+            marker = ""
+
+    def add_comment(self, text: str, author: str = "", cell: str = "") -> None:
+        if text.strip():
+            self.add(f"Comment{cell and ' on '}{cell}{author and ' by '}{author}: {text.strip()}")
 
     def add_table(self, cells: Iterable[Sequence[Cell]], header_rows: int = 0) -> None:
         """`header_rows` is what the file declares. Without it, the first row is the header."""
@@ -82,8 +93,8 @@ def count_header_rows(rows: Sequence[Sequence[str]]) -> int:
 
 
 def _subdivides(above: Sequence[str], below: Sequence[str]) -> bool:
-    pairs = list(zip(above, below, strict=False))
-    merged = any(a and a == b and c != d for (a, c), (b, d) in zip(pairs, pairs[1:], strict=False))  # noqa: RUF007
+    pairs = zip(above, below, strict=False)
+    merged = any(a and a == b and c != d for (a, c), (b, d) in pairwise(pairs))
     # In a row of data the first column has a label of its own.
     return merged and (below[0] in ("", above[0]) or (above[0] in ("", above[1]) and not _has_figures(below)))
 

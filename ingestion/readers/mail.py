@@ -1,0 +1,123 @@
+"""Mail with its attachments. Saved web pages (MHTML) and mbox files have the same form."""
+
+import datetime
+import email.policy
+import mimetypes
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from email.message import EmailMessage
+from pathlib import Path
+
+from ingestion.blocks import Kind, Reading
+from ingestion.errors import PasswordProtected
+from ingestion.readers import html
+from ingestion.readers.decoding import decode
+from ingestion.readers.members import Members
+from ingestion.readers.outline import Outline
+from ingestion.readers.plain import text_outline
+from ingestion.readers.properties import file_properties
+
+_MBOX_SEPARATOR = re.compile(rb"^From \S+ +\w{3} \w{3} .*\d{4}.*\n(?=[\w-]+:)", re.MULTILINE)
+_SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
+ENCRYPTED = "This message is encrypted or sealed by a signature. Save it as PDF and upload that."
+
+
+@dataclass(slots=True)
+class Mail:
+    subject: str
+    sender: str
+    to: str
+    cc: str
+    sent: datetime.datetime | None
+    body: Outline = field(default_factory=Outline)
+    pictures: list[bytes] = field(default_factory=list)  # Those inside the body, most often logos.
+    attachments: list[tuple[str, bytes]] = field(default_factory=list)
+
+    def add_html(self, markup: str) -> None:
+        self.body.extend(html.html_outline(html.parse(markup)))
+
+    def reading(self, members: Members) -> Reading:
+        sent = f"{self.sent:%Y-%m-%d %H:%M %z}" if self.sent else ""
+        fields = {"From": self.sender, "To": self.to, "Cc": self.cc, "Date": sent}
+        fields["Attachments"] = ", ".join(name for name, _ in self.attachments)
+        head, body = Outline(), self.body.blocks()
+        head.add(self.subject, Kind.HEADING, 1)
+        head.add("\n".join(f"{name}: {value}" for name, value in fields.items() if value))
+        author = self.sender.partition("<")[0].strip(' "') or self.sender.strip("<>")
+        reading = Reading(head.blocks() + body, file_properties(self.subject, author, sent))
+        members.add_scans(reading, body, self.pictures)
+        for name, data in self.attachments:
+            members.attach(reading, name, data)
+        return reading
+
+
+def read(path: Path, members: Members) -> Reading:
+    data = path.read_bytes().removeprefix(b"\xef\xbb\xbf").lstrip()
+    messages = _MBOX_SEPARATOR.split(data)[1:] if _MBOX_SEPARATOR.match(data) else [data]
+    if len(messages) == 1:
+        return _mail(messages[0]).reading(members)
+    reading = Reading([])
+    for number, message in enumerate(messages, 1):
+        members.attach(reading, f"message {number}.eml", message)
+    return reading
+
+
+def _mail(data: bytes) -> Mail:
+    message = email.message_from_bytes(data, policy=email.policy.default)
+    if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
+        raise PasswordProtected(ENCRYPTED)
+    subject, sender, to, cc = (str(message.get(name, "")) for name in ("subject", "from", "to", "cc"))
+    mail = Mail(subject, sender, to, cc, getattr(message["date"], "datetime", None))
+    _add_part(message, mail)
+    return mail
+
+
+def _add_part(part: EmailMessage, mail: Mail, is_resource: bool = False) -> None:
+    kind, subtype, name = part.get_content_maintype(), part.get_content_subtype(), part.get_filename()
+    if kind == "multipart" and part.is_multipart():
+        _add_parts(part, mail)
+    elif part.get_content_type() in ("message/rfc822", "message/global"):
+        inner = part.get_content()
+        data = inner.as_bytes(policy=email.policy.default.clone(refold_source="none"))
+        mail.attachments.append((f"{(name or inner['subject'] or 'message').removesuffix('.eml')}.eml", data))
+    elif kind == "message":  # A delivery report.
+        mail.body.add("\n".join(map(str, part.get_payload())))
+    elif kind == "image" and (is_resource or (part["content-id"] and not name)) and not part.is_attachment():
+        mail.pictures.append(_payload(part))
+    elif subtype in _SIGNATURES or (is_resource and not name and subtype != "html"):
+        return
+    elif name or part.is_attachment() or not (subtype in ("plain", "html") or kind == "multipart"):
+        suffix = mimetypes.guess_extension(part.get_content_type()) or ""
+        mail.attachments.append((name or f"attachment{suffix}", _payload(part)))
+    elif subtype == "html":
+        mail.add_html(_text(part))
+    else:
+        mail.body.extend(text_outline(_text(part)))
+
+
+def _add_parts(container: EmailMessage, mail: Mail) -> None:
+    parts = [part for part in container.iter_parts() if isinstance(part, EmailMessage)]
+    subtype = container.get_content_subtype()
+    if subtype != "alternative":
+        for index, part in enumerate(parts):
+            _add_part(part, mail, is_resource=subtype == "related" and index > 0)
+        return
+    # The same text in several forms, the richest last. An invitation is not such a form.
+    before, mail.body = mail.body, Outline()
+    for part in reversed(parts):
+        if not mail.body or part.get_content_subtype() not in ("plain", "html"):
+            _add_part(part, mail)
+    before.extend(mail.body)
+    mail.body = before
+
+
+def _payload(part: EmailMessage) -> bytes:
+    data = part.get_payload(decode=True)
+    return data if isinstance(data, bytes) else b""
+
+
+def _text(part: EmailMessage) -> str:
+    with suppress(LookupError, UnicodeError):
+        return _payload(part).decode(part.get_content_charset(""))
+    return decode(_payload(part))

@@ -1,0 +1,114 @@
+"""Reads the files inside a file: attachments, the members of an archive, and pasted scans."""
+
+import io
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from ingestion.blocks import NOWHERE, Block, Kind, Place, Reading, text_block
+from ingestion.cleaning import clean_line, looks_garbled
+from ingestion.errors import GarbledText, NestedTooDeep, NoText, UnpacksTooLarge, UnreadableFile, parser_edge
+from ingestion.readers.detection import is_picture
+
+MAX_DEPTH = 5
+MAX_MEMBERS = 2000
+MAX_UNPACKED_BYTES = 2 * 2**30
+_CAPTION_CHARACTERS = 100  # Text this short only introduces the pictures beside it.
+_SMALLEST_SCAN_BYTES = 2000
+
+
+@dataclass(slots=True)
+class _Spent:
+    members: int = 0
+    bytes: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Members:
+    read_file: Callable[[Path, str, "Members"], Reading]
+    depth: int = 0
+    spent: _Spent = field(default_factory=_Spent)  # Shared by all depths.
+
+    def reserve(self, count: int, size: int) -> None:
+        self.spent.members += count
+        self.spent.bytes += size
+        if self.spent.members > MAX_MEMBERS or self.spent.bytes > MAX_UNPACKED_BYTES:
+            raise UnpacksTooLarge(
+                f"This file holds more than {MAX_MEMBERS:,} files or {MAX_UNPACKED_BYTES // 2**30} GB. "
+                "Unpack it and upload the files."
+            )
+
+    def attach(self, reading: Reading, name: str, data: bytes) -> None:
+        self.reserve(1, len(data))
+        self.add(reading, name, lambda: io.BytesIO(data))
+
+    def add(self, reading: Reading, name: str, open_member: Callable[[], IO[bytes]]) -> UnreadableFile | None:
+        """Appends a member that is already reserved. If it fails, that is a warning, and is returned."""
+        return self.add_read(reading, name, lambda: self._read(name, open_member))
+
+    def add_read(self, reading: Reading, name: str, read: Callable[[], Reading]) -> UnreadableFile | None:
+        """The same, for a member that is no file of its own."""
+        name = clean_line(name)
+        try:
+            member = read()
+        except UnpacksTooLarge:
+            raise
+        except UnreadableFile as error:
+            reading.warnings.append(f"{name} was not read. {error}")
+            return error
+        reading.blocks.append(text_block(Kind.HEADING, name, 1, Place(member=name)))
+        reading.blocks += (_as_text(block, _place_in(name, block)) for block in member.blocks)
+        reading.notes += (f"{name}: {note}" for note in member.notes)
+        reading.warnings += (f"{name}: {warning}" for warning in member.warnings)
+        return None
+
+    def add_scans(
+        self, reading: Reading, beside: Iterable[Block], pictures: Iterable[bytes], place: Place = NOWHERE
+    ) -> None:
+        """Reads the pictures if the blocks `beside` them hold next to no text."""
+        if sum(len(block.text) for block in beside) > _CAPTION_CHARACTERS:
+            return
+        for picture in pictures:
+            if len(picture) < _SMALLEST_SCAN_BYTES:
+                continue
+            if not is_picture(picture):
+                reading.notes.append("A picture was not read, because it is not a TIFF, JPEG, PNG or WebP.")
+                continue
+            self.reserve(1, len(picture))
+            try:
+                scan = self._read("picture", lambda: io.BytesIO(picture))  # noqa: B023
+            except UnreadableFile as error:
+                reading.notes.append(f"A picture was not read. {error}")
+            else:
+                reading.blocks += (_as_text(block, place) for block in scan.blocks)
+                reading.warnings += scan.warnings
+                reading.notes.append("A picture was read by OCR.")
+
+    def _read(self, name: str, open_member: Callable[[], IO[bytes]]) -> Reading:
+        if self.depth >= MAX_DEPTH:
+            raise NestedTooDeep(f"It is nested more than {MAX_DEPTH} deep. Upload it by itself.")
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "member")  # Never the member's own name, which could lead anywhere.
+            with parser_edge(), open_member() as source, path.open("wb") as target:
+                shutil.copyfileobj(source, target)
+            member = self.read_file(path, PurePosixPath(name).name, replace(self, depth=self.depth + 1))
+        if not member.blocks:
+            raise NoText
+        if looks_garbled("".join(block.text for block in member.blocks)):
+            raise GarbledText
+        return member
+
+
+def _place_in(name: str, block: Block) -> Place:
+    member = f"{name}/{block.place.member}" if block.place.member else name
+    page = int(block.words["page"][0]) if len(block.words) else block.place.page
+    return replace(block.place, member=member, page=page)
+
+
+def _as_text(block: Block, place: Place) -> Block:
+    """A member has no page images to show words on, and its headings go under its name."""
+    level = block.level + 1 if block.kind is Kind.HEADING else block.level
+    return replace(block, words=block.words[:0].copy(), level=level, place=place)

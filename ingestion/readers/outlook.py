@@ -1,0 +1,108 @@
+"""Outlook messages. The property numbers and the layout are those of [MS-OXPROPS] and [MS-OXMSG]."""
+
+import datetime
+import struct
+from functools import partial
+from pathlib import Path
+
+import olefile
+
+from ingestion.blocks import Reading
+from ingestion.errors import NestedTooDeep, PasswordProtected
+from ingestion.readers.decoding import decode
+from ingestion.readers.mail import ENCRYPTED, Mail
+from ingestion.readers.members import MAX_DEPTH, Members
+from ingestion.readers.plain import text_outline
+
+_CLASS, _SUBJECT, _TO, _CC, _BODY, _RTF_BODY, _HTML_BODY = (
+    "001A",
+    "0037",
+    "0E04",
+    "0E03",
+    "1000",
+    "1009",
+    "1013",
+)
+_SENDER_NAME, _SENDER_ADDRESS, _SENDER_SMTP_ADDRESS = "0C1A", "0C1F", "5D01"
+_DATA, _SHORT_FILE_NAME, _FILE_NAME, _DISPLAY_NAME, _CONTENT_ID = "3701", "3704", "3707", "3001", "3712"
+_SUBMIT_TIME, _DELIVERY_TIME = 0x00390040, 0x0E060040
+_TIME_ZERO = datetime.datetime(1601, 1, 1, tzinfo=datetime.UTC)
+
+
+def read(path: Path, members: Members) -> Reading:
+    with olefile.OleFileIO(str(path)) as file:
+        return _message(_Storage(file, ""), members)
+
+
+class _Storage:
+    """A message, or one of its attachments."""
+
+    def __init__(self, file: olefile.OleFileIO, prefix: str) -> None:
+        self._file, self.prefix = file, prefix
+
+    def binary(self, property: str, kind: str = "0102") -> bytes:
+        return self._stream(f"__substg1.0_{property}{kind}")
+
+    def text(self, property: str) -> str:
+        wide = self.binary(property, "001F").decode("utf-16-le", errors="replace")
+        return (wide or decode(self.binary(property, "001E").rstrip(b"\0"))).rstrip("\0")
+
+    def sent(self) -> datetime.datetime | None:
+        table = self._stream("__properties_version1.0")[24 if self.prefix else 32 :]
+        values = {tag: value for tag, _, value in struct.iter_unpack("<IIQ", table[: len(table) // 16 * 16])}
+        ticks = values.get(_SUBMIT_TIME) or values.get(_DELIVERY_TIME)
+        return _TIME_ZERO + datetime.timedelta(microseconds=ticks // 10) if ticks else None
+
+    def children(self, start: str) -> list["_Storage"]:
+        folders = ("/".join(entry) for entry in self._file.listdir(streams=False, storages=True))
+        return [
+            _Storage(self._file, f"{folder}/")
+            for folder in folders
+            if folder.startswith(self.prefix + start) and "/" not in folder.removeprefix(self.prefix)
+        ]
+
+    def _stream(self, name: str) -> bytes:
+        name = self.prefix + name
+        return self._file.openstream(name).read() if self._file.exists(name) else b""
+
+
+def _message(message: _Storage, members: Members, depth: int = 0) -> Reading:
+    if message.text(_CLASS).upper() == "IPM.NOTE.SMIME":
+        raise PasswordProtected(ENCRYPTED)
+    if depth > MAX_DEPTH:
+        raise NestedTooDeep
+    mail = Mail(
+        message.text(_SUBJECT), _sender(message), message.text(_TO), message.text(_CC), message.sent()
+    )
+    markup = decode(message.binary(_HTML_BODY)) or message.text(_HTML_BODY)
+    mail.add_html(markup)
+    if not mail.body:
+        mail.body = text_outline(message.text(_BODY))
+    forwarded = []
+    for attachment in message.children("__attach_version1.0_"):
+        name = (
+            attachment.text(_FILE_NAME) or attachment.text(_SHORT_FILE_NAME) or attachment.text(_DISPLAY_NAME)
+        )
+        content_id = attachment.text(_CONTENT_ID)
+        if inner := attachment.children(f"__substg1.0_{_DATA}000D"):
+            forwarded.append((name or "message", inner[0]))
+        elif content_id and f"cid:{content_id}" in markup + message.text(_BODY):
+            mail.pictures.append(attachment.binary(_DATA))
+        else:
+            mail.attachments.append((name or "attachment", attachment.binary(_DATA)))
+    reading = mail.reading(members)
+    for name, storage in forwarded:
+        members.reserve(1, 0)
+        members.add_read(reading, name, partial(_message, storage, members, depth + 1))
+    if not mail.body and message.binary(_RTF_BODY):
+        reading.warnings.append("The body is stored only as Rich Text, and was not read. Upload it as PDF.")
+    return reading
+
+
+def _sender(message: _Storage) -> str:
+    name, address = (
+        message.text(_SENDER_NAME),
+        message.text(_SENDER_SMTP_ADDRESS) or message.text(_SENDER_ADDRESS),
+    )
+    # Inside Exchange, an address is a directory path that means nothing to a reader.
+    return f"{name} <{address}>".strip() if "@" in address else name

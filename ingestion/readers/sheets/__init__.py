@@ -1,0 +1,1 @@
+"""Spreadsheets. Each format fills a `Sheet`, and `grid` finds the tables in it."""

@@ -1,0 +1,70 @@
+"""OpenDocument spreadsheets, streamed row by row. They store each cell's text as it is displayed."""
+
+from pathlib import Path
+
+from xlrd import cellname
+
+from ingestion.blocks import Reading
+from ingestion.readers.members import Members
+from ingestion.readers.opendocument import Walker, open_properties, pictures
+from ingestion.readers.package import Element, Package, without_namespaces
+from ingestion.readers.sheets.sheet import Merge, Sheet
+
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
+_STORED_VALUES = [_OFFICE + name for name in ("value", "date-value", "boolean-value", "string-value")]
+_WIDEST_SHEET = 16_384
+
+
+def read(path: Path, members: Members) -> Reading:
+    with Package(path) as package:
+        reading, walker = Reading([], open_properties(package)), Walker(package)
+        sheet, number, hiding_styles = Sheet(), 1, set()
+        for element in package.stream("content.xml", "table-properties", "table-row", "table"):
+            if element.tag == f"{_TABLE}table-row":
+                repeats = int(element.get(f"{_TABLE}number-rows-repeated", 1))
+                values = _values(element, number, sheet, walker)
+                for offset in range(repeats if any(values) else 0):
+                    sheet.add_row(number + offset, values)
+                number += repeats
+            elif element.tag == f"{_TABLE}table":
+                sheet.name = element.get(f"{_TABLE}name", "")
+                sheet.hidden = element.get(f"{_TABLE}style-name") in hiding_styles
+                for shapes in element.iterfind(f"{_TABLE}shapes"):
+                    sheet.extras.extend(walker.outline(without_namespaces(shapes)))
+                sheet.append_to(reading)
+                sheet, number = Sheet(), 1
+            elif element.get(f"{_TABLE}display") == "false":
+                hiding_styles.add(element.getparent().get(f"{_STYLE}name"))
+        if not reading.blocks and not reading.warnings:
+            members.add_scans(reading, [], pictures(package, package.xml("content.xml")))
+    return reading
+
+
+def _values(row: Element, number: int, sheet: Sheet, walker: Walker) -> list[str]:
+    values: list[str] = []
+    column = 0
+    for cell in row:
+        repeats = int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+        if cell.tag == f"{_TABLE}table-cell" and (text := _text(cell, number, column, sheet, walker).strip()):
+            if column + repeats > _WIDEST_SHEET:
+                raise ValueError("No sheet has so many columns.")
+            values += [""] * (column - len(values)) + [text] * repeats
+            right = column + int(cell.get(f"{_TABLE}number-columns-spanned", 1)) - 1
+            bottom = number + int(cell.get(f"{_TABLE}number-rows-spanned", 1)) - 1
+            if (bottom, right) != (number, column):
+                sheet.merges.append(Merge(number, column, bottom, right))
+        column += repeats
+    return values
+
+
+def _text(cell: Element, number: int, column: int, sheet: Sheet, walker: Walker) -> str:
+    if not len(cell):
+        return next(filter(None, map(cell.get, _STORED_VALUES)), "")
+    if len(cell) == 1 and not len(cell[0]):
+        return cell[0].text or ""
+    for note in without_namespaces(cell).findall("annotation"):
+        sheet.extras.add_comment(walker.outline(note).text(), cell=cellname(number - 1, column))
+        cell.remove(note)
+    return walker.outline(cell).text()

@@ -1,0 +1,48 @@
+"""Excel 97-2003 workbooks."""
+
+import io
+from pathlib import Path
+
+import xlrd
+
+from ingestion.blocks import Reading
+from ingestion.errors import PasswordProtected
+from ingestion.readers.properties import file_properties
+from ingestion.readers.sheets.number_formats import LOCAL_DATE_FORMATS, displayed
+from ingestion.readers.sheets.sheet import Merge, Sheet
+
+
+def read(path: Path) -> Reading:
+    try:
+        # xlrd prints its remarks to standard output unless it is given a log.
+        book = xlrd.open_workbook(path, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
+    except xlrd.XLRDError as error:
+        if "encrypted" in str(error):  # It has no class of its own for this.
+            raise PasswordProtected from error
+        raise
+    reading = Reading([], file_properties(None, book.user_name, None))
+    for source in book.sheets():
+        _sheet(source).append_to(reading)
+    return reading
+
+
+def _sheet(source: xlrd.sheet.Sheet) -> Sheet:
+    sheet = Sheet(source.name, hidden=bool(source.visibility))
+    for number, cells in enumerate(source.get_rows(), 1):
+        sheet.add_row(number, [_displayed(cell, source.book) for cell in cells])
+    sheet.merges = [Merge(top + 1, left, end, right - 1) for top, end, left, right in source.merged_cells]
+    for (row, column), note in source.cell_note_map.items():
+        sheet.extras.add_comment(note.text, note.author, xlrd.cellname(row, column))
+    return sheet
+
+
+def _displayed(cell: xlrd.sheet.Cell, book: xlrd.Book) -> str:
+    if cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
+        key = book.xf_list[cell.xf_index].format_key
+        code = LOCAL_DATE_FORMATS.get(key) or book.format_map[key].format_str or "General"
+        return displayed(cell.value, code, bool(book.datemode))
+    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        return "TRUE" if cell.value else "FALSE"
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return str(xlrd.error_text_from_code.get(cell.value, "#N/A"))
+    return str(cell.value)

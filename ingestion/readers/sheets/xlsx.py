@@ -1,0 +1,167 @@
+"""Excel workbooks, streamed row by row. openpyxl gives merged cells only with a whole sheet in memory."""
+
+import datetime
+import re
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from ingestion.blocks import Place, Reading
+from ingestion.readers.members import Members
+from ingestion.readers.office.drawings import Drawings, pictures
+from ingestion.readers.package import Element, Package
+from ingestion.readers.sheets.number_formats import BUILT_IN_FORMATS, displayed
+from ingestion.readers.sheets.sheet import Merge, Sheet
+
+MAX_CALCULATED_BYTES = 30 * 2**20  # Of the sheets' XML: calculating holds the whole workbook in memory.
+_ESCAPED_CHARACTER = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
+_DAY_ZERO = datetime.datetime(1899, 12, 30)
+_MERGED_RANGE = re.compile(r"([A-Z]+)(\d+):([A-Z]+)(\d+)")
+
+
+def read(path: Path, members: Members) -> Reading:
+    """A workbook that a script wrote has formulas but no results, until something calculates them."""
+    reading, workbook = _read(path, members)
+    if workbook.uncalculated and workbook.sheet_bytes <= MAX_CALCULATED_BYTES:
+        with tempfile.TemporaryDirectory() as folder:
+            if _calculate(path, calculated := Path(folder, "calculated.xlsx")):
+                reading, workbook = _read(calculated, members)
+                reading.notes.append("Formulas that had no saved result were calculated.")
+    if workbook.uncalculated:
+        reading.warnings.append(
+            f"Formulas without a saved result are shown as formulas: {workbook.uncalculated:,}. "
+            "Open the file in a spreadsheet program, save it and upload it again."
+        )
+    return reading
+
+
+def _calculate(path: Path, target: Path) -> bool:
+    import formualizer
+
+    try:
+        result = formualizer.recalculate_xlsx_file(str(path), output=str(target))
+    except Exception:  # A third-party edge. It refuses a workbook that uses what it does not support.
+        return False
+    return not result["summary"].get("unknown_functions")
+
+
+def _read(path: Path, members: Members) -> tuple[Reading, "_Workbook"]:
+    with Package(path) as package:
+        workbook = _Workbook(package)
+        reading = Reading([], package.office_properties())
+        for entry in workbook.sheets:
+            part = package.links(workbook.part)[entry.get("link-id")].part
+            sheet = Sheet(entry.get("name"), hidden=entry.get("state", "visible") != "visible")
+            start = len(reading.blocks)
+            if not sheet.hidden:
+                workbook.fill(sheet, part)
+            sheet.append_to(reading)
+            if not sheet.hidden and not sheet.rows:
+                scans = (scan for each in package.linked(part, "drawing") for scan in pictures(package, each))
+                members.add_scans(reading, reading.blocks[start:], scans, Place(sheet=sheet.name))
+    return reading, workbook
+
+
+class _Workbook:
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        self.part = package.main_part()
+        root = package.xml(self.part)
+        self.sheets = root.xpath("sheets/sheet[@link-id != '']")
+        self.sheet_bytes = sum(map(package.size, package.linked(self.part, "worksheet")))
+        self.uncalculated = 0
+        self._date1904 = root.xpath("string(workbookPr/@date1904)") in ("1", "true")
+        self._formats = self._number_formats()
+        self._strings = [
+            _string(item)
+            for part in package.linked(self.part, "sharedStrings")
+            for item in package.stream(part, "si")
+        ]
+
+    def fill(self, sheet: Sheet, part: str) -> None:
+        number = 0
+        for element in self._package.stream(part, "row", "mergeCell"):
+            if element.tag.endswith("row"):
+                number = int(element.get("r") or number + 1)
+                sheet.add_row(number, self._values(element))
+            elif corners := _MERGED_RANGE.fullmatch(element.get("ref", "")):
+                left, top, right, bottom = corners.groups()
+                sheet.merges.append(Merge(int(top), _column(left), int(bottom), _column(right)))
+        self._add_comments(sheet, part)
+        for drawing in self._package.linked(part, "drawing"):
+            # A chart's data is on the sheets already.
+            Drawings(self._package, drawing, chart_data=False).add(self._package.xml(drawing), sheet.extras)
+
+    def _number_formats(self) -> dict[str, str]:
+        """By the number of a cell's style."""
+        for styles in self._package.linked_elements(self.part, "styles", "styleSheet"):
+            own = {int(each.get("numFmtId")): each.get("formatCode") for each in styles.iterfind("numFmts/*")}
+            codes = BUILT_IN_FORMATS | own
+            return {
+                str(index): codes.get(int(style.get("numFmtId", 0)), "General")
+                for index, style in enumerate(styles.iterfind("cellXfs/xf"))
+            }
+        return {}
+
+    def _values(self, row: Element) -> list[str]:
+        values: list[str] = []
+        column = -1
+        for cell in row:
+            reference = cell.get("r")
+            column = _column(reference.rstrip("0123456789")) if reference else column + 1
+            if len(cell):
+                if column >= len(values):
+                    values += [""] * (column + 1 - len(values))
+                values[column] = self._displayed(cell)
+        return values
+
+    def _displayed(self, cell: Element) -> str:
+        kind, stored = cell.get("t"), cell[-1]
+        if kind == "inlineStr":
+            return _string(stored)
+        value = stored.text if stored.tag[-1] == "v" else cell.findtext("{*}v")
+        if not value:
+            formula = cell.findtext("{*}f")
+            if formula is None or (kind == "str" and value is not None):
+                return ""
+            self.uncalculated += 1
+            return f"={formula}"
+        if kind == "s":
+            return self._strings[int(value)]
+        if kind == "b":
+            return "TRUE" if value in ("1", "true") else "FALSE"
+        code = self._formats.get(cell.get("s", "0"), "General")
+        try:
+            if kind == "d":
+                moment = datetime.datetime.fromisoformat(value).replace(tzinfo=None)
+                return displayed((moment - _DAY_ZERO) / datetime.timedelta(days=1), code)
+            return value if kind in ("str", "e") else displayed(float(value), code, self._date1904)
+        except ValueError:  # Some exports mark text as a number.
+            return str(value)
+
+    def _add_comments(self, sheet: Sheet, part: str) -> None:
+        package = self._package
+        threaded = package.linked_elements(part, "threadedComment", "threadedComment")
+        for comment in threaded:
+            sheet.extras.add_comment(comment.findtext("text", ""), cell=comment.get("ref", ""))
+        # Excel stores a thread once more as a plain comment, for its older versions.
+        copies = {comment.get("ref") for comment in threaded}
+        for comment in package.linked_elements(part, "comments", "comment"):
+            if comment.get("ref") not in copies:
+                sheet.extras.add_comment("".join(comment.xpath(".//t/text()")), cell=comment.get("ref", ""))
+
+
+def _string(item: Element) -> str:
+    """Less the phonetic readings of Japanese text."""
+    if len(item) == 1 and item[0].tag[-1] == "t":
+        text = item[0].text or ""
+    else:
+        text = "".join(run.text or "" for run in item.iter("{*}t") if not run.getparent().tag.endswith("rPh"))
+    return _ESCAPED_CHARACTER.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
+
+
+@cache
+def _column(letters: str) -> int:
+    if len(letters) > 3:
+        raise ValueError(f"No sheet has a column {letters}.")
+    return sum((ord(letter) - ord("@")) * 26**power for power, letter in enumerate(letters[::-1])) - 1
