@@ -152,4 +152,5 @@ def _as_printed(lines: Paragraph) -> Paragraph:
 
 
 def _same_row(one: Word, other: Word) -> bool:
-    return max(one.box[1], other.box[1]) < min(one.box[3], other.box[3])
+    overlap = min(one.box[3], other.box[3]) - max(one.box[1], other.box[1])
+    return overlap > min(word.box[3] - word.box[1] for word in (one, other)) / 4

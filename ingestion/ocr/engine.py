@@ -1,20 +1,144 @@
-"""Reads a page image."""
+"""Reads a page image. A clean page is read once: only a poor result pays for further attempts."""
 
 import time
-from collections.abc import Sequence
-from statistics import fmean
+from collections.abc import Callable, Collection, Sequence
 
 from PIL import Image
 
 from ingestion.blocks import PageRecord
-from ingestion.ocr import tesseract
+from ingestion.ocr import rapid, tesseract
+from ingestion.ocr.attempt import Attempt
+from ingestion.ocr.enhancing import despeckled, fitted, flattened
+from ingestion.ocr.languages import are_latin, language_of, likeliest, packs_for, rapidocr_reads, written_in
 from ingestion.ocr.scan import Scan
-from ingestion.ocr.words import words_in
+from ingestion.ocr.survey import survey
+from ingestion.ocr.turning import turned
+from ingestion.ocr.words import text_of
+
+TESSERACT, RAPIDOCR = ENGINES = "tesseract", "rapidocr"
+
+# RapidOCR's time grows with the text. Up to here it costs little more than further tries with Tesseract.
+_SPARSE_LETTERS = 600
+# With fewer, the marks may be a picture's, and tell nothing of a script.
+_FEW_LETTERS = 30
+
+Enhancement = Callable[[Image.Image], Image.Image] | None
 
 
-def recognize(image: Image.Image, number: int, languages: Sequence[str] = (), thorough: bool = False) -> Scan:
+def recognize(
+    image: Image.Image,
+    number: int,
+    languages: Sequence[str] = (),
+    thorough: bool = False,
+    engines: Collection[str] = ENGINES,
+) -> Scan:
+    """`thorough` tries every way and keeps the best. `engines` are those that may be used, if installed."""
     started = time.perf_counter()
-    paragraphs = tesseract.read(image, number, ["eng"])
-    confidence = fmean(word.confidence for word in words_in(paragraphs)) if paragraphs else None
-    route = "tesseract" if paragraphs else "blank"
-    return Scan(PageRecord(number, *image.size, route, time.perf_counter() - started, confidence), paragraphs)
+    best = _Page(image, number, languages, engines).read(thorough)
+    seconds = time.perf_counter() - started
+    if not best.paragraphs:
+        route = best.route if best.expected >= 2 * _FEW_LETTERS else "blank"
+        return Scan(PageRecord(number, *image.size, route, seconds), [])
+    return Scan(
+        PageRecord(number, *best.size, best.route, seconds, best.confidence, best.angle), best.paragraphs
+    )
+
+
+class _Page:
+    """Keeps the best attempt so far, and the languages that it was read in."""
+
+    def __init__(self, image: Image.Image, number: int, languages: Sequence[str], engines: Collection[str]):
+        self._image, self._grey, self._number = image, image.convert("L"), number
+        self._packs = tesseract.installed_packs() if TESSERACT in engines else frozenset()
+        self._has_rapidocr = RAPIDOCR in engines
+        self._given = list(languages)
+        self._languages = self._given or likeliest("Latin", self._packs)
+        self._survey = survey(self._grey)
+        self._attempts: dict[tuple[object, ...], Attempt] = {}
+        self._best = Attempt("blank", 0, image.size, [], 0)
+
+    def read(self, thorough: bool) -> Attempt:
+        if self._survey.has_ink or thorough:
+            flip = self._survey.seems_upside_down and are_latin(self._languages)
+            self._best = self._attempt(self._survey.angle + 180 * flip, self._languages)
+            if self._best.is_illegible or thorough:
+                self._find_script_and_orientation()
+            if not self._given and self._best.route == TESSERACT:
+                self._find_language()
+            self._try_harder(thorough)
+        return self._best
+
+    def _find_script_and_orientation(self) -> None:
+        angle = self._best.angle
+        if "osd" in self._packs and (seen := tesseract.detect_script(self._prepared(angle, flattened))):
+            self._switch_if_clearly_better(angle + seen.turn, self._languages_for(seen.script))
+        for other in (angle + 180, 0) if self._survey.letter_height else (180, 90, 270):
+            if self._best.is_illegible:
+                self._switch_if_clearly_better(other, self._languages)
+        if self._best.is_illegible:  # Then nothing speaks for showing the page upside down.
+            self._best = self._attempt(self._survey.angle, self._languages)
+
+    def _languages_for(self, script: str) -> list[str]:
+        if self._survey.letters < _FEW_LETTERS or set(self._languages) & set(written_in(script)):
+            return self._languages
+        return likeliest(script, self._packs) or self._languages
+
+    def _switch_if_clearly_better(self, angle: float, languages: list[str]) -> None:
+        attempt = self._attempt(angle, languages)
+        if attempt.sure_letters > 1.3 * self._best.sure_letters + 2 and not attempt.is_illegible:
+            self._best, self._languages = attempt, languages
+
+    def _find_language(self) -> None:
+        """A neighbouring language's pack misreads accents, and is sure of itself while it does."""
+        language = language_of(" ".join(text_of(line) for lines in self._best.found for line in lines))
+        if language and language not in self._languages and self._can_read(language):
+            attempt = self._attempt(self._best.angle, [language])
+            if attempt.sure_letters >= 0.95 * self._best.sure_letters:
+                self._best, self._languages = attempt, [language]
+
+    def _try_harder(self, thorough: bool) -> None:
+        angle, packs = self._best.angle, packs_for(self._languages, self._packs)
+        use_rapidocr = self._has_rapidocr and all(map(rapidocr_reads, self._languages))
+        is_dense = self._survey.letters > _SPARSE_LETTERS
+        if self._best.route == TESSERACT and packs and (thorough or is_dense or not use_rapidocr):
+            for enhance in (flattened, despeckled, None) if thorough else (self._remedy(),):
+                if thorough or not self._best.is_good:
+                    self._keep_if_better(self._with_tesseract(angle, packs, enhance))
+        if use_rapidocr and (thorough or not self._best.is_good):
+            self._keep_if_better(self._with_rapidocr(angle))
+
+    def _remedy(self) -> Enhancement:
+        return despeckled if self._survey.is_uneven or self._grey.getcolors(2) else flattened
+
+    def _keep_if_better(self, attempt: Attempt) -> None:
+        self._best = max(self._best, attempt, key=lambda one: (one.sure_letters, bool(one.paragraphs)))
+
+    def _can_read(self, language: str) -> bool:
+        return bool(packs_for([language], self._packs)) or (self._has_rapidocr and rapidocr_reads(language))
+
+    def _attempt(self, angle: float, languages: list[str]) -> Attempt:
+        """With Tesseract, unless it lacks a pack and RapidOCR reads all the languages."""
+        angle = round(180 - (180 - angle) % 360, 2)
+        lacks_pack = not all(packs_for([language], self._packs) for language in languages)
+        packs = packs_for(languages, self._packs) or packs_for(likeliest("Latin", self._packs), self._packs)
+        if not packs or (lacks_pack and self._has_rapidocr and all(map(rapidocr_reads, languages))):
+            return self._with_rapidocr(angle)
+        return self._with_tesseract(angle, packs, flattened if self._survey.is_uneven else None)
+
+    def _with_tesseract(self, angle: float, packs: tuple[str, ...], enhance: Enhancement) -> Attempt:
+        if (key := (TESSERACT, angle, packs, enhance)) not in self._attempts:
+            page = self._prepared(angle, enhance)
+            found = tesseract.read(page, self._number, packs)
+            self._attempts[key] = Attempt(TESSERACT, angle, page.size, found, self._survey.letters)
+        return self._attempts[key]
+
+    def _with_rapidocr(self, angle: float) -> Attempt:
+        if (key := (RAPIDOCR, angle)) not in self._attempts:
+            page = turned(self._image, angle)
+            found = rapid.read(page, self._number, self._survey.letter_height)
+            self._attempts[key] = Attempt(RAPIDOCR, angle, page.size, found, self._survey.letters)
+        return self._attempts[key]
+
+    def _prepared(self, angle: float, enhance: Enhancement) -> Image.Image:
+        page = enhance(self._grey) if enhance else self._grey
+        return turned(fitted(page, self._survey.letter_height), angle)

@@ -1,9 +1,11 @@
 """Reads a page with Tesseract."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
+from typing import NamedTuple
 
 import pytesseract
 from PIL import Image
@@ -16,6 +18,11 @@ from ingestion.ocr.words import closed_up
 _SECONDS = 120
 
 
+class Script(NamedTuple):
+    script: str
+    turn: int  # Degrees, counter-clockwise, that make the page upright.
+
+
 @cache
 def installed_packs() -> frozenset[str]:
     """Empty where Tesseract itself is missing."""
@@ -25,8 +32,8 @@ def installed_packs() -> frozenset[str]:
         return frozenset()
 
 
-def read(image: Image.Image, number: int, packs: Sequence[str], config: str = "") -> list[Paragraph]:
-    table = _run(image, "tsv", "+".join(packs), f"-c tessedit_create_tsv=1 {config}")
+def read(image: Image.Image, number: int, packs: Sequence[str]) -> list[Paragraph]:
+    table = _run(image, "tsv", "+".join(packs), "-c tessedit_create_tsv=1")
     rows = [row.split("\t") for row in table.split("\n")[1:]]
     rows = [row for row in rows if len(row) == 12 and row[11].strip()]
     paragraphs = []
@@ -34,6 +41,16 @@ def read(image: Image.Image, number: int, packs: Sequence[str], config: str = ""
         lines = groupby(in_paragraph, key=lambda row: row[4])
         paragraphs.append(closed_up([[_word(row, number, image) for row in line] for _, line in lines]))
     return paragraphs
+
+
+def detect_script(image: Image.Image) -> Script | None:
+    """None where there is too little text to tell, which Tesseract reports as an error."""
+    try:
+        report = _run(image, "osd", "osd", "--psm 0 -c min_characters_to_try=10")
+    except ReaderCrashed:
+        return None
+    found = re.search(r"Orientation in degrees: (\d+).*Script: (\w+)", report, re.DOTALL)
+    return Script(found[2], int(found[1])) if found else None
 
 
 def _word(row: list[str], number: int, image: Image.Image) -> Word:

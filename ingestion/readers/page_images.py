@@ -48,7 +48,7 @@ def count_pages(path: Path) -> int:
 
 
 def for_ocr(path: Path, number: int) -> Image.Image:
-    """The page in shades of grey, with all the detail that the file has, up to a limit."""
+    """The page, in grey or RGB, with all the detail that the file has, up to a limit."""
     page = _page(path, number, for_reading=True)
     return _shrunk(page, math.sqrt(_OCR_PIXELS / (page.width * page.height)))
 
@@ -64,23 +64,20 @@ def for_viewing(path: Path, number: int, angle: float) -> bytes:
 
 
 def _page(path: Path, number: int, for_reading: bool, angle: float = 0) -> Image.Image:
-    mode = "L" if for_reading else "RGB"
     with _opened_image(path) as image:
         if image:
             frames = _frames(image)
             _check_number(number, len(frames))
             image.seek(frames[number - 1])
-            return _as_shown(image, mode)
+            return _as_shown(image)
     with _opened_pdf(path) as document:
         if document:
             _check_number(number, document.page_count)
             page = document[number - 1]
             scale = _ocr_scale(page) if for_reading else _view_scale(page.rect.width, page.rect.height, angle)
-            pixels = page.get_pixmap(
-                matrix=(scale, 0, 0, scale, 0, 0), colorspace="gray" if for_reading else "rgb"
-            )
-            return Image.frombytes(mode, (pixels.width, pixels.height), pixels.samples_mv)
-    return _from_poppler(path, number).convert(mode)
+            pixels = page.get_pixmap(matrix=(scale, 0, 0, scale, 0, 0))
+            return Image.frombytes("RGB", (pixels.width, pixels.height), pixels.samples_mv)
+    return _from_poppler(path, number)
 
 
 def _check_number(number: int, count: int) -> None:
@@ -129,13 +126,12 @@ def _frames(image: Image.Image) -> list[int]:
     return pages
 
 
-def _as_shown(image: Image.Image, mode: str) -> Image.Image:
+def _as_shown(image: Image.Image) -> Image.Image:
     across, down = map(float, image.info.get("dpi", (1, 1)))
     if image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
         across, down = down, across
-    image.draft(mode, None)
     ImageOps.exif_transpose(image, in_place=True)
-    page = _on_white(_in_eight_bits(image), mode)
+    page = _on_white(_in_eight_bits(image))
     # A fax has pixels twice as tall as they are wide.
     if across > 0 and down > 0 and 1.1 < max(across / down, down / across) < 5:
         finest = max(across, down)
@@ -152,11 +148,10 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
     return Image.fromarray(samples.clip(0, 255).astype(np.uint8))
 
 
-def _on_white(image: Image.Image, mode: str) -> Image.Image:
-    if image.mode in ("1", "L", "LA"):
-        mode = "L"
+def _on_white(image: Image.Image) -> Image.Image:
+    mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     if not image.has_transparency_data:
-        return image.convert("RGB").convert(mode) if image.mode == "LAB" else image.convert(mode)
+        return image.convert(mode)
     page, layer = Image.new(mode, image.size, "white"), image.convert("RGBA")
     page.paste(layer, mask=layer)
     return page
@@ -185,13 +180,14 @@ def _ocr_scale(page: "pymupdf.Page") -> float:
     """Pixels to a point. A page that is only a picture gains nothing from more than the picture has."""
     scale, area = _OCR_DPI / 72, page.rect.get_area()
     pictures = [
-        (math.dist(info["bbox"][:2], info["bbox"][2:]), math.hypot(info["width"], info["height"]))
+        (covered, math.sqrt(info["width"] * info["height"] / covered))
         for info in page.get_image_info()
+        if (covered := abs(np.linalg.det(np.reshape(info["transform"][:4], (2, 2)))))
     ]
-    extent, pixels = max(pictures, default=(0, 0))
-    if extent > math.hypot(page.rect.width, page.rect.height) / 2 and not page.get_fonts():
-        finest = max(pixels / extent for extent, pixels in pictures if extent)
-        scale = max(pixels / extent, min(finest, scale))
+    covered, its_scale = max(pictures, default=(0, 0))
+    if covered > area / 2 and not page.get_fonts():
+        finest = max(picture_scale for _, picture_scale in pictures)
+        scale = max(its_scale, min(finest, scale))
     scale = max(scale, _OCR_MIN_SIDE / max(page.rect.width, page.rect.height))
     return min(scale, math.sqrt(_OCR_PIXELS / area))
 
