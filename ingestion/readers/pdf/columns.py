@@ -1,0 +1,146 @@
+"""Reading order: divides a page at the gutters between its columns of text."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+from ingestion.readers.pdf.phrases import Phrase, Row, bounds, ends_sentence, may_continue, rows_of
+from ingestion.readers.pdf.rules import Rules, between
+
+# Given the rows left and right of a gap, says whether they are read one side after the other.
+GutterTest = Callable[[list[Row], list[Row]], bool]
+
+_DEEPEST = 12
+
+
+def regions(rows: list[Row], rules: Rules, is_gutter: GutterTest, depth: int = 0) -> Iterator[list[Row]]:
+    """Parts of the page that are each read from top to bottom, in reading order."""
+    found = _tallest_gutter(rows, rules, is_gutter) if depth < _DEEPEST else None
+    if not found:
+        yield rows
+        return
+    x, run = found
+    left, right = (rows_of(p for row in side for p in row) for side in _sides(rows[run.start : run.stop], x))
+    for part in (rows[: run.start], left, right, rows[run.stop :]):
+        if part:
+            yield from regions(part, rules, is_gutter, depth + 1)
+
+
+def _tallest_gutter(rows: list[Row], rules: Rules, is_gutter: GutterTest) -> tuple[float, range] | None:
+    runs = [(x, run) for x in _candidates(rows) for run in _clear_runs(rows, x, rules)]
+    for x, run in sorted(runs, key=lambda found: -len(found[1])):
+        left, right = _sides(rows[run.start : run.stop], x)
+        if len(left) > 1 and len(right) > 1 and _stand_apart(left, right) and is_gutter(left, right):
+            return x, run
+    return None
+
+
+def _candidates(rows: list[Row]) -> list[float]:
+    """Just left of where several phrases start, and just right of where several long ones end."""
+    phrases = [phrase for row in rows for phrase in row if not phrase.numeric]
+    if len(phrases) < 4:
+        return []
+    first_end, last_start = min(p.x1 for p in phrases), max(row[-1].x0 for row in rows)
+    starts = Counter(round(p.x0 / 3) for p in phrases if p.x0 > first_end)
+    ends = Counter(round(p.x1 / 3) for p in phrases if p.x1 < last_start and p.ems > 12)
+    return [3 * x - 4.0 for x, count in starts.most_common(8) if count > 1] + [
+        3 * x + 4.0 for x, count in ends.most_common(3) if count > 2
+    ]
+
+
+def _clear_runs(rows: list[Row], x: float, rules: Rules) -> Iterator[range]:
+    """Runs of rows in which neither text nor a rule crosses `x`."""
+    crossing = [rule for rule in rules.horizontal if rule.start < x - 6 and rule.end > x + 6]
+    start = 0
+    for index, row in enumerate(rows):
+        crossed = False
+        for phrase in row:
+            if phrase.x1 > x:
+                crossed = phrase.x0 < x
+                break
+        if crossed or (crossing and index and between(crossing, rows[index - 1][0].middle, row[0].middle)):
+            if index - start > 1:
+                yield range(start, index)
+            start = index + crossed
+    if len(rows) - start > 1:
+        yield range(start, len(rows))
+
+
+def _sides(rows: list[Row], x: float) -> tuple[list[Row], list[Row]]:
+    left = [side for row in rows if (side := [phrase for phrase in row if phrase.x0 < x])]
+    right = [side for row in rows if (side := [phrase for phrase in row if phrase.x0 >= x])]
+    return left, right
+
+
+def _stand_apart(left: list[Row], right: list[Row]) -> bool:
+    """The sides stand next to each other, with a clear strip between them."""
+    gap = min(row[0].x0 for row in right) - max(row[-1].x1 for row in left)
+    overlap = min(left[-1][0].y1, right[-1][0].y1) - max(left[0][0].y0, right[0][0].y0)
+    size = min(left[0][0].style.size, right[0][0].style.size)
+    return gap > 0.55 * size and overlap > 1.2 * size
+
+
+def parts_text(left: list[Row], right: list[Row]) -> bool:
+    """A gutter between columns of prose, as against the gap between two columns of a table."""
+    before, after = [row[-1] for row in left], [row[0] for row in right]
+    flows = _flows(before), _flows(after)
+    if all(flows):
+        return not _is_table_with_text(left, right)
+    written_apart = _written_apart(left, right)
+    if not any(flows):
+        return written_apart and _is_wordy(before) and _is_wordy(after)
+    prose, other = (before, right) if flows[0] else (after, left)
+    levels = {round(phrase.y1) for phrase in prose}
+    in_step = sum(round(row[0].y1) in levels for row in other) / len(other)
+    numbers = sum(row[0].numeric for row in other) / len(other)
+    if numbers > 0.5 and (in_step > 0.7 or not written_apart):
+        return False
+    return written_apart
+
+
+def parts_anything(left: list[Row], right: list[Row]) -> bool:
+    """For text that is known not to be a table: any gap that is wider than a justified line's."""
+    gap = min(row[0].x0 for row in right) - max(row[-1].x1 for row in left)
+    is_markers = all(len(row) == 1 and row[0].ems < 2.5 for row in left)
+    return gap > 1.5 * right[0][0].style.size and not is_markers
+
+
+def _flows(lines: list[Phrase]) -> bool:
+    """Many of the lines fill their column and carry their sentence on to the next."""
+    full = 0.7 * sorted(line.x1 - line.x0 for line in lines)[len(lines) * 4 // 5]
+    carried = sum(
+        upper.x1 - upper.x0 > full
+        and upper.ems > 7
+        and (
+            may_continue(lower.text)
+            or (upper.ems > 16 and not ends_sentence(upper.text) and _justified(upper, lower))
+        )
+        for upper, lower in pairwise(lines)
+    )
+    return carried >= max(2, 0.3 * len(lines))
+
+
+def _justified(upper: Phrase, lower: Phrase) -> bool:
+    return abs(upper.x0 - lower.x0) < 1 and abs(upper.x1 - lower.x1) < 1
+
+
+def _is_wordy(lines: list[Phrase]) -> bool:
+    return sum(line.ems > 6 and len(line.tokens) > 2 for line in lines) >= 0.5 * len(lines)
+
+
+def _written_apart(left: list[Row], right: list[Row]) -> bool:
+    """Programs write a table row by row, but columns of text one after the other."""
+    order = sorted((row[0].order, side) for side, rows in enumerate((left, right)) for row in rows)
+    switches = sum(a[1] != b[1] for a, b in pairwise(order))
+    return switches <= 1 + min(len(left), len(right)) // 6
+
+
+def _is_table_with_text(left: list[Row], right: list[Row]) -> bool:
+    """Written row by row, and with further gaps or with sides of very different widths."""
+    if _written_apart(left, right):
+        return False
+    widths = [
+        x1 - x0 for x0, _, x1, _ in (bounds(row[i] for row in side) for i, side in ((-1, left), (0, right)))
+    ]
+    numbers = sum(any(phrase.numeric for phrase in row) for row in left + right)
+    return min(widths) < 0.55 * max(widths) or numbers > 0.15 * len(left + right)

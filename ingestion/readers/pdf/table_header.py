@@ -1,0 +1,122 @@
+"""Works out which columns each heading of an unruled table stands over."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ingestion.readers.pdf.phrases import Phrase, Row
+from ingestion.readers.pdf.rules import Rule, Rules, between
+from ingestion.readers.pdf.table import Cell, Cells
+
+
+class Column(NamedTuple):
+    start: float
+    end: float
+
+    @property
+    def centre(self) -> float:
+        return (self.start + self.end) / 2
+
+
+@dataclass(slots=True, eq=False)
+class _Heading:
+    cell: Cell
+    over: range
+
+
+def covered(phrase: Phrase, columns: list[Column]) -> list[int]:
+    x0, x1 = phrase.x0 + 0.5, phrase.x1 - 0.5
+    return [index for index, (start, end) in enumerate(columns) if start < x1 and end > x0]
+
+
+def header_of(lines: list[Row], columns: list[Column], rules: Rules) -> list[Cells]:
+    """Header rows, with a wrapped heading as one cell and a spanning one above each of its columns."""
+    stacks: list[list[_Heading]] = [[] for _ in columns]  # From the bottom up.
+    for line in reversed(lines):
+        for phrase, over in zip(line, _spans(line, columns, stacks, rules), strict=True):
+            below = stacks[over[0]][-1] if stacks[over[0]] else None
+            if below and _wraps_onto(phrase, over, below, rules):
+                below.cell.insert(0, phrase)
+                continue
+            heading = _Heading([phrase], over)
+            for index in over:
+                stacks[index].append(heading)
+    height = max(map(len, stacks))
+    return [
+        [stack[max(len(stack) - 1 - level, 0)].cell if stack else [] for stack in stacks]
+        for level in range(height)
+    ]
+
+
+def _wraps_onto(phrase: Phrase, over: range, below: _Heading, rules: Rules) -> bool:
+    first = below.cell[0]
+    if first.y0 < phrase.middle:
+        return over == below.over
+    if _underline(phrase, first.middle, rules):
+        return False
+    return over == below.over or (len(below.over) > 1 and set(over) <= set(below.over))
+
+
+def _underline(phrase: Phrase, bottom: float, rules: Rules) -> Rule | None:
+    found = between(rules.horizontal, phrase.middle, min(bottom, phrase.y1 + 1.2 * phrase.style.size))
+    return next((rule for rule in found if rule.start < phrase.centre < rule.end), None)
+
+
+def _spans(line: Row, columns: list[Column], stacks: list[list[_Heading]], rules: Rules) -> list[range]:
+    spans = [_own_span(phrase, columns, stacks) for phrase in line]
+    for index, phrase in enumerate(line):
+        own = spans[index]
+        if own.start == 0 or not all(stacks[column] for column in own):
+            continue
+        low = max(spans[index - 1].stop if index else 1, 1)
+        high = spans[index + 1].start if index + 1 < len(line) else len(columns)
+        free = range(min(low, own.start), max(high, own.stop))
+        rule = _underline(phrase, min(stacks[column][-1].cell[0].middle for column in own), rules)
+        if rule:
+            under = [i for i in free if rule.start - 2 < columns[i].centre < rule.end + 2]
+            if under and sum(rule.start < other.centre < rule.end for other in line) == 1:
+                spans[index] = range(under[0], under[-1] + 1)
+                continue
+        if rule or len(own) > 1 or _heads_a_series(stacks, free, len(line)):
+            spans[index] = _centred_span(phrase, own, free, columns, stacks)
+    return spans
+
+
+def _own_span(phrase: Phrase, columns: list[Column], stacks: list[list[_Heading]]) -> range:
+    """The columns that it overlaps, or else those that it stands between or beside."""
+    reach = [
+        Column(min(column.start, stack[0].cell[-1].x0), max(column.end, stack[0].cell[-1].x1))
+        if stack and len(stack[0].over) == 1
+        else column
+        for column, stack in zip(columns, stacks, strict=True)
+    ]
+    hit = covered(phrase, reach)
+    hit = [i for i in hit if min(phrase.x1, reach[i].end) - max(phrase.x0, reach[i].start) > 3] or hit
+    if hit:
+        return range(hit[0], hit[-1] + 1)
+    nearest = min(range(len(reach)), key=lambda i: max(reach[i].start - phrase.x1, phrase.x0 - reach[i].end))
+    right = sum(column.end < phrase.centre for column in reach)
+    if 1 < right < len(reach) and stacks[right - 1] and stacks[right]:
+        return range(right - 1, right + 1)
+    return range(nearest, nearest + 1)
+
+
+def _heads_a_series(stacks: list[list[_Heading]], free: range, count: int) -> bool:
+    """The headings below are years, or repeat from group to group, so they are complete as they are."""
+    below = [stack[-1].cell[0] for stack in stacks[1:] if stack]
+    if count == 1 and all(phrase.numeric for phrase in below):
+        return True
+    return count > 1 and len(free) > 1 and len({phrase.text for phrase in below}) * count <= len(below)
+
+
+def _centred_span(
+    phrase: Phrase, own: range, free: range, columns: list[Column], stacks: list[list[_Heading]]
+) -> range:
+    """The widest run of free columns on which the phrase is centred."""
+    best = own
+    for start in range(free.start, own.start + 1):
+        for stop in range(own.stop, free.stop + 1):
+            left, right = columns[start].start, columns[stop - 1].end
+            centred = abs((left + right) / 2 - phrase.centre) < 0.27 * (right - left) / (stop - start)
+            if centred and stop - start > len(best) and all(stacks[start:stop]):
+                best = range(start, stop)
+    return best

@@ -1,0 +1,190 @@
+"""Gets a page's words, styles and rules from PyMuPDF, in one pass over its content."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import pymupdf
+
+from ingestion.readers.pdf.direction import RIGHT_TO_LEFT, Glyph, reads_right_to_left, words_of_glyphs
+from ingestion.readers.pdf.garbage import UNMAPPED, is_garbage
+from ingestion.readers.pdf.phrases import Phrase, Style, Token, phrase_of, split_at_gaps
+from ingestion.readers.pdf.rules import Shape, rules_of
+from ingestion.readers.pdf.sheet import Frame, Sheet
+
+# Leaving out the other flags expands ligatures, skips images and shows unmapped glyphs as U+FFFD.
+_FLAGS = pymupdf.TEXT_COLLECT_VECTORS | pymupdf.TEXT_MEDIABOX_CLIP
+_TEXT_BLOCK, _VECTOR_BLOCK = 0, 3
+_QUARTERS_TO_UPRIGHT = {(1, 0): 0, (0, -1): 1, (-1, 0): 2, (0, 1): 3}
+_BOLD_NAME = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|[-.]bd?$", re.IGNORECASE)
+_RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+Span = dict[str, Any]  # As in PyMuPDF's "dict" output.
+
+
+class _Line(NamedTuple):
+    spans: list[Span]
+    tokens: list[Token]
+    quarters: int | None  # None where it is slanted.
+
+
+@dataclass(frozen=True, slots=True)
+class TextLayer:
+    sheet: Sheet  # Without the garbage.
+    garbled: bool
+    invisible: bool  # As OCR programs leave it over a scan.
+    curves: int  # Letters drawn as outlines are among these.
+
+
+def read_text_layer(page: pymupdf.Page) -> TextLayer:
+    textpage = page.get_textpage(flags=_FLAGS)
+    blocks = textpage.extractDICT()["blocks"]
+    lines = _lines(textpage, _text_blocks(blocks))
+    spans = [span for line in lines for span in line.spans]
+    frame = _frame(page, lines, "".join([span["text"] for span in spans]))
+    garbled = _garbled_fonts(spans)
+    vectors = [block for block in blocks if block["type"] == _VECTOR_BLOCK]
+    shapes = [
+        Shape(frame.place(vector["bbox"]), vector["stroked"], vector["color"] == 0xFFFFFF)
+        for vector in vectors
+        if vector["isrect"] and vector["alpha"]
+    ]
+    sheet = Sheet(frame, [], rules_of(shapes))
+    for order, line in enumerate(lines):
+        if not (garbled and _main_span(line.spans)["font"] in garbled):
+            _add_line(sheet, line, order)
+    invisible = 2 * sum(not span["alpha"] for span in spans) > len(spans)
+    return TextLayer(sheet, bool(garbled), invisible, len(vectors) - len(shapes))
+
+
+def _text_blocks(blocks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """PyMuPDF's words number their blocks among these alone."""
+    return [block for block in blocks if block["type"] == _TEXT_BLOCK]
+
+
+def _lines(textpage: pymupdf.TextPage, blocks: list[dict[str, Any]]) -> list[_Line]:
+    words: defaultdict[tuple[int, int], list[Token]] = defaultdict(list)
+    for x0, y0, x1, y1, text, block, line, _ in textpage.extractWORDS():
+        words[block, line].append(Token(x0, y0, x1, y1, text))
+    lines, glyph_blocks = [], None
+    for index, block in enumerate(blocks):
+        for number, line in enumerate(block["lines"]):
+            tokens = words.get((index, number))
+            spans = [span for span in line["spans"] if span["text"].strip()]
+            if not (tokens and spans):
+                continue
+            quarters = _quarters(*line["dir"])
+            if not all(span["text"].isascii() and span["text"].isprintable() for span in spans):
+                if quarters == 0 and any(RIGHT_TO_LEFT.search(span["text"]) for span in spans):
+                    glyph_blocks = glyph_blocks or _text_blocks(textpage.extractRAWDICT()["blocks"])
+                    raw = glyph_blocks[index]["lines"][number]["spans"]
+                    tokens = words_of_glyphs(Glyph(c["bbox"], c["c"]) for span in raw for c in span["chars"])
+                tokens = _without_unmapped(tokens)
+            lines.append(_Line(spans, _with_raised_digits(tokens, spans), quarters))
+    return lines
+
+
+def _quarters(cos: float, sin: float) -> int | None:
+    return _QUARTERS_TO_UPRIGHT.get((round(cos), round(sin))) if abs(cos * sin) < 0.1 else None
+
+
+def _without_unmapped(tokens: list[Token]) -> list[Token]:
+    """An unmapped glyph that starts a line on its own is a bullet from a symbol font."""
+    if tokens and UNMAPPED.fullmatch(tokens[0].text):
+        tokens = [tokens[0]._replace(text="•"), *tokens[1:]]
+    return [
+        token if text == token.text else token._replace(text=text)
+        for token in tokens
+        if (text := UNMAPPED.sub("", token.text).strip()).strip("\u200b\ufeff")
+    ]
+
+
+def _with_raised_digits(tokens: list[Token], spans: list[Span]) -> list[Token]:
+    """A footnote mark or an exponent must not become a further digit of the number before it."""
+    for span in spans[1:]:
+        if span["flags"] & pymupdf.TEXT_FONT_SUPERSCRIPT and (mark := span["text"].strip()).isdigit():
+            for index, token in enumerate(tokens):
+                number, found, rest = token.text.rpartition(mark)
+                if token.x0 < span["bbox"][0] < token.x1 and number.rstrip(".,")[-1:].isdigit():
+                    tokens[index] = token._replace(text=number + found.translate(_RAISED_DIGITS) + rest)
+    return tokens
+
+
+def _frame(page: pymupdf.Page, lines: list[_Line], text: str) -> Frame:
+    shown = page.rotation // 90 % 4
+    votes = Counter({shown: 1})
+    for line in lines:
+        if line.quarters is not None:
+            votes[line.quarters] += len(line.tokens)
+    width, height = page.rect.width, page.rect.height
+    if shown % 2:
+        width, height = height, width
+    return Frame(width, height, votes.most_common(1)[0][0], reads_right_to_left(text), shown)
+
+
+def _garbled_fonts(spans: list[Span]) -> set[str]:
+    """Empty where so little is garbled, say one formula, that OCR would not pay."""
+    by_font = defaultdict(list)
+    for span in spans:
+        by_font[span["font"], bool(span["flags"] & pymupdf.TEXT_FONT_MONOSPACED)].append(span["text"])
+    texts = {key: " ".join(pieces) for key, pieces in by_font.items()}
+    garbled = {font: len(text) for (font, mono), text in texts.items() if is_garbage(text, mono)}
+    enough = min(100, 0.1 * sum(map(len, texts.values())))
+    return set(garbled) if sum(garbled.values()) >= enough else set()
+
+
+def _add_line(sheet: Sheet, line: _Line, order: int) -> None:
+    if not line.tokens:
+        return
+    frame, main = sheet.frame, _main_span(line.spans)
+    tokens = frame.place_tokens(line.tokens)
+    if line.quarters != frame.quarters or _looks_like_watermark(main):
+        sheet.asides.append(_aside(tokens, main, order))
+        return
+    _, top, _, bottom = frame.place(main["bbox"])
+    size = main["size"]
+    if 0.6 * size < bottom - top < 4 * size:  # Else it is a bitmap font, whose stated size means nothing.
+        baseline = frame.place(main["origin"] * 2)[1]
+        top, bottom = baseline - 0.8 * size, baseline + 0.2 * size
+    size = max(bottom - top, 1)
+    gap = size * (0.9 if main["flags"] & pymupdf.TEXT_FONT_MONOSPACED else 0.75)
+    runs = split_at_gaps(sorted(tokens), gap)
+    for run in runs:
+        spans = line.spans
+        if len(runs) > 1 and len(spans) > 1:
+            boxes = [(span, frame.place(span["bbox"])) for span in spans]
+            spans = [span for span, box in boxes if box[0] < run[-1].x1 and box[2] > run[0].x0] or spans
+        sheet.phrases.append(phrase_of(run, top, bottom, _style(spans, size), order))
+
+
+def _aside(tokens: list[Token], span: Span, order: int) -> Phrase:
+    x0, y0, x1, y1, texts, _ = zip(*tokens, strict=True)
+    style = Style(max(span["size"], 1))
+    return Phrase(tokens, min(x0), min(y0), max(x1), max(y1), style, order, " ".join(texts), False)
+
+
+def _looks_like_watermark(span: Span) -> bool:
+    if span["size"] < 36:
+        return False
+    return 0 < span["alpha"] < 160 or all(
+        0xA8 < part < 0xF0 for part in span["color"].to_bytes(4, signed=True)[1:]
+    )
+
+
+def _main_span(spans: list[Span]) -> Span:
+    return spans[0] if len(spans) == 1 else max(spans, key=lambda span: len(span["text"].strip()))
+
+
+def _style(spans: list[Span], size: float) -> Style:
+    """Bold, italic or monospaced only if all of it is, bar a stray mark."""
+    spans = [span for span in spans if len(span["text"].strip()) > 3] or [_main_span(spans)]
+    faces = [_face(span["font"], span["flags"]) for span in spans]
+    return Style(size, *(faces[0] if len(faces) == 1 else map(all, zip(*faces, strict=True))))
+
+
+@lru_cache(maxsize=256)
+def _face(font: str, flags: int) -> tuple[bool, bool, bool]:
+    bold = flags & pymupdf.TEXT_FONT_BOLD or _BOLD_NAME.search(font)
+    return bool(bold), bool(flags & pymupdf.TEXT_FONT_ITALIC), bool(flags & pymupdf.TEXT_FONT_MONOSPACED)
