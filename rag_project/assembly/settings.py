@@ -49,6 +49,11 @@ LLM_MODEL = _text("RAG_LLM_MODEL")
 LLM_BASE_URL = _text("RAG_LLM_BASE_URL")
 LLM_API_KEY = _text("RAG_LLM_API_KEY")
 LLM_TRUSTED = _flag("RAG_LLM_TRUSTED")
+LLM_CONTEXT = int(_number("RAG_LLM_CONTEXT", 4096))  # Ollama's default, beyond which it silently drops text.
+LLM_TIMEOUT = _number("RAG_LLM_TIMEOUT", 300)  # Seconds for one call.
+LLM_INPUT_PRICE = _number("RAG_LLM_INPUT_PRICE", 0)  # For a million tokens.
+LLM_OUTPUT_PRICE = _number("RAG_LLM_OUTPUT_PRICE", 0)
+NAME_TAGGER = _text("RAG_NAME_TAGGER", "dslim/bert-base-NER")
 if LLM_MODEL and not LLM_BASE_URL.startswith(("http://", "https://")):
     raise SetupError("RAG_LLM_MODEL needs RAG_LLM_BASE_URL, such as http://127.0.0.1:11434/v1 for Ollama.")
 
@@ -98,6 +103,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "rag_project.assembly.middleware.PrivateResponses",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -105,6 +111,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "rag_project.assembly.middleware.HelpfulErrors",
 ]
 ROOT_URLCONF = "rag_project.assembly.urls"
 TEMPLATES = [

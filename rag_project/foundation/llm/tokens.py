@@ -1,0 +1,16 @@
+"""Token counts without the model's tokenizer, which the API does not offer."""
+
+import math
+import re
+
+_WORD = re.compile(r"[A-Za-z][a-z]*")
+_SINGLE = re.compile(r"[!-@\[-`{-~\n\t]|  +")  # Several tokenizers give each digit a token.
+_WORD_LETTERS = 5
+_TOKENS_PER_EXTRA_BYTE = 0.7
+
+
+def estimate_tokens(text: str) -> int:
+    """Errs high, because some servers silently drop the start of a prompt that is too long."""
+    words = sum(math.ceil(len(word) / _WORD_LETTERS) for word in _WORD.findall(text))
+    extra_bytes = len(text.encode(errors="replace")) - len(text)
+    return words + len(_SINGLE.findall(text)) + math.ceil(extra_bytes * _TOKENS_PER_EXTRA_BYTE)
