@@ -8,7 +8,9 @@ from uuid import UUID
 class Quote:
     chunk_id: UUID
     text: str
-    start: int | None = None  # Where it stands in the passage, if the drafter knows. A table repeats its values.
+    start: int | None = (
+        None  # Where it stands in the passage, if the drafter knows. A table repeats its values.
+    )
 
 
 @dataclass(frozen=True)

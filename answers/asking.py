@@ -1,0 +1,110 @@
+"""Where every question comes in: from the portal, the API and the command line."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.text import Truncator
+
+from answers.access import conversation_for
+from answers.errors import AnsweringFailed, SourceDeleted
+from answers.liveness import keep_alive, let_go, release_connection
+from answers.models import Answer, Conversation
+from answers.pipeline import write_answer
+from answers.writing import Writer
+from rag_project.foundation.api import storable
+from rag_project.foundation.errors import FootnoteError, InvalidRequest
+from retrieval.filters import Filters
+from retrieval.scope import Scope, scope_for
+
+LONGEST_QUESTION = 4000
+_TITLE_CHARACTERS = 120
+_background_places = threading.BoundedSemaphore(16)
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    collections: Sequence[UUID] = ()  # Empty for all that the asker may read.
+    filters: Filters | None = None
+    conversation: UUID | None = None  # Without one, a new conversation starts.
+
+
+def ask(user: User, question: Question) -> Answer:
+    """Answers before it returns. A failure is raised, and is also stored on the answer."""
+    writer = _accept(user, question)
+    _answer(writer)
+    return writer.answer
+
+
+def start_asking(user: User, question: Question) -> Answer:
+    """Returns at once with a working answer for `events.follow`. It is finished even if nobody follows it.
+
+    Raises InvalidRequest for an empty or overlong question, and NotFound for a collection or a conversation
+    that is not the user's to see. Later failures are stored on the answer.
+    """
+    writer = _accept(user, question)
+    # A daemon, so that a slow model server cannot hold up a shutdown.
+    threading.Thread(target=_answer_in_background, args=[writer], name="answer", daemon=True).start()
+    return Answer.objects.get(id=writer.answer.id)
+
+
+def _accept(user: User, question: Question) -> Writer:
+    text = storable(question.text)
+    if not 0 < len(text) <= LONGEST_QUESTION:
+        raise InvalidRequest(f"Write a question of 1 to {LONGEST_QUESTION:,} characters.")
+    scope: Scope = scope_for(user, question.collections, question.filters)
+    with transaction.atomic():
+        answer = Answer.objects.create(
+            conversation=_conversation(user, question.conversation, text),
+            question=text,
+            collections=list(question.collections),
+            filters=question.filters.model_dump(mode="json", exclude_defaults=True)
+            if question.filters
+            else {},
+        )
+    keep_alive(answer)
+    return Writer(answer, user, scope, follows_up=question.conversation is not None)
+
+
+def _conversation(user: User, conversation_id: UUID | None, question: str) -> Conversation:
+    if conversation_id is None:
+        title = Truncator(" ".join(question.split())[:200]).chars(_TITLE_CHARACTERS)
+        return Conversation.objects.create(author=user, title=title)
+    conversation = conversation_for(user, conversation_id)
+    conversation.updated_at = timezone.now()
+    conversation.save(update_fields=["updated_at"])
+    return conversation
+
+
+def _answer(writer: Writer) -> None:
+    try:
+        write_answer(writer)
+    except FootnoteError as error:
+        writer.fail(error)
+        raise
+    except IntegrityError as error:
+        writer.fail(SourceDeleted())
+        raise SourceDeleted from error
+    except Exception as error:
+        _log.exception("Answer %s failed.", writer.answer.id)
+        writer.fail(AnsweringFailed())
+        raise AnsweringFailed from error
+    finally:
+        let_go(writer.answer)
+
+
+def _answer_in_background(writer: Writer) -> None:
+    try:
+        with _background_places:
+            _answer(writer)
+    except FootnoteError:
+        pass  # It is on the answer, where whoever follows it looks.
+    finally:
+        release_connection()

@@ -1,0 +1,1 @@
+"""Decides which claims may be shown. It is pure code, and nothing switches it off."""

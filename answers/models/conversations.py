@@ -1,0 +1,84 @@
+"""What was asked, and how it went. Nothing here holds text from a document."""
+
+import uuid
+
+from django.contrib.auth.models import User
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models.functions import Now
+from django.utils import timezone
+
+
+class Conversation(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    author = models.ForeignKey(User, models.CASCADE, related_name="conversations", db_index=False)
+    title = models.CharField(max_length=200)
+    created_at = models.DateTimeField(auto_now_add=True)
+    updated_at = models.DateTimeField(default=timezone.now)  # When its last question was asked.
+
+    class Meta:
+        ordering = ["-updated_at", "id"]
+        indexes = [models.Index(fields=["author", "-updated_at"])]
+
+    def __str__(self) -> str:
+        return str(self.id)  # The admin lists what deleting a user takes along, and titles are private.
+
+
+class AnswerStatus(models.TextChoices):
+    WORKING = "working"
+    ANSWERED = "answered"
+    NOT_FOUND = "not_found"
+    FAILED = "failed"
+
+
+class AnswerKind(models.TextChoices):
+    FACT = "fact"
+    COMPARISON = "comparison"
+    DISAGREEMENT = "disagreement"
+    SUMMARY = "summary"
+    TALLY = "tally"
+    LIST = "list"
+    PROCEDURE = "procedure"
+
+
+class Answer(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="answers")
+    question = models.TextField()
+    collections = ArrayField(models.UUIDField(), default=list)  # As asked for. Empty for all.
+    filters = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    status = models.CharField(max_length=10, choices=AnswerStatus, default=AnswerStatus.WORKING)
+    alive_at = models.DateTimeField(db_default=Now())  # Renewed by the process that works on it.
+    kind = models.CharField(max_length=20, choices=AnswerKind, default=AnswerKind.FACT)
+    claim_count = models.PositiveIntegerField(default=0)  # If fewer can be read, a source was removed.
+    notices = ArrayField(models.TextField(), default=list)
+    error_code = models.CharField(max_length=40, blank=True)
+    error_message = models.TextField(blank=True)
+
+    model = models.TextField(blank=True)  # Empty where code alone answered.
+    prompt_version = models.CharField(max_length=20, blank=True)
+    rejections = models.JSONField(default=dict)  # How often the gate refused a draft, by reason.
+    repaired_count = models.PositiveIntegerField(default=0)
+    removed_count = models.PositiveIntegerField(default=0)  # Refused, and not repaired.
+    timings = models.JSONField(default=dict)  # Seconds by stage.
+    prompt_tokens = models.PositiveIntegerField(default=0)
+    completion_tokens = models.PositiveIntegerField(default=0)
+    cost = models.FloatField(default=0)
+
+    class Meta:
+        ordering = ["created_at"]
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+
+class Feedback(models.Model):
+    answer = models.OneToOneField(Answer, models.CASCADE, primary_key=True, related_name="feedback")
+    helpful = models.BooleanField()
+    comment = models.TextField(blank=True)
+    given_at = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return "Helpful" if self.helpful else "Not helpful"
