@@ -6,9 +6,8 @@ from functools import cached_property
 
 from ingestion.blocks import DOUBTFUL, Word
 from ingestion.ocr.scan import Line, Paragraph
-from ingestion.ocr.words import is_unspaced, words_in
+from ingestion.ocr.words import SURE, is_unspaced, words_in
 
-_SURE = 80
 _FIGURE = re.compile(r"[$€£(-]*\d[\d.,:/-]*\d[%).,]*")
 
 
@@ -27,18 +26,22 @@ class Attempt:
     @cached_property
     def sure_letters(self) -> int:
         """The score by which attempts are compared. Both engines can read sideways, which must not count."""
-        sure = (word for word in words_in(self.found) if word.confidence >= _SURE)
+        sure = (word for word in words_in(self.found) if word.confidence >= SURE)
         return sum(_letters(word) for word in sure if not self._stands_on_end(word))
+
+    @property
+    def sure_share(self) -> float:
+        return self.sure_letters / max(self.letters, 1)
 
     @property
     def is_good(self) -> bool:
         """Nearly everything on the page was found, and most of it is sure."""
-        return self.sure_letters > 0.8 * self.letters and self.letters >= 0.9 * self.expected
+        return self.sure_share > 0.8 and self.letters >= 0.9 * self.expected
 
     @property
     def is_illegible(self) -> bool:
         """As when the page is upside down, or in another script."""
-        return self.letters > 5 and self.sure_letters < 0.5 * self.letters
+        return self.letters > 5 and self.sure_share < 0.5
 
     @cached_property
     def paragraphs(self) -> list[Paragraph]:
@@ -77,6 +80,6 @@ def _is_text(line: Line) -> bool:
         return True
     if longest < 3:
         is_lone_letter = len(line) == 1 and longest == 1 and line[0].text.isalpha()
-        return confidence >= (95 if is_lone_letter else DOUBTFUL if line[0].text.isdigit() else _SURE)
-    has_sure_word = any(word.confidence >= _SURE and _letters(word) > 2 for word in line)
+        return confidence >= (95 if is_lone_letter else DOUBTFUL if line[0].text.isdigit() else SURE)
+    has_sure_word = any(word.confidence >= SURE and _letters(word) > 2 for word in line)
     return has_sure_word or confidence >= DOUBTFUL * 0.75 or sum(_letters(word) > 3 for word in line) > 1

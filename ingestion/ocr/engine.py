@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 
 from PIL import Image
 
 from ingestion.blocks import PageRecord
 from ingestion.ocr import rapid, tesseract
 from ingestion.ocr.attempt import Attempt
-from ingestion.ocr.enhancing import despeckled, fitted, flattened
+from ingestion.ocr.enhancing import despeckled, fitted, flattened, unruled
 from ingestion.ocr.languages import are_latin, language_of, likeliest, packs_for, rapidocr_reads, written_in
 from ingestion.ocr.scan import Scan
 from ingestion.ocr.survey import survey
@@ -104,7 +105,9 @@ class _Page:
             for enhance in (flattened, despeckled, None) if thorough else (self._remedy(),):
                 if thorough or not self._best.is_good:
                     self._keep_if_better(self._with_tesseract(angle, packs, enhance))
-        if use_rapidocr and (thorough or not self._best.is_good):
+        # On a slide, Tesseract stumbles over panels and pictures, and each of the few words matters.
+        is_doubtful_slide = self._survey.is_uneven and not is_dense and self._best.sure_share < 0.93
+        if use_rapidocr and (thorough or is_doubtful_slide or not self._best.is_good):
             self._keep_if_better(self._with_rapidocr(angle))
 
     def _remedy(self) -> Enhancement:
@@ -129,7 +132,12 @@ class _Page:
         if (key := (TESSERACT, angle, packs, enhance)) not in self._attempts:
             page = self._prepared(angle, enhance)
             found = tesseract.read(page, self._number, packs)
-            self._attempts[key] = Attempt(TESSERACT, angle, page.size, found, self._survey.letters)
+            attempt = Attempt(TESSERACT, angle, page.size, found, self._survey.letters)
+            if not attempt.is_illegible:
+                attempt = replace(
+                    attempt, found=found + tesseract.read_rest(page, self._number, packs, found)
+                )
+            self._attempts[key] = attempt
         return self._attempts[key]
 
     def _with_rapidocr(self, angle: float) -> Attempt:
@@ -141,4 +149,5 @@ class _Page:
 
     def _prepared(self, angle: float, enhance: Enhancement) -> Image.Image:
         page = enhance(self._grey) if enhance else self._grey
-        return turned(fitted(page, self._survey.letter_height), angle)
+        height = self._survey.letter_height
+        return unruled(turned(fitted(page, height), angle), height)

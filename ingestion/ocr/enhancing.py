@@ -1,10 +1,13 @@
 """Ways to make a grey page easier for Tesseract. None moves anything, so boxes still fit the original."""
 
 import math
+from collections.abc import Iterable
 
 import cv2
 import numpy as np
 from PIL import Image
+
+from ingestion.blocks import Box
 
 FAINTEST_INK = 16
 
@@ -52,3 +55,38 @@ def fitted(image: Image.Image, letter_height: float) -> Image.Image:
     if image.getcolors(2):
         return Image.fromarray(cv2.GaussianBlur(np.asarray(image), (0, 0), 0.8))
     return image
+
+
+def unruled(image: Image.Image, letter_height: float) -> Image.Image:
+    """A fitted page without the lines of tables and forms, beside which Tesseract loses half of the cells."""
+    grey = np.asarray(image)
+    paper = int(np.median(grey[::8, ::8]))
+    if paper < 128 or not letter_height:
+        return image
+    letter = round(np.clip(letter_height, *_BEST_LETTER_HEIGHTS))
+    thickest, shortest = letter // 2 | 1, letter * 5 | 1
+    ink = (grey < paper * 0.65).view(np.uint8)
+    # Only what belongs to a long shape, so that the strokes of large letters stay.
+    outlines, _ = cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    frames = [box for box in map(cv2.boundingRect, outlines) if max(box[2:]) > 12 * letter]
+    cleaned = grey.copy()
+    for left, top, width, height in frames:
+        area = np.s_[max(top - 2, 0) : top + height + 2, max(left - 2, 0) : left + width + 2]
+        thin = ink[area] - _runs(ink[area], thickest, thickest)
+        rules = _runs(thin, 1, shortest) | _runs(thin, shortest, 1)
+        cleaned[area][cv2.dilate(rules, np.ones((3, 3), np.uint8)).view(bool)] = paper
+    return Image.fromarray(cleaned)
+
+
+def _runs(ink: np.ndarray, height: int, width: int) -> np.ndarray:
+    """The ink in which a rectangle of this size fits."""
+    return cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((height, width), np.uint8), borderValue=0)
+
+
+def without(image: Image.Image, boxes: Iterable[Box]) -> Image.Image:
+    """With these boxes painted over."""
+    rest, paper = image.copy(), int(np.median(np.asarray(image)[::8, ::8]))
+    for box in boxes:
+        pixels = np.add(np.multiply(box, image.size * 2), (-3, -3, 3, 3))
+        rest.paste(paper, tuple(pixels.round().astype(int).tolist()))
+    return rest

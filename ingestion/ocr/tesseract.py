@@ -12,10 +12,14 @@ from PIL import Image
 
 from ingestion.blocks import Word
 from ingestion.errors import ReaderCrashed, ReadingTimedOut
+from ingestion.ocr.enhancing import without
 from ingestion.ocr.scan import Paragraph
-from ingestion.ocr.words import closed_up
+from ingestion.ocr.survey import survey
+from ingestion.ocr.words import SURE, closed_up, words_in
 
 _SECONDS = 120
+_AS_PAGE, _AS_SCATTERED_WORDS = 3, 11  # Page segmentation modes.
+_FEWEST_MISSED_LETTERS = 6
 
 
 class Script(NamedTuple):
@@ -33,7 +37,22 @@ def installed_packs() -> frozenset[str]:
 
 
 def read(image: Image.Image, number: int, packs: Sequence[str]) -> list[Paragraph]:
-    table = _run(image, "tsv", "+".join(packs), "-c tessedit_create_tsv=1")
+    return _read(image, number, packs, _AS_PAGE)
+
+
+def read_rest(
+    image: Image.Image, number: int, packs: Sequence[str], found: list[Paragraph]
+) -> list[Paragraph]:
+    """Sure lines in what page analysis took for a picture, as it does with narrow columns of figures."""
+    rest = without(image, (word.box for word in words_in(found)))
+    if survey(rest).letters < _FEWEST_MISSED_LETTERS:
+        return []
+    lines = (line for lines in _read(rest, number, packs, _AS_SCATTERED_WORDS) for line in lines)
+    return [[line] for line in lines if min(word.confidence for word in line) >= SURE]
+
+
+def _read(image: Image.Image, number: int, packs: Sequence[str], mode: int) -> list[Paragraph]:
+    table = _run(image, "tsv", "+".join(packs), f"--psm {mode} -c tessedit_create_tsv=1")
     rows = [row.split("\t") for row in table.split("\n")[1:]]
     rows = [row for row in rows if len(row) == 12 and row[11].strip()]
     paragraphs = []

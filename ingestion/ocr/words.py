@@ -7,6 +7,8 @@ from itertools import pairwise
 from ingestion.blocks import Box, Word
 from ingestion.ocr.scan import Line, Paragraph
 
+SURE = 80  # From this confidence up, a word is nearly always right.
+
 # Thai, Lao, Myanmar, Khmer, kana, Han and their punctuation. Korean has spaces.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f"
 _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
@@ -32,7 +34,9 @@ def is_unspaced(character: str) -> bool:
 
 
 def closed_up(lines: Paragraph) -> Paragraph:
-    """No space beside a character of a script that has none, at the end of a line either."""
+    """In a script without spaces, none is put between words, or at the end of a line."""
     words = list(words_in([lines]))
+    if sum(is_unspaced(word.text[0]) for word in words) * 3 < len(words):
+        return lines
     joins = (is_unspaced(word.text[-1]) or is_unspaced(then.text[0]) for word, then in pairwise(words))
     return [[word._replace(after="") if next(joins, False) else word for word in line] for line in lines]
