@@ -5,6 +5,7 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
+from ingestion.errors import NotRead
 from ingestion.models import ChunkSet, Collection, Document, Membership
 from rag_project.foundation.errors import Forbidden, InvalidRequest, NotFound
 
@@ -67,7 +68,9 @@ def collection_named(user: User, name: str) -> Collection:
 
 
 def document_for(user: User, document_id: UUID, editing: bool = False) -> Document:
-    document = documents_for(user).select_related("collection", "version", "pending").filter(id=document_id).first()
+    document = (
+        documents_for(user).select_related("collection", "version", "pending").filter(id=document_id).first()
+    )
     if document is None:
         raise NotFound("There is no such document, or it is not shared with you.")
     if editing and not can_edit(user, document.collection):
@@ -76,7 +79,18 @@ def document_for(user: User, document_id: UUID, editing: bool = False) -> Docume
 
 
 def chunk_set_for(user: User, chunk_set_id: int) -> ChunkSet:
-    chunk_set = chunk_sets_for(user).select_related("version__document__collection").filter(id=chunk_set_id).first()
+    chunk_set = (
+        chunk_sets_for(user).select_related("version__document__collection").filter(id=chunk_set_id).first()
+    )
     if chunk_set is None:
         raise NotFound("This source was removed, or it is not shared with you.")
     return chunk_set
+
+
+def live_chunk_set(user: User, document: Document) -> ChunkSet:
+    if document.chunk_set_id is None:
+        version = document.current
+        raise NotRead(
+            version.error_message or f"This document is still {version.status}. Ask again in a moment."
+        )
+    return chunk_set_for(user, document.chunk_set_id)

@@ -78,3 +78,8 @@ def parser_edge() -> Iterator[None]:
         raise NestedTooDeep from error
     except Exception as error:
         raise CorruptFile from error
+
+
+class NotRead(FootnoteError):
+    code = "not_read"
+    status = 409

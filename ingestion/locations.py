@@ -66,7 +66,9 @@ def _line_rectangles(words: np.ndarray) -> list[Rectangle]:
             x0, y0, x1, y1 = rectangles[-1].box
             gap = max(left - x1, x0 - right)
             if y0 < (top + bottom) / 2 < y1 and gap < 2 * (y1 - y0):
-                rectangles[-1] = Rectangle(page, (min(x0, left), min(y0, top), max(x1, right), max(y1, bottom)))
+                rectangles[-1] = Rectangle(
+                    page, (min(x0, left), min(y0, top), max(x1, right), max(y1, bottom))
+                )
                 continue
         rectangles.append(Rectangle(page, (left, top, right, bottom)))
     return rectangles
@@ -77,4 +79,6 @@ def _place_label(stored: StoredBlock, start: int) -> str:
     line = stored.text.count("\n", 0, max(start - stored.start, 0))
     row = place.rows[max(line - 1, 0)] if place.rows else None  # The second line is the ruler.
     named = {"page": place.page, "sheet": place.sheet, "row": row, "slide": place.slide}
-    return ", ".join(filter(None, [place.member, *(f"{name} {value}" for name, value in named.items() if value)]))
+    return ", ".join(
+        filter(None, [place.member, *(f"{name} {value}" for name, value in named.items() if value)])
+    )

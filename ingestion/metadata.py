@@ -55,7 +55,9 @@ def parse_metadata(text: str) -> Metadata:
     try:
         return Metadata.model_validate_json(text)
     except pydantic.ValidationError as error:
-        faults = "; ".join(f"{'.'.join(map(str, e['loc'])) or 'metadata'}: {e['msg']}" for e in error.errors())
+        faults = "; ".join(
+            f"{'.'.join(map(str, e['loc'])) or 'metadata'}: {e['msg']}" for e in error.errors()
+        )
         raise InvalidRequest(
             f"The metadata is not valid ({faults}). It is a JSON object with any of "
             f"{', '.join(Metadata.model_fields)}; your own keys go inside “fields”."

@@ -1,6 +1,6 @@
 """A chunk is a few stretches of its document's text. Each is a part."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ingestion.blocks import Kind
 
@@ -18,3 +18,7 @@ class Part(NamedTuple):
     offset: int
     header_rows: int = 0  # How many of this part's table rows name the columns. The ruler line is no row.
     repeated: bool = False  # An earlier chunk has this text too.
+
+
+def stored_parts(rows: list[list[Any]]) -> tuple[Part, ...]:
+    return tuple(Part(Kind(kind), *rest) for kind, *rest in rows)

@@ -45,7 +45,9 @@ def upload(
     name, sha256 = _file_name(file), _checksum(file)
     with transaction.atomic():
         lock(f"upload {collection.id} {key or sha256}")
-        document = _existing(collection, key, sha256) or Document.objects.create(collection=collection, name=name, key=key)
+        document = _existing(collection, key, sha256) or Document.objects.create(
+            collection=collection, name=name, key=key
+        )
         given = document.given | (metadata.as_json() if metadata else {})
         changed = given != document.given
         if changed:
@@ -66,7 +68,11 @@ def upload(
 def _file_name(file: File) -> str:
     path = PureWindowsPath(clean_line(file.name or ""))
     suffix = path.suffix[:20]
-    return path.name if 0 < len(path.name) <= LONGEST_NAME else (path.stem or "untitled")[: LONGEST_NAME - 20] + suffix
+    return (
+        path.name
+        if 0 < len(path.name) <= LONGEST_NAME
+        else (path.stem or "untitled")[: LONGEST_NAME - 20] + suffix
+    )
 
 
 def _checksum(file: File) -> str:

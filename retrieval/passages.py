@@ -24,7 +24,9 @@ class Passage:
     text: str
     parts: tuple[Part, ...]
     score: float = 0.0  # Orders the results: the higher, the better.
-    relevance: float | None = None  # The reranker's logit, if it read this passage. Above 0, it probably answers.
+    relevance: float | None = (
+        None  # The reranker's logit, if it read this passage. Above 0, it probably answers.
+    )
 
     @property
     def span(self) -> tuple[int, int]:

@@ -13,7 +13,9 @@ from rag_project.foundation.accounts.models import ApiKey
 from tests import library
 from tests.fake_llm import llm  # noqa: F401
 
-hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=100
+)
 hypothesis_settings.load_profile("seeded")
 
 

@@ -5,7 +5,9 @@ import os
 import shutil
 import tempfile
 
-for name in [name for name in os.environ if name.startswith(("RAG_", "DATABASE_URL")) and name != "RAG_MODEL_DIR"]:
+for name in [
+    name for name in os.environ if name.startswith(("RAG_", "DATABASE_URL")) and name != "RAG_MODEL_DIR"
+]:
     del os.environ[name]
 os.environ["RAG_DATA_DIR"] = tempfile.mkdtemp(prefix="footnote-test-")
 atexit.register(shutil.rmtree, os.environ["RAG_DATA_DIR"], ignore_errors=True)

@@ -76,7 +76,9 @@ class Membership(models.Model):
 
 class ChunkingRule(models.Model):
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="chunking_rules")
-    doc_type = models.CharField("document type", max_length=200, blank=True, help_text="Empty for all others.")
+    doc_type = models.CharField(
+        "document type", max_length=200, blank=True, help_text="Empty for all others."
+    )
     size = models.PositiveSmallIntegerField(
         help_text="In tokens.", validators=[MinValueValidator(64), MaxValueValidator(512)]
     )

@@ -19,6 +19,7 @@ class ChunkSet(models.Model):
     foreign_characters = models.PositiveBigIntegerField(default=0)  # Those in other languages than English.
     languages = ArrayField(models.CharField(max_length=3), default=list)  # The main one first.
     opening = models.TextField(blank=True)  # The start of the text, which tells what the document is.
+    name_keys = ArrayField(models.BigIntegerField(), default=list)  # The postings that follow its metadata.
     embedded_by = ArrayField(models.BigIntegerField(), default=list)  # The embedders that are done with it.
 
     def __str__(self) -> str:
@@ -56,7 +57,9 @@ class PageScan(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["version", "number"], name="one_scan_per_page")]
-        indexes = [models.Index(fields=["version"], condition=models.Q(needs_review=True), name="review_queue")]
+        indexes = [
+            models.Index(fields=["version"], condition=models.Q(needs_review=True), name="review_queue")
+        ]
 
     def __str__(self) -> str:
         return f"Page {self.number}"
@@ -105,7 +108,9 @@ class Chunk(models.Model):
 
     class Meta:
         ordering = ["position"]
-        constraints = [models.UniqueConstraint(fields=["chunk_set", "position"], name="one_chunk_per_position")]
+        constraints = [
+            models.UniqueConstraint(fields=["chunk_set", "position"], name="one_chunk_per_position")
+        ]
 
     def __str__(self) -> str:
         return f"Chunk {self.position}"

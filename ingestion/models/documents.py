@@ -21,7 +21,9 @@ class Document(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="documents")
     name = models.CharField(max_length=255)
-    key = models.CharField(max_length=500, blank=True, help_text="An upload with this key is the next version.")
+    key = models.CharField(
+        max_length=500, blank=True, help_text="An upload with this key is the next version."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     given = models.JSONField(default=dict, editable=False)  # Metadata from people.
@@ -41,7 +43,9 @@ class Document(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["collection", "key"], condition=~models.Q(key=""), name="one_document_per_key")
+            models.UniqueConstraint(
+                fields=["collection", "key"], condition=~models.Q(key=""), name="one_document_per_key"
+            )
         ]
         indexes = [
             models.Index(fields=["collection", "created_at", "id"]),
@@ -67,7 +71,7 @@ class Document(models.Model):
         return self.metadata.get("title", "")
 
 
-def original_path(version: "Version", name: str) -> str:
+def storage_name(version: "Version", name: str) -> str:
     """Nothing of the uploaded name reaches the file system."""
     return f"{version.id.hex[:2]}/{version.id.hex}"
 
@@ -79,7 +83,7 @@ class Version(models.Model):
     document = models.ForeignKey(Document, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     name = models.CharField(max_length=255)
-    file = models.FileField(upload_to=original_path)
+    file = models.FileField(upload_to=storage_name)
     sha256 = models.CharField(max_length=64, db_index=True)
     size = models.PositiveBigIntegerField()
     uploaded_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")

@@ -47,6 +47,7 @@ class Embedder(models.Model):
 class Embedding(models.Model):
     pk = models.CompositePrimaryKey("chunk_set", "embedder", "position")
     chunk_set = models.ForeignKey(ChunkSet, models.CASCADE, related_name="embeddings", db_index=False)
+    collection_id = models.UUIDField()  # Repeated here, so that an index scan filters without a join.
     embedder = models.ForeignKey(Embedder, models.PROTECT, related_name="+", db_index=False)
     position = models.PositiveIntegerField()
     # Of the collection and the exact text embedded, so that no text is embedded twice.

@@ -19,6 +19,7 @@ WITHOUT_DATABASE = {"read", "check"}
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "rag_project.assembly.settings"
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The cores are shared out by process and by text already.
     os.umask(0o077)
     # Unwinding, unlike the default of dying at once, stops the embedded database.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))

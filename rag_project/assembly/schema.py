@@ -16,7 +16,9 @@ OLDEST_PGVECTOR = (0, 8)  # For iterative scans.
 def migrate() -> None:
     # Outside the pool, which would answer a wrong address only with a time-out.
     try:
-        direct = psycopg.connect(**{"connect_timeout": 10} | connection.get_connection_params(), autocommit=True)
+        direct = psycopg.connect(
+            **{"connect_timeout": 10} | connection.get_connection_params(), autocommit=True
+        )
     except psycopg.OperationalError as error:
         raise SetupError(f"The database cannot be reached. Check DATABASE_URL. {error}") from error
     with direct:

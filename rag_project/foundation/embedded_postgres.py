@@ -118,7 +118,9 @@ class EmbeddedPostgres:
         lines = ["{} = '{}'\n".format(name, value.replace("'", "''")) for name, value in options.items()]
         (self._cluster / "postgresql.conf").write_text("".join(lines))
         (self._cluster / "postgresql.conf").chmod(0o644)
-        self._run("pg_ctl", "start", "-D", str(self._cluster), "-l", str(self._log), f"--timeout={START_SECONDS}")
+        self._run(
+            "pg_ctl", "start", "-D", str(self._cluster), "-l", str(self._log), f"--timeout={START_SECONDS}"
+        )
 
     def _clear_remains(self) -> None:
         """Ends the backends of a server that was killed. Only then are its lock files safe to remove."""
@@ -160,7 +162,9 @@ def _without_root() -> list[str]:
     if os.geteuid() != 0:
         return []
     if sys.platform != "linux" or not shutil.which("setpriv"):
-        raise SetupError("As root, the embedded database needs setpriv (util-linux). Install it, or run as another user.")
+        raise SetupError(
+            "As root, the embedded database needs setpriv (util-linux). Install it, or run as another user."
+        )
     allowed = int(Path("/proc/self/status").read_text().split("CapBnd:")[1].split()[0], 16)
     # Containers usually withhold the narrower of the two.
     capability = "dac_read_search" if allowed & CAP_DAC_READ_SEARCH else "dac_override"

@@ -44,3 +44,9 @@ class SetupError(FootnoteError):
 
     code = "setup_error"
     status = 503
+
+
+class InternalError(FootnoteError):
+    code = "internal_error"
+    status = 500
+    default_message = "Footnote met an unexpected fault; the server's log has the details. Try again."

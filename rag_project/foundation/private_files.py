@@ -16,7 +16,9 @@ def private_folder(path: Path) -> Path:
             raise SetupError(f"{path} belongs to another user. Run as that user, or set RAG_DATA_DIR.")
         path.chmod(0o700)
     except OSError as error:
-        raise SetupError(f"{path} cannot be used ({error.strerror}). Set RAG_DATA_DIR to a folder of yours.") from error
+        raise SetupError(
+            f"{path} cannot be used ({error.strerror}). Set RAG_DATA_DIR to a folder of yours."
+        ) from error
     return path
 
 

@@ -33,7 +33,10 @@ class _Network(torch.nn.Module):
         self.eval()
 
     def forward(
-        self, input_ids: torch.Tensor, attention_mask: torch.Tensor, token_type_ids: torch.Tensor | None = None
+        self,
+        input_ids: torch.Tensor,
+        attention_mask: torch.Tensor,
+        token_type_ids: torch.Tensor | None = None,
     ) -> torch.Tensor:
         features = {"input_ids": input_ids, "attention_mask": attention_mask}
         if token_type_ids is not None:
@@ -51,7 +54,11 @@ class _Network(torch.nn.Module):
 def load_original(role: Role, name: str) -> Original:
     if role in (Role.READER, Role.TAGGER):
         return _load_token_model(role, name)
-    kind = sentence_transformers.SentenceTransformer if role is Role.EMBEDDER else sentence_transformers.CrossEncoder
+    kind = (
+        sentence_transformers.SentenceTransformer
+        if role is Role.EMBEDDER
+        else sentence_transformers.CrossEncoder
+    )
     model = kind(name, device="cpu", model_kwargs=LOADING)
     prompts = model.prompts
     default = prompts.get(model.default_prompt_name, "")

@@ -28,7 +28,9 @@ class LocalModel:
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
 
-    def windows(self, text: str, question: str | None = None, max_tokens: int = 0, overlap: int = 0) -> list[Encoding]:
+    def windows(
+        self, text: str, question: str | None = None, max_tokens: int = 0, overlap: int = 0
+    ) -> list[Encoding]:
         """The whole text as inputs that fit the model, each after the question if there is one."""
         room = min(max_tokens or self.spec.max_tokens, self.spec.max_tokens)
         room -= self._tokenizer.num_special_tokens_to_add(is_pair=question is not None)
@@ -39,7 +41,9 @@ class LocalModel:
         else:
             lead = self._tokenizer.encode(question, add_special_tokens=False)
             if len(lead) > room // 3:
-                lead = self._tokenizer.encode(question[: lead.offsets[room // 3][0]], add_special_tokens=False)
+                lead = self._tokenizer.encode(
+                    question[: lead.offsets[room // 3][0]], add_special_tokens=False
+                )
             body.truncate(room - len(lead), stride=overlap)
             whole = self._tokenizer.post_process(lead, body)
         return [whole, *whole.overflowing]
@@ -53,7 +57,9 @@ class LocalModel:
     def _run_one(self, encoding: Encoding) -> np.ndarray:
         ids = np.array([encoding.ids], dtype=np.int64)
         types = np.array([encoding.type_ids], dtype=np.int64)
-        return self._graph.run({"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": types})
+        return self._graph.run(
+            {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": types}
+        )
 
 
 def local_model(role: Role, name: str) -> LocalModel:

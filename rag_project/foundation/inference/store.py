@@ -3,7 +3,6 @@
 import hashlib
 import platform
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from filelock import FileLock
 
 from rag_project.foundation.errors import SetupError
 from rag_project.foundation.inference.spec import Role
+from rag_project.foundation.processes import start_module
 
 COMPILER = "rag_project.foundation.inference.compiler"
 FORMAT = 1  # Raise this when the compiler's output changes.
@@ -50,7 +50,7 @@ def _compile(role: Role, name: str, folder: Path) -> None:
     draft = Path(f"{folder}.draft")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
-    if subprocess.run([sys.executable, "-m", COMPILER, role, name, draft], stdout=2).returncode:
+    if start_module(COMPILER, role, name, str(draft), stdout=2).wait():
         raise ModelUnavailable(
             f"The {role} {name} could not be downloaded or compiled; the server's log says why. Check its "
             "name, and that this machine reaches huggingface.co the first time a model is used."

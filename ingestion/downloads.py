@@ -1,0 +1,34 @@
+"""Serves originals, only ever as downloads: no uploaded file runs in the browser."""
+
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from asgiref.sync import sync_to_async
+from django.contrib.auth.models import User
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from ingestion.access import can_download
+from ingestion.models import Version
+from ingestion.originals import original_path
+from rag_project.foundation.errors import Forbidden
+
+PIECE_BYTES = 2**20
+
+
+def original_response(user: User, version: Version) -> StreamingHttpResponse:
+    if not can_download(user, version.document.collection):
+        raise Forbidden("This collection is redacted, so only its editors get the original files.")
+    path = original_path(version)
+    headers = {
+        "Content-Disposition": content_disposition_header(True, version.name),
+        "Content-Length": path.stat().st_size,
+    }
+    return StreamingHttpResponse(_pieces(path), content_type="application/octet-stream", headers=headers)
+
+
+async def _pieces(path: Path) -> AsyncIterator[bytes]:
+    """Under ASGI, Django would load all of an ordinary file response into memory."""
+    with path.open("rb") as file:
+        while piece := await sync_to_async(file.read, thread_sensitive=False)(PIECE_BYTES):
+            yield piece

@@ -1,0 +1,106 @@
+"""Changes to collections and documents, each with the work that must follow it."""
+
+import datetime
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+
+from ingestion import jobs
+from ingestion.bulk import copy_rows
+from ingestion.cleaning import clean_line
+from ingestion.index import backfill
+from ingestion.index.names import name_terms
+from ingestion.index.postings import postings_of
+from ingestion.index.terms import terms_of
+from ingestion.metadata import facet, facets_of
+from ingestion.models import ChunkSet, Collection, Document, Posting, Status, Version
+from rag_project.foundation.errors import Conflict, InvalidRequest
+
+LONGEST_COLLECTION_NAME = 200
+
+
+def create_collection(user: User, name: str) -> Collection:
+    name = clean_line(name)
+    if not 0 < len(name) <= LONGEST_COLLECTION_NAME:
+        raise InvalidRequest(f"A collection needs a name of 1 to {LONGEST_COLLECTION_NAME} characters.")
+    try:
+        with transaction.atomic():
+            return Collection.objects.create(name=name, owner=user)
+    except IntegrityError as error:
+        raise Conflict(
+            f"You already have a collection named “{name}”. Use it, or choose another name."
+        ) from error
+
+
+@transaction.atomic
+def queue_reading(version: Version) -> None:
+    """Reads a version, or reads it again. One that is live keeps answering meanwhile."""
+    if version.status == Status.FAILED:
+        version.status, version.error_code, version.error_message = Status.QUEUED, "", ""
+        version.save(update_fields=["status", "error_code", "error_message"])
+    jobs.defer("read_version", jobs.READING, f"read {version.id}", version_id=str(version.id))
+
+
+@transaction.atomic
+def reread_collection(collection: Collection) -> None:
+    live = collection.documents.filter(chunk_set__isnull=False)
+    for version in Version.objects.filter(id__in=live.values("version")):
+        queue_reading(version)
+
+
+@transaction.atomic
+def set_metadata(document: Document, given: dict[str, Any]) -> None:
+    """Filters see the change at once, and vectors through the backfill."""
+    document.refresh_from_db(from_queryset=Document.objects.select_for_update(no_key=True))
+    old_title, old_type = document.title, document.given.get("doc_type")
+    document.given = given
+    apply_metadata(document)
+    if (
+        document.chunk_set
+        and given.get("doc_type") != old_type
+        and document.collection.chunking_rules.exists()
+    ):
+        queue_reading(document.current)
+    elif document.chunk_set and document.title != old_title:
+        backfill.start(document, document.chunk_set)
+
+
+def apply_metadata(document: Document) -> None:
+    """Saves a locked document with what is derived from its metadata."""
+    metadata, chunk_set = document.metadata, document.chunk_set
+    document.facets = facets_of(metadata)
+    if chunk_set and "language" not in document.given:
+        # A document in two languages must not hide from a filter for its second.
+        document.facets += [facet("language", language) for language in chunk_set.languages[1:]]
+    document.date = datetime.date.fromisoformat(metadata["date"]) if "date" in metadata else None
+    document.save()
+    if chunk_set:
+        _index_names(document, chunk_set)
+
+
+def _index_names(document: Document, chunk_set: ChunkSet) -> None:
+    # The date on which a file was saved says little about the period that it covers.
+    metadata = {"title": document.title} | document.given
+    terms = name_terms(document.name, metadata, chunk_set.opening, "".join(chunk_set.languages[:1]))
+    rows = list(postings_of(terms).rows(document.collection_id))
+    Posting.objects.filter(chunk_set=chunk_set, term__in=chunk_set.name_keys).delete()
+    copy_rows(Posting, ["term", "occurrences", "chunk_set_id"], ((*row, chunk_set.id) for row in rows))
+    chunk_set.name_keys = [key for key, _ in rows]
+    chunk_set.save(update_fields=["name_keys"])
+
+
+def suggested_doc_type(document: Document) -> str:
+    """The type, of those its collection uses, that the document mentions first. Filters ignore it."""
+    if document.given.get("doc_type") or not document.chunk_set:
+        return ""
+    typed = document.collection.documents.filter(given__has_key="doc_type")
+    language = document.metadata.get("language", "")
+    text = f"{document.name.replace('_', ' ')} {document.title} {document.chunk_set.opening}"
+    mentions = terms_of(text, language)
+    positions = {
+        doc_type: min(map(mentions.index, terms))
+        for doc_type in typed.values_list("given__doc_type", flat=True).distinct()
+        if (terms := terms_of(str(doc_type), language)[-3:]) and set(terms) <= set(mentions)
+    }
+    return str(min(positions, key=positions.__getitem__, default=""))

@@ -1,0 +1,46 @@
+"""Each embedder's HNSW index. A small corpus is searched exactly, and so is spared the cost of keeping one."""
+
+from django.db import connection
+
+from ingestion import jobs
+from ingestion.models import Embedder, Embedding
+
+# Scopes with more chunks than this are searched through the index.
+MOST_EXACT_CHUNKS = 20_000
+BUILD_OPTIONS = "m = 16, ef_construction = 64"
+
+
+def index_name(embedder: Embedder) -> str:
+    return f"embedding_hnsw_{embedder.id:d}"
+
+
+def is_built(embedder: Embedder) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT 1 FROM pg_index WHERE indexrelid = to_regclass(%s) AND indisvalid", [index_name(embedder)]
+        )
+        return bool(cursor.fetchone())
+
+
+def build_when_worthwhile(embedders: list[Embedder]) -> None:
+    for embedder in embedders:
+        if (
+            not is_built(embedder)
+            and Embedding.objects.filter(embedder=embedder)[MOST_EXACT_CHUNKS:].exists()
+        ):
+            jobs.defer("build_vector_index", jobs.UPKEEP, "vector index", embedder_id=embedder.id)
+
+
+def build(embedder: Embedder) -> None:
+    vector = Embedding.objects.filter(embedder=embedder).values_list("vector", flat=True)[:1]
+    if is_built(embedder) or not vector:
+        return
+    # Concurrently, so that ingestion goes on. An interrupted build leaves an invalid index behind.
+    manner = "" if connection.in_atomic_block else "CONCURRENTLY"
+    with connection.cursor() as cursor:
+        cursor.execute(f"DROP INDEX IF EXISTS {index_name(embedder)}")
+        cursor.execute(
+            f"CREATE INDEX {manner} {index_name(embedder)} ON {Embedding._meta.db_table} "
+            f"USING hnsw ((vector::halfvec({len(vector[0])})) halfvec_ip_ops) WITH ({BUILD_OPTIONS}) "
+            f"WHERE embedder_id = {embedder.id:d}"
+        )

@@ -1,0 +1,57 @@
+"""The format of postings.
+
+A row holds every occurrence of one term in one chunk set. That is a sixth of the rows that one a chunk
+would take, and it tells search which documents are about a term.
+"""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from uuid import UUID
+
+import numpy as np
+
+from ingestion.index.terms import term_hash
+
+OCCURRENCE = np.dtype([("position", "<u4"), ("frequency", "u1"), ("length", "<u2")])
+
+
+def term_key(collection_id: UUID, hashed_term: int) -> int:
+    """Each collection has its own keys, so no search reads through another's postings."""
+    return hashed_term ^ (collection_id.int & (2**63 - 1))
+
+
+@dataclass(frozen=True)
+class Postings:
+    """A set's postings, as arrays sorted by term."""
+
+    hashes: np.ndarray
+    occurrences: np.ndarray
+    term_count: int
+
+    def rows(self, collection_id: UUID) -> Iterator[tuple[int, bytes]]:
+        hashes, starts = np.unique(self.hashes, return_index=True)
+        data = self.occurrences.tobytes()
+        bounds = np.append(starts * OCCURRENCE.itemsize, len(data))
+        for hashed, start, end in zip(hashes, bounds, bounds[1:], strict=False):
+            yield term_key(collection_id, int(hashed)), data[start:end]
+
+
+def postings_of(chunks: Iterable[list[str]]) -> Postings:
+    """From each chunk's terms, in order of position."""
+    hashed = lru_cache(maxsize=100_000)(term_hash)
+    hashes, frequencies, distinct, lengths = array("q"), array("I"), [], []
+    for terms in chunks:
+        counts = Counter(terms)
+        hashes.extend(map(hashed, counts))
+        frequencies.extend(counts.values())
+        distinct.append(len(counts))
+        lengths.append(len(terms))
+    occurrences = np.empty(len(hashes), OCCURRENCE)
+    occurrences["position"] = np.repeat(np.arange(len(distinct)), distinct)
+    occurrences["frequency"] = np.minimum(frequencies, 2**8 - 1)
+    occurrences["length"] = np.repeat(np.minimum(lengths, 2**16 - 1), distinct)
+    order = np.argsort(hashes, kind="stable")
+    return Postings(np.asarray(hashes)[order], occurrences[order], sum(lengths))

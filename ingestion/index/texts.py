@@ -1,0 +1,47 @@
+"""What the index and the models see of a chunk. Citations quote only the chunk's own text."""
+
+import re
+from collections.abc import Sequence
+
+from ingestion.blocks import Kind
+from ingestion.chunking import SECTION_SEPARATOR
+from ingestion.parts import Part
+from ingestion.tables import parse_rows
+
+LONGEST_TITLE = 100
+LONGEST_SECTION = 160
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+def keyword_text(section: str, text: str, context: str = "") -> str:
+    """The title is not here: it has postings of its own, for the whole document."""
+    return "\n".join(filter(None, [_headings_above(section, text), context, text]))
+
+
+def model_text(
+    title: str, section: str, text: str, parts: Sequence[Part], context: str = "", figures: bool = True
+) -> str:
+    """The chunk under its title and headings, with tables as plain lines.
+
+    Without `figures`, cells that are only a number are left to keyword search. They would take a third of
+    a table's tokens, and blur what its vector says.
+    """
+    title = title[:LONGEST_TITLE] if title not in section else ""
+    lines = [title, _headings_above(section, text), context]
+    for part in parts:
+        if part.kind is not Kind.TABLE:
+            lines.append(text[part.start : part.end])
+            continue
+        for index, row in enumerate(parse_rows(text, part.start, part.end)):
+            cells = dict.fromkeys(cell.text for cell in row.cells if cell.text)
+            keep_all = figures or index < part.header_rows
+            lines.append(" ".join(cell for cell in cells if keep_all or _LETTER.search(cell)))
+    return "\n".join(filter(None, lines))
+
+
+def _headings_above(section: str, text: str) -> str:
+    """The nearest ones, less those that the chunk itself starts with."""
+    headings = [heading for heading in section.split(SECTION_SEPARATOR) if f"{heading}\n\n" not in text]
+    while len(headings) > 1 and sum(map(len, headings)) > LONGEST_SECTION:
+        del headings[0]
+    return "\n".join(headings)

@@ -1,0 +1,28 @@
+"""Page images for the source viewer. They are drawn on request, so none outlives its document."""
+
+import functools
+
+from django.conf import settings
+
+from ingestion import page_steps
+from ingestion.children import Children
+from ingestion.models import ChunkSet
+from ingestion.originals import original_path
+from rag_project.foundation.errors import NotFound
+
+DRAWING_SECONDS = 60
+
+
+@functools.cache
+def _painters() -> Children:
+    return Children(settings.CORES)
+
+
+def page_image(chunk_set: ChunkSet, number: int) -> bytes:
+    page = chunk_set.pages.filter(number=number).first()
+    if page is None:
+        raise NotFound(f"This document has no page {number}.")
+    path = original_path(chunk_set.version)
+    # Nobody knows what personal data stands on a page that could not be read.
+    blackouts = [(0, 0, 1, 1)] if chunk_set.redacted and page.route == "failed" else page.blackouts
+    return _painters().run(DRAWING_SECONDS, page_steps.draw_page, path, number, page.angle, blackouts)

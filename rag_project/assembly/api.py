@@ -1,0 +1,81 @@
+"""The REST API: the apps' routes under one key check, with one form for errors."""
+
+import logging
+from http import HTTPStatus
+
+from answers.api import router as answers
+from django.contrib.auth.models import User
+from django.core.exceptions import SuspiciousOperation
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http.multipartparser import MultiPartParserError
+from ninja import NinjaAPI, Swagger
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.security import HttpBearer
+
+from ingestion.api import router as documents
+from rag_project.foundation.accounts.keys import user_with_key
+from rag_project.foundation.errors import FootnoteError, InternalError, InvalidRequest
+from retrieval.api import router as search
+
+logger = logging.getLogger(__name__)
+
+
+class ApiKeyAuth(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        return user_with_key(token.strip())
+
+
+api = NinjaAPI(
+    title="Footnote",
+    version="1",
+    description='Send `Authorization: Bearer KEY`. Every error is `{"code", "message"}`.',
+    auth=ApiKeyAuth(),
+    docs=Swagger({"validatorUrl": None}),  # The validator is a service on the internet.
+)
+for router in (documents, search, answers):
+    api.add_router("", router)
+
+
+def error_response(status: int, code: str, message: str) -> JsonResponse:
+    return JsonResponse({"code": code, "message": message}, status=status)
+
+
+@api.exception_handler(FootnoteError)
+def _expected(request: HttpRequest, error: FootnoteError) -> HttpResponse:
+    return error_response(error.status, error.code, error.message)
+
+
+@api.exception_handler(AuthenticationError)
+def _unauthorized(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
+    message = "Send a valid key as “Authorization: Bearer KEY”. The apikey command and the admin make one."
+    response = error_response(401, "unauthorized", message)
+    response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+@api.exception_handler(ValidationError)
+def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    faults = []
+    for fault in error.errors:
+        # A body's location starts with "body" and the name of the view's argument.
+        path = fault["loc"][2:] if fault["loc"][0] == "body" else fault["loc"][1:]
+        problem = (
+            "there is no such field; see /api/v1/docs" if fault["type"] == "extra_forbidden" else fault["msg"]
+        )
+        faults.append(f"{'.'.join(map(str, path)) or 'body'}: {problem}")
+    return _expected(request, InvalidRequest("; ".join(faults[:10])))
+
+
+@api.exception_handler(HttpError)
+def _malformed(request: HttpRequest, error: HttpError) -> HttpResponse:
+    return error_response(
+        error.status_code, HTTPStatus(error.status_code).name.lower(), f"{error}. See /api/v1/docs."
+    )
+
+
+@api.exception_handler(Exception)
+def _unexpected(request: HttpRequest, error: Exception) -> HttpResponse:
+    if isinstance(error, MultiPartParserError | SuspiciousOperation):
+        return error_response(400, "bad_request", f"The request is malformed: {error}")
+    logger.error("%s %s failed.", request.method, request.path, exc_info=error)
+    return _expected(request, InternalError())

@@ -1,0 +1,73 @@
+"""Reads the postings of a question's terms, within its scope and within a budget."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from django.db import connection
+
+from ingestion.index.postings import OCCURRENCE, term_key
+from ingestion.index.terms import term_hash
+from retrieval.scope import Scope
+
+# A term that more documents have says little. It is read for the newest ones, and later for the candidates.
+DOCUMENTS_PER_TERM = 2000
+
+_READ = """
+    SELECT keys.term, found.* FROM unnest(%(keys)s::bigint[]) AS keys (term), LATERAL (
+        SELECT string_agg(int8send(chunk_set_id) || int4send(length(occurrences)), ''), string_agg(occurrences, '')
+        FROM (
+            SELECT chunk_set_id, occurrences FROM ingestion_posting
+            WHERE term = keys.term AND (%(everything)s OR chunk_set_id = ANY(%(sets)s::bigint[]))
+            ORDER BY chunk_set_id DESC LIMIT %(limit)s
+        ) AS newest
+    ) AS found (sizes, occurrences) WHERE sizes IS NOT NULL
+"""
+_SIZE = np.dtype([("chunk_set", ">i8"), ("bytes", ">i4")])
+
+
+@dataclass(frozen=True)
+class Occurrences:
+    """Where one term stands: one entry in each array for each chunk that has it."""
+
+    chunk_sets: np.ndarray
+    details: np.ndarray  # Of OCCURRENCE.
+    share_read: float = 1.0  # Of the scope. Under 1, the term is too common to be read whole.
+
+    @property
+    def chunk_frequency(self) -> float:
+        return len(self.chunk_sets) / self.share_read
+
+    @property
+    def document_frequency(self) -> float:
+        return len(np.unique(self.chunk_sets)) / self.share_read
+
+
+def read_postings(
+    scope: Scope, terms: Iterable[str], chunk_sets: list[int] | None = None
+) -> dict[str, Occurrences]:
+    """For the terms that occur in the scope, or in these of its chunk sets."""
+    terms_by_key = {term_key(c.id, term_hash(term)): term for term in set(terms) for c in scope.collections}
+    sets = scope.extent.chunk_sets if chunk_sets is None else chunk_sets
+    with connection.cursor() as cursor:
+        arguments = {"everything": sets is None, "sets": sets or [], "limit": DOCUMENTS_PER_TERM}
+        cursor.execute(_READ, arguments | {"keys": list(terms_by_key)})
+        rows = cursor.fetchall()
+    by_term = defaultdict(list)
+    for key, sizes, details in rows:
+        by_term[terms_by_key[key]].append(_unpacked(scope, np.frombuffer(sizes, _SIZE), details))
+    return {term: _joined(found) for term, found in by_term.items()}
+
+
+def _unpacked(scope: Scope, sizes: np.ndarray, details: bytes) -> Occurrences:
+    chunk_sets = np.repeat(sizes["chunk_set"].astype(np.int64), sizes["bytes"] // OCCURRENCE.itemsize)
+    first, last = scope.extent.id_range
+    share = (last - chunk_sets.min() + 1) / (last - first + 1) if len(sizes) == DOCUMENTS_PER_TERM else 1.0
+    return Occurrences(chunk_sets, np.frombuffer(details, OCCURRENCE), float(np.clip(share, 1e-6, 1)))
+
+
+def _joined(found: list[Occurrences]) -> Occurrences:
+    chunk_sets = np.concatenate([each.chunk_sets for each in found])
+    share = len(chunk_sets) / sum(each.chunk_frequency for each in found)
+    return Occurrences(chunk_sets, np.concatenate([each.details for each in found]), share)

@@ -1,0 +1,43 @@
+"""Searches and passages as the API shows them."""
+
+from typing import Annotated
+from uuid import UUID
+
+from django.http import HttpRequest
+from ninja import Schema
+from pydantic import Field
+
+from ingestion.locations import source_url
+from rag_project.foundation.api import Body, Text
+from retrieval.filters import Filters
+from retrieval.passages import Passage
+from retrieval.query import LONGEST_QUESTION
+
+
+class SearchIn(Body):
+    query: Annotated[Text, Field(min_length=1, max_length=LONGEST_QUESTION)]
+    collections: list[UUID] | None = Field(None, description="All that you may read, if left out.")
+    filters: Filters | None = None
+    limit: int = Field(10, ge=1, le=100)
+
+
+class PassageOut(Schema):
+    chunk_id: UUID
+    document_id: UUID
+    version: int
+    document: str
+    pages: list[int]
+    section: str
+    text: str
+    score: float
+    url: str
+
+
+class SearchOut(Schema):
+    passages: list[PassageOut]
+    notice: str | None = Field(None, description="Why nothing can match, where there is a known cause.")
+
+
+def passage_out(request: HttpRequest, passage: Passage) -> PassageOut:
+    url = request.build_absolute_uri(source_url(passage.chunk_set_id, *passage.span))
+    return PassageOut.model_validate(vars(passage) | {"url": url})
