@@ -1,11 +1,12 @@
 """Finds tables without a grid: runs of rows whose gaps line up."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from statistics import median
 
 from ingestion.readers.pdf.phrases import Phrase, Row, bounds, may_continue
 from ingestion.readers.pdf.rules import Rules, between
-from ingestion.readers.pdf.table import Table, has_values, phrases_in
+from ingestion.readers.pdf.table import Cells, Table, has_values, is_chart, phrases_in
 from ingestion.readers.pdf.table_columns import holds_values, table_of_rows
 
 
@@ -33,7 +34,7 @@ def _has_columns(row: Row) -> bool:
         return False
     if row[-1].numeric and row[-2].numeric:
         return True
-    widest = max(right.x0 - left.x1 for left, right in zip(row, row[1:], strict=False))
+    widest = max(right.x0 - left.x1 for left, right in pairwise(row))
     return widest > 1.3 * row[0].style.size or all(phrase.ems < 9 for phrase in row)
 
 
@@ -111,7 +112,14 @@ def _start_of_header(rows: list[Row], floor: int, first: int, end: int, rules: R
     for index in range(first - 1, max(floor, first - 7) - 1, -1):
         row, below = rows[index], rows[index + 1]
         size, gap = row[0].style.size, _gap(row, below)
-        if gap > 1.5 or size > 1.2 * below[0].style.size or row[-1].x1 > right + 3 * size:
+        underlined = (
+            rules.parts(row[0].middle, below[0].middle, row[0].centre) and row[0].x0 > second - 3 * size
+        )
+        if (
+            gap > (2.5 if underlined else 1.5)
+            or size > 1.2 * below[0].style.size
+            or row[-1].x1 > right + 3 * size
+        ):
             break
         if row[0].x0 > labels_end and not _is_title(row[0], below, left, right, second, rules):
             start = index
@@ -119,7 +127,8 @@ def _start_of_header(rows: list[Row], floor: int, first: int, end: int, rules: R
             break
         elif gap < 0.3 and start == index + 1 and may_continue(below[0].text) and len(row) == 1:
             start = index  # The first line of a wrapped label.
-    return start
+    unit = start < first and rows[start][0].text.startswith("(") and rows[start][0].text.endswith(")")
+    return start + unit  # As in "(in millions)", which is a caption.
 
 
 def _is_title(phrase: Phrase, below: Row, left: float, right: float, second: float, rules: Rules) -> bool:
@@ -133,16 +142,16 @@ def _is_title(phrase: Phrase, below: Row, left: float, right: float, second: flo
 
 def _is_convincing(table: Table, rules: Rules) -> bool:
     full = [row for row in table.rows if sum(map(bool, row)) > 1]
-    if len(full) < 2:
+    if len(full) < 2 or is_chart(table):
         return False
     body = table.rows[table.header_rows :]
     cells = [cell for row in body for cell in row]
     # In prose or a figure, gaps fall anywhere: phrases share cells, and most cells stay empty.
-    crowded = sum(any(b.x0 > a.x1 and b.y0 < a.middle for a, b in zip(c, c[1:], strict=False)) for c in cells)
+    crowded = sum(any(b.x0 > a.x1 and b.y0 < a.middle for a, b in pairwise(c)) for c in cells)
     filled = sum(map(bool, cells))
     if crowded > 0.15 * filled or filled < 0.3 * len(cells):
         return False
-    if _share_aligned(table) < 0.7:
+    if _share_aligned(body) < 0.7:
         return False
     if any(map(has_values, body)):
         return len(full) > 2 or table.header_rows > 0 or len(body[0]) > 2 or all(map(has_values, body))
@@ -151,15 +160,13 @@ def _is_convincing(table: Table, rules: Rules) -> bool:
     return len(full) > 2 or (table.sure_of_header and (ruled or len(phrases_in(full[0])) > 2))
 
 
-def _share_aligned(table: Table) -> float:
-    """How many cells share their left edge, right edge or centre with the next one up or down."""
-    aligned = total = 0
-    for column in zip(*table.rows[table.header_rows :], strict=True):
-        phrases = [cell[0] for cell in column if cell]
-        for upper, lower in zip(phrases, phrases[1:], strict=False):
+def _share_aligned(rows: list[Cells]) -> float:
+    """How many cells share their left edge, right edge or centre with the next one down."""
+    aligned = []
+    for index, column in enumerate(zip(*rows, strict=True)):
+        for upper, lower in pairwise(cell[0] for cell in column if cell):
             off = min(abs(upper.x0 - lower.x0), abs(upper.x1 - lower.x1), abs(upper.centre - lower.centre))
-            aligned += off < upper.style.size * (
-                1.3 if upper.numeric or column[0] is table.rows[table.header_rows][0] else 0.4
-            )
-            total += 1
-    return aligned / total if total else 1.0
+            # Labels are indented, and signs and brackets stick out of a column of numbers.
+            slack = 2.5 if index == 0 or upper.numeric or lower.numeric else 0.4
+            aligned.append(off < slack * upper.style.size)
+    return sum(aligned) / len(aligned) if aligned else 1.0

@@ -61,8 +61,8 @@ def _bands(rows: list[Row], height: float) -> list[list[Row]]:
         top, second, above, bottom = rows[0][0], rows[1][0], rows[-2][0], rows[-1][0]
         start += (
             top.y1 < _MARGIN * height
-            and second.y0 - top.y1 > 1.5 * top.style.size
-            and len(rows[0]) != len(rows[1])
+            and second.y0 - top.y1 > 1.2 * top.style.size
+            and min(len(rows[0]), len(rows[1])) < 3
         )
         end -= bottom.y0 > (1 - _MARGIN) * height and bottom.y0 - above.y1 > 1.5 * bottom.style.size
     return [band for band in (rows[:start], rows[start:end], rows[end:]) if band]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from ingestion.readers.pdf.phrases import Phrase, Row, bounds, ends_sentence, may_continue, rows_of
+from ingestion.readers.pdf.phrases import Phrase, Row, bounds, ends_sentence, joined, may_continue, rows_of
 from ingestion.readers.pdf.rules import Rules, between
 
 # Given the rows left and right of a gap, says whether they are read one side after the other.
@@ -84,18 +84,24 @@ def parts_text(left: list[Row], right: list[Row]) -> bool:
     """A gutter between columns of prose, as against the gap between two columns of a table."""
     before, after = [row[-1] for row in left], [row[0] for row in right]
     flows = _flows(before), _flows(after)
+    if flows[1] and _are_line_numbers(left):
+        return True
+    levels = {round(phrase.y1) + nudge for phrase in before for nudge in (-1, 0, 1)}
+    in_step = sum(round(phrase.y1) in levels for phrase in after) / min(len(before), len(after))
+    apart = _written_apart(left, right)
     if all(flows):
-        return not _is_table_with_text(left, right)
-    written_apart = _written_apart(left, right)
+        return apart or in_step < 0.6 or _could_be_columns(left, right)
     if not any(flows):
-        return written_apart and _is_wordy(before) and _is_wordy(after)
-    prose, other = (before, right) if flows[0] else (after, left)
-    levels = {round(phrase.y1) for phrase in prose}
-    in_step = sum(round(row[0].y1) in levels for row in other) / len(other)
-    numbers = sum(row[0].numeric for row in other) / len(other)
-    if numbers > 0.5 and (in_step > 0.7 or not written_apart):
-        return False
-    return written_apart
+        return apart and _is_wordy(before) and _is_wordy(after)
+    other = right if flows[0] else left
+    if sum(row[0].numeric for row in other) > len(other) / 2:
+        return apart and in_step < 0.7
+    return apart or (in_step < 0.6 and _is_wordy([joined(row) for row in other]))
+
+
+def _are_line_numbers(rows: list[Row]) -> bool:
+    numbers = [int(row[0].text) for row in rows if len(row) == 1 and row[0].text.isdecimal()]
+    return len(numbers) == len(rows) > 12 and all(b == a + 1 for a, b in pairwise(numbers))
 
 
 def parts_anything(left: list[Row], right: list[Row]) -> bool:
@@ -135,12 +141,9 @@ def _written_apart(left: list[Row], right: list[Row]) -> bool:
     return switches <= 1 + min(len(left), len(right)) // 6
 
 
-def _is_table_with_text(left: list[Row], right: list[Row]) -> bool:
-    """Written row by row, and with further gaps or with sides of very different widths."""
-    if _written_apart(left, right):
-        return False
-    widths = [
-        x1 - x0 for x0, _, x1, _ in (bounds(row[i] for row in side) for i, side in ((-1, left), (0, right)))
-    ]
+def _could_be_columns(left: list[Row], right: list[Row]) -> bool:
+    """The columns of a page are about equally wide, and hold few lone numbers."""
+    boxes = bounds(row[-1] for row in left), bounds(row[0] for row in right)
+    narrow, wide = sorted(x1 - x0 for x0, _, x1, _ in boxes)
     numbers = sum(any(phrase.numeric for phrase in row) for row in left + right)
-    return min(widths) < 0.55 * max(widths) or numbers > 0.15 * len(left + right)
+    return narrow > 0.55 * wide and numbers <= 0.15 * len(left + right)

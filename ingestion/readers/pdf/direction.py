@@ -26,18 +26,19 @@ def reads_right_to_left(text: str) -> bool:
 
 def words_of_glyphs(glyphs: Iterable[Glyph]) -> list[Token]:
     """The words of a line, each spelled in the order in which it is typed."""
-    words: list[list[Glyph]] = [[]]
+    words: list[list[Glyph]] = []
+    spaced = False
     for glyph in sorted(_clusters(glyphs), key=lambda glyph: glyph.box[0] + glyph.box[2]):
         x0, y0, _, y1 = glyph.box
-        if glyph.text.isspace() or (words[-1] and x0 - words[-1][-1].box[2] > 0.15 * (y1 - y0)):
+        # Spaces turn up in the wrong places, so it takes a visible gap to end a word.
+        if glyph.text.isspace():
+            spaced = True
+            continue
+        if not words or x0 - words[-1][-1].box[2] > (0.05 if spaced else 0.14) * (y1 - y0):
             words.append([])
-        if not glyph.text.isspace():
-            words[-1].append(glyph)
-    return [
-        Token(word[0].box[0], word[0].box[1], word[-1].box[2], word[0].box[3], _spelled(word))
-        for word in words
-        if word
-    ]
+        words[-1].append(glyph)
+        spaced = False
+    return [Token(*word[0].box[:2], word[-1].box[2], word[0].box[3], _spelled(word)) for word in words]
 
 
 def _clusters(glyphs: Iterable[Glyph]) -> list[Glyph]:

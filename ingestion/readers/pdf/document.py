@@ -110,8 +110,10 @@ def _continues_text(before: _Piece, after: _Piece, interrupted: bool) -> bool:
     broken = before.layout is not after.layout or (
         lower.box[1] < upper.box[3] and lower.box[0] > upper.box[2]
     )
-    if not (broken or interrupted) or ends_sentence(upper.text):
+    if ends_sentence(upper.text):
         return False
+    if not (broken or interrupted):
+        return upper.fills_last_line and may_continue(lower.text) and 0 < lower.box[1] - upper.box[3] < 0.008
     if may_continue(lower.text):
         return upper.fills_last_line or upper.lines > 1 or upper.text.count(" ") > 4
     return (
@@ -123,7 +125,7 @@ def _continues_table(first: _Piece, before: _Piece, after: _Piece) -> bool:
     upper, lower = before.part.grid, after.part.grid
     if not (upper and lower) or before.layout is after.layout or len(upper.columns) != len(lower.columns):
         return False
-    if _repeats_header(first.part, after.part):
+    if _repeated_rows(first.part, after.part):
         return True
     lined_up = all(
         a[0] < b[1] + 0.02 and b[0] < a[1] + 0.02 for a, b in zip(upper.columns, lower.columns, strict=True)
@@ -131,9 +133,10 @@ def _continues_table(first: _Piece, before: _Piece, after: _Piece) -> bool:
     return lined_up and not lower.sure_of_header
 
 
-def _repeats_header(first: Part, later: Part) -> bool:
-    count = first.grid.header_rows if first.grid else 0
-    return count > 0 and _first_rows(first, count) == _first_rows(later, count)
+def _repeated_rows(first: Part, later: Part) -> int:
+    """How many rows at the top of the later part only repeat the header."""
+    count = max(first.grid.header_rows, 1) if first.grid else 0
+    return count if _first_rows(first, count) == _first_rows(later, count) else 0
 
 
 def _first_rows(table: Part, count: int) -> list[list[list[str]]]:
@@ -173,7 +176,7 @@ def _table(pieces: list[_Piece], breaks: LineBreaks) -> Block:
     rows: list[list[list[Word]]] = []
     for layout, part in pieces:
         words = layout.words(part)
-        skipped = header_rows if rows and _repeats_header(first, part) else 0
+        skipped = _repeated_rows(first, part) if rows else 0
         for row in part.grid.rows[skipped:] if part.grid else ():
             rows.append([_closed_up(breaks.undone(words[start:end])) for start, end in row])
     return table_block(rows, header_rows)

@@ -58,7 +58,13 @@ def _is_worded_as_heading(part: Part) -> bool:
     text = part.text
     if part.aside or part.grid or part.kind is Kind.CODE or part.lines > 3 or len(text) > 160:
         return False
-    if text[0] in BULLETS or text[0] in "-–*$" or text[-1] in ",;。" or not _WORD.search(text):
+    if (
+        part.box[1] > 0.93
+        or text[0] in BULLETS
+        or text[0] in "-–*$"
+        or text[-1] in ",;。"
+        or not _WORD.search(text)
+    ):
         return False
     words = text.split(" ")
     if (text[0] == "(" and text[-1] == ")") or (words[0].islower() and words[0].isalpha() and len(words) > 3):

@@ -54,10 +54,10 @@ def _needs_ocr(page: pymupdf.Page, layer: TextLayer) -> bool:
         return False
     boxes = [image["bbox"] for image in page.get_image_info()]
     if not length:
-        return bool(boxes) or layer.curves > 0
+        return bool(boxes) or layer.outline_segments > 0
     whole = pymupdf.Rect(0, 0, sheet.frame.width, sheet.frame.height)
     share = sum((whole & box).get_area() for box in boxes) / whole.get_area()
-    if length < _STAMP and (share > 0.25 or layer.curves > 100):
+    if length < _STAMP and (share > 0.25 or layer.outline_segments > 1500):
         return True
     placed = [sheet.frame.place(box) for box in boxes]
     on_images = sum(

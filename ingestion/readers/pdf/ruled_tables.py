@@ -7,8 +7,8 @@ from ingestion.blocks import Box
 from ingestion.readers.pdf.phrases import Phrase, bounds, rows_of
 from ingestion.readers.pdf.rules import Rule, Rules, between
 from ingestion.readers.pdf.sheet import Sheet
-from ingestion.readers.pdf.table import Cell, Cells, Table, has_values, is_bold, join_wrapped, phrases_in
-from ingestion.readers.pdf.table_columns import table_of_rows
+from ingestion.readers.pdf.table import Cell, Cells, Table, has_values, is_bold, is_chart, join_wrapped
+
 
 _TOUCH = 3.0  # Points by which lines may miss each other and still meet.
 _MOST_CELLS = 20_000  # A finer grid is graph paper or a drawing.
@@ -25,8 +25,8 @@ def take_ruled_tables(sheet: Sheet) -> list[Table]:
         turned = [phrase for phrase in sheet.asides if _holds(box, phrase) and phrase.style.size < 20]
         pieces = {phrase: _cut_at_rules(phrase, grid.vertical) for phrase in inside}
         pieces |= {phrase: [phrase] for phrase in turned}
-        table = _table(grid, box, [piece for cut in pieces.values() for piece in cut], sheet.rules)
-        if table and not _labels_stand_outside(table, box, sheet.phrases):
+        table = _table(grid, box, [piece for cut in pieces.values() for piece in cut])
+        if table and not (is_chart(table) or _reaches_outside(table, box, sheet.phrases)):
             used = set(table.phrases)
             sheet.phrases = [
                 p for phrase in sheet.phrases for p in pieces.get(phrase, [phrase]) if p not in used
@@ -107,7 +107,7 @@ def _empty_cells(grid: Rules, xs: list[float], ys: list[float]) -> list[Cells]:
     return rows
 
 
-def _table(grid: Rules, box: Box, phrases: list[Phrase], rules: Rules) -> Table | None:
+def _table(grid: Rules, box: Box, phrases: list[Phrase]) -> Table | None:
     xs, ys = _edges(grid.vertical, box[0], box[2]), _edges(grid.horizontal, box[1], box[3])
     if len(xs) < 3 or len(ys) < 3 or len(xs) * len(ys) > _MOST_CELLS:
         return None
@@ -123,7 +123,7 @@ def _table(grid: Rules, box: Box, phrases: list[Phrase], rules: Rules) -> Table 
         return None
     cells = _distinct([cell for row in rows for cell in row])
     if sum(map(_holds_columns, cells)) > max(1, 0.1 * len(cells)) or sum(map(_gaps_in, cells)) > len(cells):
-        return table_of_rows(rows_of(phrases_in(cells)), rules)
+        return None  # Not all its columns are ruled, so it is left to be found by alignment.
     rows = _with_unruled_rows(rows)
     if max(len(cell) for row in rows for cell in row) > 30 and len(cells) < 7:
         return None  # The frames of a page's columns.
@@ -184,7 +184,7 @@ def _with_unruled_rows(rows: list[Cells]) -> list[Cells]:
     ):
         band = [row for _, row in group]
         if not any(map(_stacks_rows, band)):
-            result += band
+            result += [part for row in band for part in _sub_rows(row)]
             continue
         column_of = {phrase: c for row in band for c, cell in reversed([*enumerate(row)]) for phrase in cell}
         lines = [
@@ -193,6 +193,16 @@ def _with_unruled_rows(rows: list[Cells]) -> list[Cells]:
         ]
         result += join_wrapped(lines, Rules())
     return result
+
+
+def _sub_rows(row: Cells) -> list[Cells]:
+    """Several labels, each with its numbers, beside first cells that hold for all of them."""
+    count = max(map(len, row))
+    stacks = [cell for cell in _distinct(row) if len(cell) == count]
+    values = sum(all(phrase.is_value for phrase in cell) for cell in stacks)
+    if count < 2 or not 1 < values < len(stacks) or any(1 < len(cell) < count for cell in row):
+        return [row]
+    return [[[cell[line]] if len(cell) == count else cell for cell in row] for line in range(count)]
 
 
 def _stacks_rows(row: Cells) -> bool:
@@ -212,8 +222,9 @@ def _with_header(rows: list[Cells]) -> Table:
         count += 1
     if has_values(rows[0]) and rows[0][0] and not (is_bold(rows[0]) and not is_bold(rows[1])):
         return Table(rows, 0, sure_of_header=False)
-    typed = any(has_values(row) for row in rows[count:])
-    return Table(rows, count, typed or count > 1 or (is_bold(rows[0]) and not is_bold(rows[-1])))
+    typed = 2 * sum(map(has_values, rows[count:])) > len(rows) - count
+    sure = typed or count > 1 or (is_bold(rows[0]) and not is_bold(rows[-1]))
+    return Table(rows, count if sure or len(rows[0]) > 2 else 0, sure)
 
 
 def _heads_further(upper: Cells, lower: Cells) -> bool:
@@ -224,8 +235,14 @@ def _heads_further(upper: Cells, lower: Cells) -> bool:
     return divided and (not has_values(lower) or not lower[0] or lower[0] is upper[0])
 
 
-def _labels_stand_outside(table: Table, box: Box, phrases: list[Phrase]) -> bool:
-    """Where only the numbers are boxed, the table is found by alignment, together with its labels."""
+def _reaches_outside(table: Table, box: Box, phrases: list[Phrase]) -> bool:
+    """Where only the numbers are boxed, the table is found by alignment, with its labels and headings."""
+    if not table.header_rows and has_values(table.rows[0]):
+        above = [
+            p for p in phrases if 0 < box[1] - p.middle < 1.5 * p.style.size and box[0] < p.centre < box[2]
+        ]
+        if len(above) >= max(2, len(table.rows[0]) - 1):
+            return True
     firsts = [row[0][0] for row in table.rows if row[0] and row[0][0].is_value]
     if len(firsts) < len(table.rows) / 2:
         return False

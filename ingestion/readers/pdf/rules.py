@@ -1,14 +1,14 @@
 """The straight lines drawn on a page."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ingestion.blocks import Box
 
-_THIN = 3.2  # Points. A thicker shape is a shaded area.
+_THIN = 3.5  # Points. A thicker shape is a shaded area.
 
 
 class Rule(NamedTuple):
@@ -17,10 +17,8 @@ class Rule(NamedTuple):
     end: float
 
 
-class Shape(NamedTuple):
-    box: Box
-    stroked: bool
-    white: bool
+# A path as PyMuPDF's `get_cdrawings` describes it.
+Drawing = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,21 +40,44 @@ def between(rules: list[Rule], low: float, high: float) -> list[Rule]:
     return rules[bisect_left(rules, low, key=at) : bisect_right(rules, high, key=at)]
 
 
-def rules_of(shapes: Iterable[Shape]) -> Rules:
+def rules_of(drawings: Iterable[Drawing], place: Callable[[Box], Box]) -> Rules:
     horizontal, vertical, shading = [], [], []
-    for (x0, y0, x1, y1), stroked, white in shapes:
-        # MuPDF pads the box of a stroke by the line's width on every side.
-        thin, width, height = _THIN * (2 if stroked else 1), x1 - x0, y1 - y0
-        if height <= thin and width >= height:
-            horizontal.append(Rule((y0 + y1) / 2, x0, x1))
-        elif width <= thin:
-            vertical.append(Rule((x0 + x1) / 2, y0, y1))
-        elif stroked:
-            horizontal += Rule(y0 + 1, x0, x1), Rule(y1 - 1, x0, x1)
-            vertical += Rule(x0 + 1, y0, y1), Rule(x1 - 1, y0, y1)
-        elif not white:
-            shading += Rule(y0, x0, x1), Rule(y1, x0, x1)
+    for drawing in drawings:
+        for box in _boxes(drawing):
+            x0, y0, x1, y1 = place(box)
+            width, height = x1 - x0, y1 - y0
+            if height <= _THIN and width >= height:
+                horizontal.append(Rule((y0 + y1) / 2, x0, x1))
+            elif width <= _THIN:
+                vertical.append(Rule((x0 + x1) / 2, y0, y1))
+            elif "s" in drawing["type"]:
+                horizontal += Rule(y0, x0, x1), Rule(y1, x0, x1)
+                vertical += Rule(x0, y0, y1), Rule(x1, y0, y1)
+            elif drawing.get("fill") != (1, 1, 1):
+                shading += Rule(y0, x0, x1), Rule(y1, x0, x1)
     return Rules(_merged(horizontal), _merged(vertical), _merged(shading))
+
+
+def _boxes(drawing: Drawing) -> Iterator[Box]:
+    """Its rectangles and its straight strokes. A wide stroke is shading, and so is left out."""
+    stroked, items = "s" in drawing["type"], drawing["items"]
+    if stroked and (drawing.get("width") or 0) > 1.5 * _THIN:
+        return
+    if not stroked and 2 < len(items) < 6 and all(item[0] == "l" for item in items):
+        yield drawing["rect"]  # A browser draws a border as a sliver with mitred ends.
+        return
+    for item in items:
+        if item[0] == "re":
+            x0, y0, x1, y1 = item[1]
+        elif item[0] == "qu":
+            (x0, y0), _, _, (x1, y1) = item[1]
+        elif item[0] == "l" and stroked:
+            (x0, y0), (x1, y1) = item[1:]
+            if min(abs(x1 - x0), abs(y1 - y0)) > 1:
+                continue
+        else:
+            continue
+        yield min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
 
 def _merged(pieces: list[Rule]) -> list[Rule]:
@@ -73,7 +94,7 @@ def _merged(pieces: list[Rule]) -> list[Rule]:
         level.sort(key=attrgetter("start"))
         _, start, end = level[0]
         for piece in level:
-            if piece.start > end + 1.6:
+            if piece.start > end + 1.8:
                 rules.append(Rule(at, start, end))
                 start = piece.start
             end = max(end, piece.end)

@@ -1,6 +1,7 @@
 """A table as found on one page, and the joining of its wrapped lines into rows."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -34,7 +35,7 @@ def phrases_in(cells: Cells) -> list[Phrase]:
 
 
 def has_values(cells: Cells) -> bool:
-    return any(phrase.is_value for cell in cells[1:] for phrase in cell)
+    return any(cell and cell[0].is_value for cell in cells[1:])
 
 
 def is_bold(cells: Cells) -> bool:
@@ -102,3 +103,18 @@ def _wraps(row: Cells, line: Cells, label_edge: float, rules_part_rows: bool) ->
     if any(row[1:]):
         return rules_part_rows and full
     return full or (label.ems > 12 and _OPEN_ENDED.search(label.text) is not None and more.x0 >= label.x0)
+
+
+def is_chart(table: Table) -> bool:
+    """The labels of a chart line up too. Its axis falls in equal steps, with little beside it."""
+    columns = list(zip(*table.rows, strict=True))
+    others = [column for column in columns if not _is_axis(column)]
+    filled = sum(len({id(cell) for cell in column if cell}) for column in others)
+    return len(others) < len(columns) and filled <= 0.6 * len(others) * len(table.rows)
+
+
+def _is_axis(column: tuple[Cell, ...]) -> bool:
+    phrases = dict.fromkeys(phrase for cell in column for phrase in cell if phrase.is_value)
+    numbers = [int(digits) for phrase in phrases if (digits := re.sub(r"[^0-9]", "", phrase.text))]
+    steps = Counter(upper - lower for upper, lower in pairwise(numbers))
+    return any(step > 0 and count >= max(3, 0.7 * steps.total()) for step, count in steps.items())

@@ -16,7 +16,8 @@ def table_of_rows(rows: list[Row], rules: Rules) -> Table | None:
     columns = columns_of([row for row in body if len(row) > 1], rows[:count], body)
     if len(columns) < 2:
         return None
-    header = header_of(rows[:count], columns, rules)
+    rows = [[piece for phrase in row for piece in _cut_at_columns(phrase, columns)] for row in rows]
+    header, body = header_of(rows[:count], columns, rules), rows[count:]
     cells = header + join_wrapped([_divided(row, columns) for row in body], rules)
     return Table(cells, len(header), sure)
 
@@ -54,6 +55,22 @@ def _without_filler(columns: list[Column], rows: list[Row]) -> list[Column]:
         i = min(pairs, key=lambda i: columns[i + 1].start - columns[i].end)
         columns[i : i + 2] = [Column(columns[i].start, columns[i + 1].end)]
         used[i : i + 2] = [used[i] | used[i + 1]]
+
+
+def _cut_at_columns(phrase: Phrase, columns: list[Column]) -> list[Phrase]:
+    """Cells set so close that they read as one phrase still end where their columns do."""
+    hit = covered(phrase, columns) if 1 < len(phrase.tokens) < 12 else []
+    if len(hit) < 2:
+        return [phrase]
+    flush = abs(phrase.x1 - columns[hit[-1]].end) < 2
+    for index, (left, right) in enumerate(pairwise(phrase.tokens), 1):
+        for column, following in pairwise(columns[hit[0] : hit[-1] + 1]):
+            wide = right.x0 - left.x1 > 0.45 * phrase.style.size and not phrase.style.mono
+            between_them = left.x1 < following.start and right.x0 > column.end
+            if (flush and abs(left.x1 - column.end) < 1.5) or (wide and between_them):
+                rest = _cut_at_columns(phrase.with_tokens(phrase.tokens[index:]), columns)
+                return [phrase.with_tokens(phrase.tokens[:index]), *rest]
+    return [phrase]
 
 
 def _divided(row: Row, columns: list[Column]) -> Cells:
@@ -99,7 +116,8 @@ def _header_lines(rows: list[Row], rules: Rules) -> tuple[int, bool]:
         return min([bold, *ruled]), True
     if ruled and ruled[0] < 5:
         return ruled[0], len(ruled) == 1
-    return first_full + 1, False
+    # Two plain columns are more often names with their values than a header with rows.
+    return (first_full + 1 if max(map(len, top)) > 2 else 0), False
 
 
 def holds_values(row: Row) -> bool:

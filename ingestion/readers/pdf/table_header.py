@@ -62,6 +62,7 @@ def _underline(phrase: Phrase, bottom: float, rules: Rules) -> Rule | None:
 
 
 def _spans(line: Row, columns: list[Column], stacks: list[list[_Heading]], rules: Rules) -> list[range]:
+    columns = [_with_heading(column, stack) for column, stack in zip(columns, stacks, strict=True)]
     spans = [_own_span(phrase, columns, stacks) for phrase in line]
     for index, phrase in enumerate(line):
         own = spans[index]
@@ -71,32 +72,38 @@ def _spans(line: Row, columns: list[Column], stacks: list[list[_Heading]], rules
         high = spans[index + 1].start if index + 1 < len(line) else len(columns)
         free = range(min(low, own.start), max(high, own.stop))
         rule = _underline(phrase, min(stacks[column][-1].cell[0].middle for column in own), rules)
-        if rule:
-            under = [i for i in free if rule.start - 2 < columns[i].centre < rule.end + 2]
-            if under and sum(rule.start < other.centre < rule.end for other in line) == 1:
-                spans[index] = range(under[0], under[-1] + 1)
-                continue
-        if rule or len(own) > 1 or _heads_a_series(stacks, free, len(line)):
+        under = [i for i in free if rule and rule.start - 2 < columns[i].centre < rule.end + 2]
+        if rule and under and _belongs_to(rule, phrase, line):
+            spans[index] = range(under[0], under[-1] + 1)
+        elif rule or len(own) > 1 or _heads_a_series(stacks, free, len(line)):
             spans[index] = _centred_span(phrase, own, free, columns, stacks)
     return spans
 
 
+def _with_heading(column: Column, stack: list[_Heading]) -> Column:
+    if not stack or len(stack[0].over) > 1:
+        return column
+    return Column(min(column.start, stack[0].cell[-1].x0), max(column.end, stack[0].cell[-1].x1))
+
+
+def _belongs_to(rule: Rule, phrase: Phrase, line: Row) -> bool:
+    """The rule is under this heading alone, which is centred on it or flush with one of its ends."""
+    before, after = phrase.x0 - rule.start, rule.end - phrase.x1
+    placed = min(before, after) < 2 * phrase.style.size or abs(before - after) < 0.25 * (
+        rule.end - rule.start
+    )
+    return placed and sum(rule.start < other.centre < rule.end for other in line) == 1
+
+
 def _own_span(phrase: Phrase, columns: list[Column], stacks: list[list[_Heading]]) -> range:
     """The columns that it overlaps, or else those that it stands between or beside."""
-    reach = [
-        Column(min(column.start, stack[0].cell[-1].x0), max(column.end, stack[0].cell[-1].x1))
-        if stack and len(stack[0].over) == 1
-        else column
-        for column, stack in zip(columns, stacks, strict=True)
-    ]
-    hit = covered(phrase, reach)
-    hit = [i for i in hit if min(phrase.x1, reach[i].end) - max(phrase.x0, reach[i].start) > 3] or hit
-    if hit:
+    overlaps = [min(phrase.x1, end) - max(phrase.x0, start) for start, end in columns]
+    if hit := [index for index, overlap in enumerate(overlaps) if overlap > 3]:
         return range(hit[0], hit[-1] + 1)
-    nearest = min(range(len(reach)), key=lambda i: max(reach[i].start - phrase.x1, phrase.x0 - reach[i].end))
-    right = sum(column.end < phrase.centre for column in reach)
-    if 1 < right < len(reach) and stacks[right - 1] and stacks[right]:
+    right = sum(column.centre < phrase.centre for column in columns)
+    if 1 < right < len(columns) and stacks[right - 1] and stacks[right]:
         return range(right - 1, right + 1)
+    nearest = overlaps.index(max(overlaps))
     return range(nearest, nearest + 1)
 
 

@@ -1,9 +1,11 @@
-"""Gets a page's words, styles and rules from PyMuPDF, in one pass over its content."""
+"""Gets a page's words, styles and rules from PyMuPDF."""
 
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
+from statistics import median
 from typing import Any, NamedTuple
 
 import pymupdf
@@ -11,12 +13,13 @@ import pymupdf
 from ingestion.readers.pdf.direction import RIGHT_TO_LEFT, Glyph, reads_right_to_left, words_of_glyphs
 from ingestion.readers.pdf.garbage import UNMAPPED, is_garbage
 from ingestion.readers.pdf.phrases import Phrase, Style, Token, phrase_of, split_at_gaps
-from ingestion.readers.pdf.rules import Shape, rules_of
+from ingestion.readers.pdf.rules import rules_of
 from ingestion.readers.pdf.sheet import Frame, Sheet
 
 # Leaving out the other flags expands ligatures, skips images and shows unmapped glyphs as U+FFFD.
-_FLAGS = pymupdf.TEXT_COLLECT_VECTORS | pymupdf.TEXT_MEDIABOX_CLIP
-_TEXT_BLOCK, _VECTOR_BLOCK = 0, 3
+_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
+
+_TICK_BOXES = (pymupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 _QUARTERS_TO_UPRIGHT = {(1, 0): 0, (0, -1): 1, (-1, 0): 2, (0, 1): 3}
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|[-.]bd?$", re.IGNORECASE)
 _RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -35,41 +38,31 @@ class TextLayer:
     sheet: Sheet  # Without the garbage.
     garbled: bool
     invisible: bool  # As OCR programs leave it over a scan.
-    curves: int  # Letters drawn as outlines are among these.
+    outline_segments: int  # In shapes that are intricate enough to be letters.
 
 
 def read_text_layer(page: pymupdf.Page) -> TextLayer:
-    textpage = page.get_textpage(flags=_FLAGS)
-    blocks = textpage.extractDICT()["blocks"]
-    lines = _lines(textpage, _text_blocks(blocks))
+    lines = _lines(page.get_textpage(flags=_FLAGS))
     spans = [span for line in lines for span in line.spans]
     frame = _frame(page, lines, "".join([span["text"] for span in spans]))
     garbled = _garbled_fonts(spans)
-    vectors = [block for block in blocks if block["type"] == _VECTOR_BLOCK]
-    shapes = [
-        Shape(frame.place(vector["bbox"]), vector["stroked"], vector["color"] == 0xFFFFFF)
-        for vector in vectors
-        if vector["isrect"] and vector["alpha"]
-    ]
-    sheet = Sheet(frame, [], rules_of(shapes))
+    drawings = page.get_cdrawings()
+    sheet = Sheet(frame, [], rules_of(drawings, frame.place))
     for order, line in enumerate(lines):
         if not (garbled and _main_span(line.spans)["font"] in garbled):
             _add_line(sheet, line, order)
+    _add_tick_boxes(sheet, page)
     invisible = 2 * sum(not span["alpha"] for span in spans) > len(spans)
-    return TextLayer(sheet, bool(garbled), invisible, len(vectors) - len(shapes))
+    outlines = sum(len(drawing["items"]) for drawing in drawings if len(drawing["items"]) > 5)
+    return TextLayer(sheet, bool(garbled), invisible, outlines)
 
 
-def _text_blocks(blocks: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """PyMuPDF's words number their blocks among these alone."""
-    return [block for block in blocks if block["type"] == _TEXT_BLOCK]
-
-
-def _lines(textpage: pymupdf.TextPage, blocks: list[dict[str, Any]]) -> list[_Line]:
+def _lines(textpage: pymupdf.TextPage) -> list[_Line]:
     words: defaultdict[tuple[int, int], list[Token]] = defaultdict(list)
     for x0, y0, x1, y1, text, block, line, _ in textpage.extractWORDS():
         words[block, line].append(Token(x0, y0, x1, y1, text))
     lines, glyph_blocks = [], None
-    for index, block in enumerate(blocks):
+    for index, block in enumerate(textpage.extractDICT()["blocks"]):
         for number, line in enumerate(block["lines"]):
             tokens = words.get((index, number))
             spans = [span for span in line["spans"] if span["text"].strip()]
@@ -78,7 +71,7 @@ def _lines(textpage: pymupdf.TextPage, blocks: list[dict[str, Any]]) -> list[_Li
             quarters = _quarters(*line["dir"])
             if not all(span["text"].isascii() and span["text"].isprintable() for span in spans):
                 if quarters == 0 and any(RIGHT_TO_LEFT.search(span["text"]) for span in spans):
-                    glyph_blocks = glyph_blocks or _text_blocks(textpage.extractRAWDICT()["blocks"])
+                    glyph_blocks = glyph_blocks or textpage.extractRAWDICT()["blocks"]
                     raw = glyph_blocks[index]["lines"][number]["spans"]
                     tokens = words_of_glyphs(Glyph(c["bbox"], c["c"]) for span in raw for c in span["chars"])
                 tokens = _without_unmapped(tokens)
@@ -150,13 +143,46 @@ def _add_line(sheet: Sheet, line: _Line, order: int) -> None:
         top, bottom = baseline - 0.8 * size, baseline + 0.2 * size
     size = max(bottom - top, 1)
     gap = size * (0.9 if main["flags"] & pymupdf.TEXT_FONT_MONOSPACED else 0.75)
-    runs = split_at_gaps(sorted(tokens), gap)
+    tokens = sorted(tokens)
+    if main["alpha"] and not frame.mirrored:
+        tokens = _without_false_spaces(tokens, size)
+    runs = split_at_gaps(tokens, gap)
     for run in runs:
         spans = line.spans
         if len(runs) > 1 and len(spans) > 1:
             boxes = [(span, frame.place(span["bbox"])) for span in spans]
             spans = [span for span, box in boxes if box[0] < run[-1].x1 and box[2] > run[0].x0] or spans
         sheet.phrases.append(phrase_of(run, top, bottom, _style(spans, size), order))
+
+
+def _without_false_spaces(tokens: list[Token], size: float) -> list[Token]:
+    """Anchors and hyphenation points leave space characters inside words, but take up next to no room."""
+    gaps = [right.x0 - left.x1 for left, right in pairwise(tokens)]
+    if not gaps or min(gaps) > 0.17 * size:
+        return tokens
+    usual = median([gap for gap in gaps if gap > 0.06 * size] or [0])
+    result = tokens[:1]
+    for gap, token in zip(gaps, tokens[1:], strict=True):
+        left = result[-1]
+        unseen = usual > 0.15 * size and abs(gap) < 0.04 * size
+        narrow = -0.1 * size < gap < min(0.17 * size, 0.65 * usual) and left.text[-1].isalpha()
+        if (unseen and not token.text[0].isdigit()) or (narrow and token.text[0].islower()):
+            result[-1] = left._replace(x1=token.x1, text=left.text + token.text)
+        else:
+            result.append(token)
+    return result
+
+
+def _add_tick_boxes(sheet: Sheet, page: pymupdf.Page) -> None:
+    """What was typed into a form is in the page's text. A tick is a drawing, or a letter of a symbol font."""
+    for widget in page.widgets(_TICK_BOXES) if page.first_widget else ():
+        x0, y0, x1, y1 = sheet.frame.place(tuple(widget.rect))
+        sheet.phrases = [
+            p for p in sheet.phrases if len(p.text) > 1 or not (x0 < p.centre < x1 and y0 < p.middle < y1)
+        ]
+        ticked = page.parent.xref_get_key(widget.xref, "AS")[1] not in ("/Off", "null")
+        box = Token(x0, y0, x1, y1, "☒" if ticked else "☐")
+        sheet.phrases.append(phrase_of([box], y0, y1, Style(min(max(y1 - y0, 6), 10)), len(sheet.phrases)))
 
 
 def _aside(tokens: list[Token], span: Span, order: int) -> Phrase:
