@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
 
-_SURE = 0.7
+_SURE, _LIKELY = 0.7, 0.3
 _SAMPLE_CHARACTERS = 8000
 _SHORT_TEXT = 300
 # Rare in documents, and so like a common language that they would take its short questions.
@@ -31,7 +31,7 @@ def _rests_on_names(text: str, language: str) -> bool:
     if text.isupper() or len(common) == len(words):
         return False
     odds = dict(_identifier().rank(" ".join(common)))
-    return odds[language] <= odds["en"]
+    return odds[language] <= max(odds["en"], _LIKELY)
 
 
 @cache

@@ -1,16 +1,16 @@
 """ZIP archives."""
 
 import zipfile
+from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from ingestion.blocks import Reading
 from ingestion.errors import PasswordProtected, UnsupportedFormat
-from ingestion.readers.decoding import decode
 from ingestion.readers.members import Members
 
-_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_ENCRYPTED = 0x1
 _SYSTEM_NAMES = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git"}
 
 
@@ -33,10 +33,10 @@ def _is_system_file(name: str) -> bool:
 
 
 def _name(entry: zipfile.ZipInfo) -> str:
-    """macOS and Windows write names in their own encoding, unmarked, and zipfile takes that for cp437."""
-    if entry.flag_bits & _UTF8_NAME or entry.filename != entry.orig_filename:
-        return entry.filename
-    return decode(entry.filename.encode("cp437"))
+    """macOS writes names in UTF-8 without saying so, and zipfile takes them for cp437."""
+    with suppress(UnicodeError):
+        return entry.filename.encode("cp437").decode()
+    return entry.filename
 
 
 def _open(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:

@@ -172,4 +172,4 @@ def _text_format(text: str, suffix: str) -> Format:
         return Format.JSON
     if suffix in (".xls", ".xlsx") or looks_delimited(text):
         return Format.CSV
-    return Format.MARKDOWN if suffix in ("", ".txt") and _MARKDOWN_HEADING.search(text) else Format.TEXT
+    return Format.MARKDOWN if not suffix and _MARKDOWN_HEADING.search(text) else Format.TEXT

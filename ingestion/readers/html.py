@@ -10,10 +10,9 @@ from ingestion.errors import NestedTooDeep
 from ingestion.readers.decoding import decode
 from ingestion.readers.markers import BULLET, number_in_style, raised, struck_out
 from ingestion.readers.outline import Cell, Outline
+from ingestion.readers.package import Element
 from ingestion.readers.plain import text_outline
 from ingestion.readers.properties import file_properties
-
-Element = etree._Element
 
 _UNSEEN = {"script", "style", "template", "title", "iframe", "datalist", "rp", "rt", "annotation", "desc"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -25,7 +24,7 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _MENU_NAME = re.compile(r"(^|\s)((main|site|top)[-_]?)?(nav|navbar|navigation|menu|breadcrumbs?)(\s|$)", re.I)
 _CONSENT_NAME = re.compile(r"cookie|consent|gdpr|onetrust|cc-window", re.I)
 _BANNER_NAME = re.compile(r"banner|bar\b|notice|popup|modal|dialog|overlay", re.I)
-_LONGEST_BANNER = 3000
+_LONGEST_BANNER, _LONGEST_PLEA = 3000, 300
 _LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
@@ -93,8 +92,10 @@ def _is_cookie_banner(element: Element) -> bool:
 def _is_hidden(element: Element) -> bool:
     if element.tag in _UNSEEN:
         return True
-    if element.get("role") == "tabpanel" or element.get("hidden") == "until-found":
-        return False  # One click away.
+    if element.tag == "noscript":  # A plea to turn scripts on, or else the page's whole content.
+        return len("".join(element.itertext()).strip()) < _LONGEST_PLEA
+    if element.tag == "body" or element.get("role") == "tabpanel" or element.get("hidden") == "until-found":
+        return False  # A script or a click shows these.
     return element.get("hidden") is not None or bool(_HIDING_STYLE.search(element.get("style", "")))
 
 
@@ -177,6 +178,7 @@ class _Walker:
             self.end_paragraph()
 
     def _add_table(self, table: Element) -> None:
+        self.outline.add("".join(table.xpath("text()")))
         for stray in table.xpath("*[not(self::tr or .//tr)]"):  # The caption, mostly.
             if not _is_hidden(stray):
                 self.outline.extend(html_outline(stray))

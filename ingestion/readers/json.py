@@ -3,12 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 
 from ingestion.blocks import Kind, Reading
 from ingestion.readers.decoding import decode
-from ingestion.readers.outline import Cell, Outline
+from ingestion.readers.outline import Outline
 from ingestion.readers.plain import text_outline
 
 # Numbers stay as they were written: 1.10 is not 1.1.
@@ -26,6 +25,7 @@ def read(path: Path) -> Reading:
         return Reading(text_outline(text).blocks(), notes=[note])
     outline = Outline()
     _add(values[0] if len(values) == 1 else values, "", 0, outline)
+    del text, values  # A long export would be in memory three times over.
     return Reading(outline.blocks())
 
 
@@ -58,8 +58,7 @@ def _add_records(records: list[object], outline: Outline) -> None:
     is_dense = 2 * sum(map(len, rows)) >= len(rows) * len(columns)
     is_brief = sum(len(text) for row in rows for text in row.values()) <= _LONGEST_ROW * len(rows)
     if len(rows) > 1 and len(columns) > 1 and is_dense and is_brief:
-        table = ([Cell(row.get(key, "")) for key in columns] for row in rows)
-        outline.add_table(chain([[*map(Cell, columns)]], table), header_rows=1)
+        outline.add_rows([columns, *([row.get(key, "") for key in columns] for row in rows)], header_rows=1)
     else:
         for record in records:
             _add_lines(record, outline)

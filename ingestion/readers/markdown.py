@@ -15,14 +15,14 @@ from ingestion.readers.plain import line_gaps
 from ingestion.readers.properties import file_properties
 
 _FRONT_MATTER = re.compile(r"---\n([\w-]+:.*\n(?:.*\n){0,200}?)(?:---|\.\.\.)(?:\n|\Z)")
-_TAG = re.compile(r"</?([a-zA-Z][\w-]*)[^<>]*>")
+_TAG = re.compile(r"</?([a-zA-Z][\w-]*+)[^<>]*>")
 _KNOWN_TAGS = html_tags | {"main", "picture", "mark", "svg", "path"}
 # The parser would take a footnote for the definition of a link, and hide it.
 _FOOTNOTE = re.compile(r"^(\[\^[^\]\n]+\]):", re.M)
 
 
 def read(path: Path) -> Reading:
-    text = re.sub(r"\r\n?", "\n", decode(path.read_bytes()))
+    text = re.sub(r"\r\n?", "\n", decode(path.read_bytes())).replace("\0", "")
     outline, fields = Outline(), {}
     if front_matter := _FRONT_MATTER.match(text):
         fields = dict(re.findall(r"""^(\w+): *["']?(.*?)["']?$""", front_matter[1], re.M))
@@ -37,7 +37,9 @@ def _render(text: str) -> str:
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
     tokens = parser.parse(_FOOTNOTE.sub(r"\1", text))
     for token in tokens:
-        if token.type == "html_block":
+        if token.type == "list_item_open" and token.info not in ("", "1"):
+            token.attrSet("value", token.info)  # A clause keeps the number that it was given.
+        elif token.type == "html_block":
             token.content = _show_placeholders(token.content)
         elif token.children:
             _keep_as_written(token.children, token.content.split("\n"))
@@ -46,8 +48,13 @@ def _render(text: str) -> str:
 
 def _keep_as_written(children: list[Token], lines: list[str]) -> None:
     gaps = iter(line_gaps(lines))
-    for child in children:
-        if child.type == "html_inline":
+    is_product = False
+    for index, child in enumerate(children):
+        if child.type == "em_open":  # As in 2*3*4.
+            is_product = index > 0 and children[index - 1].content[-1:].isdigit()
+        if is_product and child.type in ("em_open", "em_close"):
+            child.type, child.content = "text", child.markup
+        elif child.type == "html_inline":
             child.content = _show_placeholders(child.content)
         elif child.type in ("softbreak", "hardbreak"):
             gap = next(gaps, " ")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from ingestion.blocks import NOWHERE, Block, Kind, Place, Reading, text_block
+from ingestion.blocks import DOUBTFUL, NOWHERE, Block, Kind, Place, Reading, text_block
 from ingestion.cleaning import clean_line, looks_garbled
 from ingestion.errors import GarbledText, NestedTooDeep, NoText, UnpacksTooLarge, UnreadableFile, parser_edge
 from ingestion.readers.detection import is_picture
@@ -63,29 +63,40 @@ class Members:
         reading.blocks += (_as_text(block, _place_in(name, block)) for block in member.blocks)
         reading.notes += (f"{name}: {note}" for note in member.notes)
         reading.warnings += (f"{name}: {warning}" for warning in member.warnings)
+        if doubtful := ", ".join(map(str, _doubtful_pages(member))):
+            reading.warnings.append(
+                f"{name} has pages that are hard to read ({doubtful}). Upload it by itself to review them."
+            )
         return None
 
     def add_scans(
         self, reading: Reading, beside: Iterable[Block], pictures: Iterable[bytes], place: Place = NOWHERE
     ) -> None:
         """Reads the pictures if the blocks `beside` them hold next to no text."""
-        if sum(len(block.text) for block in beside) > _CAPTION_CHARACTERS:
-            return
+        has_text = sum(len(block.text) for block in beside) > _CAPTION_CHARACTERS
         for picture in pictures:
-            if len(picture) < _SMALLEST_SCAN_BYTES:
-                continue
-            if not is_picture(picture):
-                reading.notes.append("A picture was not read, because it is not a TIFF, JPEG, PNG or WebP.")
-                continue
-            self.reserve(1, len(picture))
-            try:
-                scan = self._read("picture", lambda: io.BytesIO(picture))  # noqa: B023
-            except UnreadableFile as error:
-                reading.notes.append(f"A picture was not read. {error}")
-            else:
-                reading.blocks += (_as_text(block, place) for block in scan.blocks)
-                reading.warnings += scan.warnings
-                reading.notes.append("A picture was read by OCR.")
+            if len(picture) >= _SMALLEST_SCAN_BYTES:
+                note = (
+                    "Pictures beside text were not read." if has_text else self._scan(reading, picture, place)
+                )
+                if note not in reading.notes:
+                    reading.notes.append(note)
+                if has_text:
+                    return
+
+    def _scan(self, reading: Reading, picture: bytes, place: Place) -> str:
+        """Returns the note for the log."""
+        if not is_picture(picture):
+            return "Pictures that are not TIFF, JPEG, PNG or WebP were not read."
+        self.reserve(1, len(picture))
+        try:
+            scan = self._read("picture", lambda: io.BytesIO(picture))
+        except UnreadableFile as error:
+            return f"A picture was not read. {error}"
+        if _doubtful_pages(scan):  # What OCR makes of a photo.
+            return "Pictures without legible text were left out."
+        reading.blocks += (_as_text(block, place) for block in scan.blocks)
+        return "Pictures were read by OCR."
 
     def _read(self, name: str, open_member: Callable[[], IO[bytes]]) -> Reading:
         if self.depth >= MAX_DEPTH:
@@ -100,6 +111,12 @@ class Members:
         if looks_garbled("".join(block.text for block in member.blocks)):
             raise GarbledText
         return member
+
+
+def _doubtful_pages(reading: Reading) -> list[int]:
+    return [
+        page.number for page in reading.pages if page.confidence is not None and page.confidence < DOUBTFUL
+    ]
 
 
 def _place_in(name: str, block: Block) -> Place:

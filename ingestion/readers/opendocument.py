@@ -11,7 +11,16 @@ from ingestion.readers.outline import Cell, Outline
 from ingestion.readers.package import Element, Package, resolve
 from ingestion.readers.properties import file_properties
 
-_UNSEEN = {"tracked-changes", "hidden-text", "ruby-text", "notes", "page-number", "page-count", "binary-data"}
+_UNSEEN = {
+    "number",
+    "tracked-changes",
+    "hidden-text",
+    "ruby-text",
+    "notes",
+    "page-number",
+    "page-count",
+    "binary-data",
+}
 _SHAPES = {"frame", "custom-shape", "rect", "ellipse", "g", "line", "connector"}
 _NUMBER_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "": "none"}
 _MOST_REPEATS = 1000

@@ -58,13 +58,16 @@ class Outline:
         if text.strip():
             self.add(f"Comment{cell and ' on '}{cell}{author and ' by '}{author}: {text.strip()}")
 
-    def add_table(self, cells: Iterable[Sequence[Cell]], header_rows: int = 0) -> None:
+    def add_table(self, cells: Sequence[Sequence[Cell]], header_rows: int = 0) -> None:
         """`header_rows` is what the file declares. Without it, the first row is the header."""
-        rows = _without_blanks(_spread(cells))
-        while len(rows) > 2 and len(rows[0]) > 2 and len(set(rows[0])) == 1:
-            self.add(rows.pop(0)[0])  # A title across the whole table is its caption.
-            header_rows -= 1
-        if rows:
+        if len(cells) > 2 and len(cells[0]) == 1 and cells[0][0].rows == 1 and cells[0][0].columns > 1:
+            self.add(cells[0][0].text)  # A title across the table is its caption.
+            cells, header_rows = cells[1:], header_rows - 1
+        self.add_rows(_spread(cells), header_rows)
+
+    def add_rows(self, rows: list[list[str]], header_rows: int) -> None:
+        """A table without merged cells."""
+        if rows := _without_blanks(rows):
             header_rows = header_rows if 0 < header_rows < len(rows) else count_header_rows(rows)
             self._parts.append(_Part(Kind.TABLE, rows, header_rows=header_rows))
 
@@ -109,8 +112,9 @@ def _as_text(part: _Part) -> str:
 
 
 def _spread(cells: Iterable[Sequence[Cell]]) -> list[list[str]]:
-    """Repeats each merged cell in every place that it covers."""
-    rows: list[list[str]] = []
+    """Repeats each merged cell in every place that it covers, in the columns where some text starts."""
+    rows: list[dict[int, str]] = []
+    starts: set[int] = set()
     hanging: dict[int, tuple[str, int]] = {}  # By column: the text, and the last row that it covers.
     for number, row in enumerate(cells):
         values = {column: text for column, (text, last) in hanging.items() if last >= number}
@@ -118,14 +122,17 @@ def _spread(cells: Iterable[Sequence[Cell]]) -> list[list[str]]:
         for cell in row:
             while column in values:
                 column += 1
+            if cell.text.strip():
+                starts.add(column)
             for covered in range(column, column + min(max(cell.columns, 1), _WIDEST_SPAN)):
                 values[covered] = cell.text.strip()
                 if cell.rows > 1:
                     hanging[covered] = (values[covered], number + cell.rows - 1)
-        rows.append([values.get(column, "") for column in range(max(values, default=-1) + 1)])
-    return rows
+        rows.append(values)
+    columns = sorted(starts)
+    return [[values.get(column, "") for column in columns] for values in rows]
 
 
 def _without_blanks(rows: list[list[str]]) -> list[list[str]]:
     used = sorted({column for row in rows for column, value in enumerate(row) if value})
-    return [[row[column] if column < len(row) else "" for column in used] for row in rows if any(row)]
+    return [[row[column] for column in used] for row in rows if any(row)]

@@ -4,7 +4,7 @@ import posixpath
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
@@ -13,7 +13,7 @@ from ingestion.blocks import Properties
 from ingestion.errors import FileTooLarge
 from ingestion.readers.properties import file_properties
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 MAX_PART_BYTES = 200 * 2**20
 MAX_STREAMED_PART_BYTES = 2 * 2**30

@@ -1,4 +1,4 @@
-"""Plain text: paragraphs, lists and underlined headings."""
+"""Plain text: paragraphs, lists and marked headings."""
 
 import re
 import unicodedata
@@ -13,6 +13,7 @@ _ITEM = re.compile(r"\s*([-*+•◦▪–]|\(?(\d{1,3}|[a-z])[.)]|\d{1,3}(\.\d{1
 # A key and its value, a line of a log or of markup, or aligned columns.
 _RECORD = re.compile(r"\s*([^\s:=]+( [^\s:=]+){0,3} ?(:\s|=|：)|[\[<{|]|.{0,24}\d:\d\d|.*\w(\t|   ))")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
+_HASHED_HEADING = re.compile(r"(#{1,6}) (.{0,100}[^.])")
 _SENTENCE_END = re.compile(r"[.!?:。！？؟।][\"'”’)]*$")
 _NARROWEST_WRAP, _WIDEST_WRAP = 30, 200
 
@@ -28,6 +29,9 @@ def text_outline(text: str) -> Outline:
         if len(lines) > 1 and _UNDERLINE.fullmatch(lines[1]) and abs(len(lines[0]) - len(lines[1])) < 10:
             outline.add(lines[0], Kind.HEADING, 1 if lines[1][0] == "=" else 2)
             lines = lines[2:]
+        elif len(lines) == 1 and (heading := _HASHED_HEADING.fullmatch(lines[0])):
+            outline.add(heading[2], Kind.HEADING, len(heading[1]))
+            continue
         joined = "".join(line + gap for line, gap in zip(lines, [*line_gaps(lines), ""], strict=False))
         is_list = len(lines) > 1 and all(map(_ITEM.match, joined.split("\n")))
         outline.add(joined, Kind.LIST if is_list else Kind.PARAGRAPH)

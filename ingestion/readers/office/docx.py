@@ -34,7 +34,7 @@ def read(path: Path, members: Members) -> Reading:
         reading.blocks += document.margins(root, "footer").blocks()
         for part in package.linked(main, "aFChunk"):  # Content that Word converts when it opens the file.
             members.attach(reading, part.rpartition("/")[2], package.read(part))
-    if root.xpath("//del | //ins | //moveFrom"):
+    if next(root.iter("del", "ins", "moveFrom"), None) is not None:
         reading.notes.append("Tracked changes were read as accepted.")
     if root.find(".//OLEObject") is not None:
         reading.warnings.append("Embedded objects were not read. Upload them as files of their own.")
@@ -75,7 +75,8 @@ class _Document:
 
     def margins(self, root: Element, kind: str) -> Outline:
         """Each distinct line of the page headers or footers, once."""
-        links, lines = self._package.links(self._main), []
+        links = self._package.links(self._main)
+        lines: list[str] = []
         for id in root.xpath(f"//{kind}Reference/@link-id"):
             if id in links:
                 margin = self._package.xml(links[id].part)

@@ -63,7 +63,7 @@ class Drawings:
             rows += (
                 [label, *(values.get(index, "") for _, values in columns)] for index, label in categories
             )
-            outline.add_table([[*map(Cell, row)] for row in rows], header_rows=1)
+            outline.add_rows(rows, header_rows=1)
 
 
 def pictures(package: Package, part: str) -> Iterator[bytes]:

@@ -15,18 +15,20 @@ _LONGEST_VALUE = 2**30
 
 
 def read(path: Path) -> Reading:
-    text = decode(path.read_bytes())
+    reading = Reading([])
+    _parse(decode(path.read_bytes()), reading.notes).append_to(reading)
+    return reading
+
+
+def _parse(text: str, notes: list[str]) -> Sheet:
     declared = _DECLARED_DELIMITER.match(text)
     delimiter = declared[1] if declared else best_delimiter(text)
     text = text[declared.end() if declared else 0 :]
-    reading = Reading([])
     try:
-        sheet = _sheet(text, delimiter)
+        return _sheet(text, delimiter)
     except csv.Error:
-        sheet = _sheet_by_line(text, delimiter)
-        reading.notes.append("Its quotation marks are not in pairs, so each line was read as one row.")
-    sheet.append_to(reading)
-    return reading
+        notes.append("Its quotation marks are not in pairs, so each line was read as one row.")
+        return _sheet_by_line(text, delimiter)
 
 
 def _sheet(text: str, delimiter: str) -> Sheet:
@@ -44,6 +46,6 @@ def _sheet(text: str, delimiter: str) -> Sheet:
 def _sheet_by_line(text: str, delimiter: str) -> Sheet:
     sheet = Sheet()
     for number, line in enumerate(text.splitlines(), 1):
-        quoting = csv.QUOTE_NONE if line.count('"') % 2 else csv.QUOTE_MINIMAL
-        sheet.add_row(number, next(csv.reader([line], delimiter=delimiter, quoting=quoting), []))
+        quote = None if line.count('"') % 2 else '"'
+        sheet.add_row(number, next(csv.reader([line], delimiter=delimiter, quotechar=quote), []))
     return sheet

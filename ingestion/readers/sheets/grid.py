@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from ingestion.blocks import Block, Kind, Place, table_block, text_block
+from ingestion.cleaning import clean_line
 from ingestion.readers.outline import count_header_rows
 
 _FIGURE = re.compile(r"(?:[A-Z]{3} )?[^\w#]{0,3}\d[\d\W]*(?:[A-Za-z]{1,3}\b.*)?")
@@ -131,7 +132,7 @@ def _region_blocks(rows: list[Row], columns: list[int], sheet: str) -> Iterator[
         start = len(rows)
     if start:
         lines = (" | ".join(row.values[column] for column in row.own_columns()) for row in rows[:start])
-        yield text_block(Kind.PARAGRAPH, "\n".join(lines), place=_place(sheet, rows[:start]))
+        yield text_block(Kind.PARAGRAPH, "\n".join(map(clean_line, lines)), place=_place(sheet, rows[:start]))
     if rows := rows[start:]:
         columns = _used_columns(rows) if start else columns
         is_compact = bool(columns) and columns[-1] == len(columns) - 1
@@ -144,7 +145,7 @@ def _header_index(rows: list[Row], columns: list[int]) -> int:
     start = next((index for index, row in enumerate(rows) if not _is_title(row, columns)), len(rows))
     for index, row in enumerate(rows[start : start + _LONGEST_NOTE], start):
         own = row.own_columns()
-        if len(own) > 2 or Repeated in map(type, row.values) or own[:1] != columns[:1]:
+        if len(own) > 2 or Repeated in map(type, row.values) or own != columns[: len(own)]:
             names_all = len(own) == len(columns) and {*map(_kind, row.values)} <= {"text", "year", ""}
             return index if names_all and index + 1 < len(rows) else start
     return start

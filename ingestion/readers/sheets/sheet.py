@@ -1,5 +1,6 @@
 """A sheet's cells, as displayed."""
 
+import sys
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -31,7 +32,7 @@ class Sheet:
     _cells: int = 0
 
     def add_row(self, number: int, values: list[str]) -> None:
-        values = [value.strip() for value in values]
+        values = [sys.intern(value.strip()) for value in values]  # Long sheets repeat their values.
         while values and not values[-1]:
             values.pop()
         if values:

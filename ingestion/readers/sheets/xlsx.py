@@ -25,7 +25,7 @@ def read(path: Path, members: Members) -> Reading:
     if workbook.uncalculated and workbook.sheet_bytes <= MAX_CALCULATED_BYTES:
         with tempfile.TemporaryDirectory() as folder:
             if _calculate(path, calculated := Path(folder, "calculated.xlsx")):
-                reading, workbook = _read(calculated, members)
+                reading, workbook = _read(calculated, members, is_calculated=True)
                 reading.notes.append("Formulas that had no saved result were calculated.")
     if workbook.uncalculated:
         reading.warnings.append(
@@ -45,9 +45,9 @@ def _calculate(path: Path, target: Path) -> bool:
     return not result["summary"].get("unknown_functions")
 
 
-def _read(path: Path, members: Members) -> tuple[Reading, "_Workbook"]:
+def _read(path: Path, members: Members, is_calculated: bool = False) -> tuple[Reading, "_Workbook"]:
     with Package(path) as package:
-        workbook = _Workbook(package)
+        workbook = _Workbook(package, is_calculated)
         reading = Reading([], package.office_properties())
         for entry in workbook.sheets:
             part = package.links(workbook.part)[entry.get("link-id")].part
@@ -63,7 +63,7 @@ def _read(path: Path, members: Members) -> tuple[Reading, "_Workbook"]:
 
 
 class _Workbook:
-    def __init__(self, package: Package) -> None:
+    def __init__(self, package: Package, is_calculated: bool) -> None:
         self._package = package
         self.part = package.main_part()
         root = package.xml(self.part)
@@ -71,6 +71,9 @@ class _Workbook:
         self.sheet_bytes = sum(map(package.size, package.linked(self.part, "worksheet")))
         self.uncalculated = 0
         self._date1904 = root.xpath("string(workbookPr/@date1904)") in ("1", "true")
+        # XlsxWriter stores 0 for every formula, and asks Excel to calculate them all on opening.
+        asks_to_calculate = root.xpath("string(calcPr/@fullCalcOnLoad)") in ("1", "true")
+        self._has_dummy_results = asks_to_calculate and not is_calculated
         self._formats = self._number_formats()
         self._strings = [
             _string(item)
@@ -117,15 +120,17 @@ class _Workbook:
 
     def _displayed(self, cell: Element) -> str:
         kind, stored = cell.get("t"), cell[-1]
-        if kind == "inlineStr":
+        if kind == "inlineStr" and stored.tag.endswith("is"):
             return _string(stored)
-        value = stored.text if stored.tag[-1] == "v" else cell.findtext("{*}v")
-        if not value:
-            formula = cell.findtext("{*}f")
-            if formula is None or (kind == "str" and value is not None):
-                return ""
+        value = (stored.text or "") if stored.tag[-1] == "v" else cell.findtext("{*}v")
+        is_missing = (
+            value is None or (not value and kind != "str") or (value == "0" and self._has_dummy_results)
+        )
+        if is_missing and (formula := cell.findtext("{*}f")) is not None:
             self.uncalculated += 1
             return f"={formula}"
+        if not value:
+            return ""
         if kind == "s":
             return self._strings[int(value)]
         if kind == "b":
