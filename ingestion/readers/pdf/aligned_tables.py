@@ -30,12 +30,14 @@ def tables_and_text(rows: list[Row], rules: Rules) -> Iterator[Table | list[Row]
 
 def _has_columns(row: Row) -> bool:
     """Not so a justified line, whose gaps are wide but all alike."""
-    if len(row) < 2:
+    if len(row) < 2 or len(row := [phrase for phrase in row if not phrase.is_speck]) < 2:
         return False
     if row[-1].numeric and row[-2].numeric:
         return True
-    widest = max(right.x0 - left.x1 for left, right in pairwise(row))
-    return widest > 1.3 * row[0].style.size or all(phrase.ems < 9 for phrase in row)
+    gaps = [(right.x0 - left.x1) / left.style.size for left, right in pairwise(row)]
+    if len(row) > 4 and max(gaps) - min(gaps) < 0.15 and any(phrase.text.islower() for phrase in row):
+        return False
+    return max(gaps) > 1.3 or all(phrase.ems < 9 for phrase in row)
 
 
 def _gap(upper: Row, lower: Row) -> float:
@@ -56,9 +58,9 @@ def _end_of_table(rows: list[Row], start: int, rules: Rules) -> int:
                 second = left
             last, values_seen = index, values_seen or holds_values(row)
             left, second, right = min(left, row[0].x0), min(second, row[1].x0), max(right, row[-1].x1)
-        elif _interrupts(row, rows[last], left, second, right) or (
-            index - last > 4 and row[0].x0 < second - 5
-        ):
+        elif index - last > 4 and row[0].x0 < second - 5:
+            break
+        elif _interrupts(row, rows[last], left, second, right) and not _is_label(rows[index - 1 : index + 2]):
             break
     end = last + 1
     while end < len(rows) and _trails(rows[end], rows[end - 1], rows[last], rules):
@@ -74,6 +76,14 @@ def _interrupts(row: Row, last: Row, left: float, second: float, right: float) -
     if x0 > second - 2 * size or x1 < last[1].x0:
         return False
     return x1 - x0 > 0.62 * (right - left) and x0 < left + 4 * size
+
+
+def _is_label(rows: list[Row]) -> bool:
+    """The middle row, though long or large, sits close above a row of values and clear of them."""
+    if len(rows) < 3 or not holds_values(rows[2]):
+        return False
+    above, row, below = rows
+    return _gap(above, row) < 1 and _gap(row, below) < 0.6 and row[-1].x1 < below[1].x0
 
 
 def _starts_another(rows: list[Row], last: int, index: int) -> bool:
@@ -151,7 +161,7 @@ def _is_convincing(table: Table, rules: Rules) -> bool:
     filled = sum(map(bool, cells))
     if crowded > 0.15 * filled or filled < 0.3 * len(cells):
         return False
-    if _share_aligned(body) < 0.7:
+    if _share_aligned(body) < 0.7 or _is_prose(body):
         return False
     if any(map(has_values, body)):
         return len(full) > 2 or table.header_rows > 0 or len(body[0]) > 2 or all(map(has_values, body))
@@ -160,13 +170,31 @@ def _is_convincing(table: Table, rules: Rules) -> bool:
     return len(full) > 2 or (table.sure_of_header and (ruled or len(phrases_in(full[0])) > 2))
 
 
+def _is_prose(rows: list[Cells]) -> bool:
+    """Most rows carry on the sentence of the row above."""
+    longest = [max(phrases_in(row), key=lambda phrase: phrase.ems) for row in rows]
+    carried = sum(
+        upper.ems > 10
+        and row[0] != []
+        and row[0][0].text[0].islower()
+        and not has_values(row)
+        and _is_running(above)
+        for upper, (above, row) in zip(longest, pairwise(rows), strict=False)
+    )
+    return carried > 0 and 2 * carried >= len(rows) - 1
+
+
+def _is_running(row: Cells) -> bool:
+    phrases = [phrase for phrase in phrases_in(row) if not phrase.is_speck]
+    return all(right.x0 - left.x1 < 2.5 * left.style.size for left, right in pairwise(phrases))
+
+
 def _share_aligned(rows: list[Cells]) -> float:
-    """How many cells share their left edge, right edge or centre with the next one down."""
+    """How many cells after the labels share their left edge, right edge or centre with the next one down."""
     aligned = []
-    for index, column in enumerate(zip(*rows, strict=True)):
+    for column in list(zip(*rows, strict=True))[1:]:
         for upper, lower in pairwise(cell[0] for cell in column if cell):
             off = min(abs(upper.x0 - lower.x0), abs(upper.x1 - lower.x1), abs(upper.centre - lower.centre))
-            # Labels are indented, and signs and brackets stick out of a column of numbers.
-            slack = 2.5 if index == 0 or upper.numeric or lower.numeric else 0.4
-            aligned.append(off < slack * upper.style.size)
+            # Signs and brackets stick out of a column of numbers.
+            aligned.append(off < upper.style.size * (2.5 if upper.numeric or lower.numeric else 0.5))
     return sum(aligned) / len(aligned) if aligned else 1.0

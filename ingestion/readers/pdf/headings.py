@@ -41,7 +41,7 @@ def heading_look(part: Part, body: Style, scanned: bool) -> Look | None:
     capitals = text.isupper() and len(text) > 5
     numbered = _NUMBERED.match(text)
     if ratio > (1.3 if scanned else 1.14):
-        stands_out = True
+        stands_out = not scanned or words < 9 or ratio > 1.7  # A smudge makes a scanned line look tall.
     elif style.bold and not body.bold:
         stands_out = ratio > 0.78 and part.lines < 3
     else:

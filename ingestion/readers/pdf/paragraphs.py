@@ -47,7 +47,7 @@ def _same_face(paragraph: list[Phrase], line: Phrase, scanned: bool) -> bool:
     if ratio > (1.35 if scanned else 1.08) or above.style.mono != line.style.mono:
         return False
     return above.style.bold == line.style.bold and (
-        above.style.italic == line.style.italic or len(paragraph) > 1
+        above.style.italic == line.style.italic or len(paragraph) > 1 or above.ems > 35
     )
 
 

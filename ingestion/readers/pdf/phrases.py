@@ -11,7 +11,7 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from ingestion.blocks import Box
+from ingestion.blocks import DOUBTFUL, Box
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽])"
 _NUMBER = re.compile(
@@ -74,6 +74,11 @@ class Phrase:
     def is_value(self) -> bool:
         """A number, but not a year: those head columns."""
         return self.numeric and not _YEAR.fullmatch(self.text)
+
+    @property
+    def is_speck(self) -> bool:
+        """What OCR makes of dirt, or of a picture."""
+        return len(self.text) < 6 and self.tokens[0].confidence < DOUBTFUL and not self.numeric
 
     def with_tokens(self, tokens: list[Token]) -> "Phrase":
         return phrase_of(tokens, self.y0, self.y1, self.style, self.order)
@@ -201,9 +206,9 @@ def _belong_together(left: Phrase, right: Phrase) -> bool:
     size = max(left.style.size, right.style.size)
     gap = (right.x0 - left.x1) / size
     if _OPENER.fullmatch(left.text) and right.numeric and not _OPENER.match(right.text.lstrip("(")):
-        return gap < 12
+        return gap < 30
     if left.numeric and _CLOSER.fullmatch(right.text):
-        return gap < 1.5
+        return gap < 3
     if _OPENER.fullmatch(right.text):
         return False
     if left.text in BULLETS:

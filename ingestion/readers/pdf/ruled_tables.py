@@ -111,6 +111,9 @@ def _table(grid: Rules, box: Box, phrases: list[Phrase]) -> Table | None:
     xs, ys = _edges(grid.vertical, box[0], box[2]), _edges(grid.horizontal, box[1], box[3])
     if len(xs) < 3 or len(ys) < 3 or len(xs) * len(ys) > _MOST_CELLS:
         return None
+    inner_walls = between(grid.vertical, xs[1] - 1, xs[-1] - 1)
+    if sum(wall.end - wall.start for wall in inner_walls) < 0.3 * (box[3] - box[1]):
+        return None
     rows = _empty_cells(grid, xs, ys)
     for line in rows_of(phrases):
         for phrase in line:

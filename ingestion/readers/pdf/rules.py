@@ -49,7 +49,8 @@ def rules_of(drawings: Iterable[Drawing], place: Callable[[Box], Box]) -> Rules:
             if height <= _THIN and width >= height:
                 horizontal.append(Rule((y0 + y1) / 2, x0, x1))
             elif width <= _THIN:
-                vertical.append(Rule((x0 + x1) / 2, y0, y1))
+                if width < 1.2 or "s" in drawing["type"] or min(drawing.get("fill") or (0,)) < 0.7:
+                    vertical.append(Rule((x0 + x1) / 2, y0, y1))  # Else it is a shaded spacer cell.
             elif "s" in drawing["type"]:
                 horizontal += Rule(y0, x0, x1), Rule(y1, x0, x1)
                 vertical += Rule(x0, y0, y1), Rule(x1, y0, y1)

@@ -1,5 +1,6 @@
 """Works out which columns each heading of an unruled table stands over."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -32,9 +33,11 @@ def header_of(lines: list[Row], columns: list[Column], rules: Rules) -> list[Cel
     """Header rows, with a wrapped heading as one cell and a spanning one above each of its columns."""
     stacks: list[list[_Heading]] = [[] for _ in columns]  # From the bottom up.
     for line in reversed(lines):
-        for phrase, over in zip(line, _spans(line, columns, stacks, rules), strict=True):
+        spans = _spans(line, columns, stacks, rules)
+        for phrase, over in zip(line, spans, strict=True):
             below = stacks[over[0]][-1] if stacks[over[0]] else None
-            if below and _wraps_onto(phrase, over, below, rules):
+            alone = below and sum(span.start in below.over for span in spans) == 1
+            if below and (alone or over == below.over) and _wraps_onto(phrase, over, below, rules):
                 below.cell.insert(0, phrase)
                 continue
             heading = _Heading([phrase], over)
@@ -66,17 +69,22 @@ def _spans(line: Row, columns: list[Column], stacks: list[list[_Heading]], rules
     spans = [_own_span(phrase, columns, stacks) for phrase in line]
     for index, phrase in enumerate(line):
         own = spans[index]
-        if own.start == 0 or not all(stacks[column] for column in own):
+        if own.start == 0:
             continue
         low = max(spans[index - 1].stop if index else 1, 1)
         high = spans[index + 1].start if index + 1 < len(line) else len(columns)
         free = range(min(low, own.start), max(high, own.stop))
-        rule = _underline(phrase, min(stacks[column][-1].cell[0].middle for column in own), rules)
+        below = [stacks[column][-1].cell[0].middle for column in own if stacks[column]]
+        rule = _underline(phrase, min(below, default=math.inf), rules)
         under = [i for i in free if rule and rule.start - 2 < columns[i].centre < rule.end + 2]
         if rule and under and _belongs_to(rule, phrase, line):
             spans[index] = range(under[0], under[-1] + 1)
-        elif rule or len(own) > 1 or _heads_a_series(stacks, free, len(line)):
-            spans[index] = _centred_span(phrase, own, free, columns, stacks)
+        elif below and (rule or len(own) > 1 or _heads_a_series(stacks, free, len(line))):
+            spans[index] = _centred_span(phrase, own, [i for i in free if stacks[i]], columns)
+        elif not below and len(line) > 1:
+            spans[index] = _centred_span(
+                phrase, own, [i for i in free if abs(i - own.start) < 2 and not stacks[i]], columns
+            )
     return spans
 
 
@@ -115,15 +123,13 @@ def _heads_a_series(stacks: list[list[_Heading]], free: range, count: int) -> bo
     return count > 1 and len(free) > 1 and len({phrase.text for phrase in below}) * count <= len(below)
 
 
-def _centred_span(
-    phrase: Phrase, own: range, free: range, columns: list[Column], stacks: list[list[_Heading]]
-) -> range:
+def _centred_span(phrase: Phrase, own: range, free: list[int], columns: list[Column]) -> range:
     """The widest run of free columns on which the phrase is centred."""
     best = own
-    for start in range(free.start, own.start + 1):
-        for stop in range(own.stop, free.stop + 1):
+    for start in (index for index in free if index <= own.start):
+        for stop in (index + 1 for index in free if index + 1 >= own.stop):
             left, right = columns[start].start, columns[stop - 1].end
             centred = abs((left + right) / 2 - phrase.centre) < 0.27 * (right - left) / (stop - start)
-            if centred and stop - start > len(best) and all(stacks[start:stop]):
+            if centred and stop - start > len(best) and set(range(start, stop)) <= set(free):
                 best = range(start, stop)
     return best
