@@ -46,7 +46,7 @@ class Attempt:
     @cached_property
     def paragraphs(self) -> list[Paragraph]:
         """Less the words that were imagined in pictures and dirt."""
-        kept = ([line for line in lines if _is_text(line)] for lines in self.found)
+        kept = ([_trimmed(line) for line in lines if _is_text(line)] for lines in self.found)
         return [lines for lines in kept if lines]
 
     @property
@@ -71,6 +71,24 @@ def _letters(word: Word) -> int:
 
 def _mean_confidence(words: list[Word]) -> float:
     return sum(word.confidence * len(word.text) for word in words) / sum(len(word.text) for word in words)
+
+
+def _trimmed(line: Line) -> Line:
+    """Less the specks in the margins, which Tesseract joins to the nearest line."""
+    solid = [index for index, word in enumerate(line) if not _is_speck(word)] or [0, len(line)]
+    first, last = solid[0], solid[-1]
+    start = first if first and _stand_apart(line[first - 1], line[first]) else 0
+    end = last + 1 if last + 1 < len(line) and _stand_apart(line[last + 1], line[last]) else len(line)
+    return line[start:end]
+
+
+def _is_speck(word: Word) -> bool:
+    return word.confidence < DOUBTFUL and _letters(word) < 3 and not any(map(str.isdigit, word.text))
+
+
+def _stand_apart(speck: Word, word: Word) -> bool:
+    left, _, right, _ = word.box
+    return max(speck.box[0] - right, left - speck.box[2]) > 3 * (right - left) / len(word.text)
 
 
 def _is_text(line: Line) -> bool:

@@ -57,9 +57,8 @@ def _pieces(word: Word) -> list[Word]:
 
 
 def _aligned(old: list[Word], new: list[Word]) -> list[Box]:
-    keys = ([re.sub(r"\W", "", word.text.casefold()) or word.text for word in words] for words in (old, new))
     # On a very long page, matching its commonest words too would take quadratic time.
-    matcher = SequenceMatcher(None, *keys, autojunk=len(new) > 2000)
+    matcher = SequenceMatcher(None, _spellings(old), _spellings(new), autojunk=len(new) > 2000)
     boxes: list[Box] = []
     for change, start, end, new_start, new_end in matcher.get_opcodes():
         words = new[new_start:new_end]
@@ -70,6 +69,10 @@ def _aligned(old: list[Word], new: list[Word]) -> list[Box]:
         elif words:
             boxes += _poured(words, old[start:end])
     return boxes
+
+
+def _spellings(words: list[Word]) -> list[str]:
+    return [re.sub(r"\W", "", word.text.casefold()) or word.text for word in words]
 
 
 def _room_at(old: list[Word], index: int, words: list[Word]) -> Box:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from PIL import Image
 
 from ingestion.blocks import PageRecord
+from ingestion.errors import ReaderCrashed
 from ingestion.ocr import rapid, tesseract
 from ingestion.ocr.attempt import Attempt
 from ingestion.ocr.enhancing import despeckled, fitted, flattened, unruled
@@ -22,6 +23,7 @@ TESSERACT, RAPIDOCR = ENGINES = "tesseract", "rapidocr"
 _SPARSE_LETTERS = 600
 # With fewer, the marks may be a picture's, and tell nothing of a script.
 _FEW_LETTERS = 30
+_SHORTEST_SIDE = 8  # Pixels. No letter fits in fewer.
 
 Enhancement = Callable[[Image.Image], Image.Image] | None
 
@@ -35,7 +37,12 @@ def recognize(
 ) -> Scan:
     """`thorough` tries every way and keeps the best. `engines` are those that may be used, if installed."""
     started = time.perf_counter()
-    best = _Page(image, number, languages, engines).read(thorough)
+    try:
+        best = _Page(image, number, languages, engines).read(thorough)
+    except ReaderCrashed:  # Tesseract dies on some odd pictures.
+        if RAPIDOCR not in engines or not all(map(rapidocr_reads, languages)):
+            raise
+        best = _Page(image, number, languages, [RAPIDOCR]).read(thorough)
     seconds = time.perf_counter() - started
     if not best.paragraphs:
         route = best.route if best.expected >= 2 * _FEW_LETTERS else "blank"
@@ -59,14 +66,17 @@ class _Page:
         self._best = Attempt("blank", 0, image.size, [], 0)
 
     def read(self, thorough: bool) -> Attempt:
-        if self._survey.has_ink or thorough:
+        if (self._survey.has_ink or thorough) and min(self._image.size) >= _SHORTEST_SIDE:
             flip = self._survey.seems_upside_down and are_latin(self._languages)
             self._best = self._attempt(self._survey.angle + 180 * flip, self._languages)
             if self._best.is_illegible or thorough:
                 self._find_script_and_orientation()
             if not self._given and self._best.route == TESSERACT:
                 self._find_language()
-            self._try_harder(thorough)
+            if thorough:
+                self._try_everything()
+            else:
+                self._try_remedies()
         return self._best
 
     def _find_script_and_orientation(self) -> None:
@@ -92,39 +102,42 @@ class _Page:
     def _find_language(self) -> None:
         """A neighbouring language's pack misreads accents, and is sure of itself while it does."""
         language = language_of(" ".join(text_of(line) for lines in self._best.found for line in lines))
-        if language and language not in self._languages and self._can_read(language):
+        is_readable = packs_for([language], self._packs) or self._suits_rapidocr([language])
+        if is_readable and language not in self._languages:
             attempt = self._attempt(self._best.angle, [language])
             if attempt.sure_letters >= 0.95 * self._best.sure_letters:
                 self._best, self._languages = attempt, [language]
 
-    def _try_harder(self, thorough: bool) -> None:
-        angle, packs = self._best.angle, packs_for(self._languages, self._packs)
-        use_rapidocr = self._has_rapidocr and all(map(rapidocr_reads, self._languages))
-        is_dense = self._survey.letters > _SPARSE_LETTERS
-        if self._best.route == TESSERACT and packs and (thorough or is_dense or not use_rapidocr):
-            for enhance in (flattened, despeckled, None) if thorough else (self._remedy(),):
-                if thorough or not self._best.is_good:
-                    self._keep_if_better(self._with_tesseract(angle, packs, enhance))
+    def _try_remedies(self) -> None:
+        angle, is_dense = self._best.angle, self._survey.letters > _SPARSE_LETTERS
+        packs = packs_for(self._languages, self._packs)
+        if not self._best.is_good and packs and (is_dense or not self._suits_rapidocr(self._languages)):
+            is_grainy = self._survey.is_uneven or self._grey.getcolors(2)
+            self._keep_if_better(self._with_tesseract(angle, packs, despeckled if is_grainy else flattened))
         # On a slide, Tesseract stumbles over panels and pictures, and each of the few words matters.
         is_doubtful_slide = self._survey.is_uneven and not is_dense and self._best.sure_share < 0.93
-        if use_rapidocr and (thorough or is_doubtful_slide or not self._best.is_good):
+        if (is_doubtful_slide or not self._best.is_good) and self._suits_rapidocr(self._languages):
             self._keep_if_better(self._with_rapidocr(angle))
 
-    def _remedy(self) -> Enhancement:
-        return despeckled if self._survey.is_uneven or self._grey.getcolors(2) else flattened
+    def _try_everything(self) -> None:
+        angle, packs = self._best.angle, packs_for(self._languages, self._packs)
+        for enhance in (None, flattened, despeckled) if packs else ():
+            self._keep_if_better(self._with_tesseract(angle, packs, enhance))
+        for enhance in (None, despeckled) if self._suits_rapidocr(self._languages) else ():
+            self._keep_if_better(self._with_rapidocr(angle, enhance))
 
     def _keep_if_better(self, attempt: Attempt) -> None:
         self._best = max(self._best, attempt, key=lambda one: (one.sure_letters, bool(one.paragraphs)))
 
-    def _can_read(self, language: str) -> bool:
-        return bool(packs_for([language], self._packs)) or (self._has_rapidocr and rapidocr_reads(language))
+    def _suits_rapidocr(self, languages: list[str]) -> bool:
+        return self._has_rapidocr and all(map(rapidocr_reads, languages))
 
     def _attempt(self, angle: float, languages: list[str]) -> Attempt:
         """With Tesseract, unless it lacks a pack and RapidOCR reads all the languages."""
         angle = round(180 - (180 - angle) % 360, 2)
         lacks_pack = not all(packs_for([language], self._packs) for language in languages)
         packs = packs_for(languages, self._packs) or packs_for(likeliest("Latin", self._packs), self._packs)
-        if not packs or (lacks_pack and self._has_rapidocr and all(map(rapidocr_reads, languages))):
+        if not packs or (lacks_pack and self._suits_rapidocr(languages)):
             return self._with_rapidocr(angle)
         return self._with_tesseract(angle, packs, flattened if self._survey.is_uneven else None)
 
@@ -140,9 +153,9 @@ class _Page:
             self._attempts[key] = attempt
         return self._attempts[key]
 
-    def _with_rapidocr(self, angle: float) -> Attempt:
-        if (key := (RAPIDOCR, angle)) not in self._attempts:
-            page = turned(self._image, angle)
+    def _with_rapidocr(self, angle: float, enhance: Enhancement = None) -> Attempt:
+        if (key := (RAPIDOCR, angle, enhance)) not in self._attempts:
+            page = turned(enhance(self._grey) if enhance else self._image, angle)
             found = rapid.read(page, self._number, self._survey.letter_height)
             self._attempts[key] = Attempt(RAPIDOCR, angle, page.size, found, self._survey.letters)
         return self._attempts[key]

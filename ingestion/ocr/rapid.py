@@ -1,5 +1,6 @@
 """Reads a page with RapidOCR, whose models come in its wheel."""
 
+import math
 from functools import cache
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from rapidocr.ch_ppocr_rec.typings import WordInfo
 
 _FINDING_LETTER_HEIGHT = 9  # Finding lines needs far fewer pixels than reading them.
-_FINDING_SIDES = 960, 2400
+_FINDING_PIXELS = 600_000, 4_000_000
 
 
 @cache
@@ -31,7 +32,7 @@ def _models() -> "RapidOCR":
             "Global.return_word_box": True,
             "Global.use_cls": False,
             "Global.use_rec": False,
-            "Global.max_side_len": _FINDING_SIDES[1],
+            "Global.use_preprocess_img": False,
             "Det.limit_side_len": 32,
             "Rec.rec_batch_num": 1,  # A batch is padded to its longest line.
             "EngineConfig.onnxruntime.intra_op_num_threads": 1,
@@ -63,9 +64,9 @@ def _as_bgr(image: Image.Image) -> np.ndarray:
 
 def _find_lines(image: Image.Image, letter_height: float) -> list[np.ndarray]:
     """Each line's four corners, clockwise from the top left."""
-    side = max(image.size)
-    wanted = side * _FINDING_LETTER_HEIGHT / letter_height if letter_height else 0
-    scale = min(np.clip(wanted, *_FINDING_SIDES) / side, 1)
+    pixels = image.width * image.height
+    wanted = pixels * (_FINDING_LETTER_HEIGHT / letter_height) ** 2 if letter_height else 0
+    scale = min(math.sqrt(np.clip(wanted, *_FINDING_PIXELS) / pixels), 1)
     small = image.resize((max(round(image.width * scale), 32), max(round(image.height * scale), 32)))
     outlines = _models()(_as_bgr(small)).boxes
     if outlines is None:

@@ -116,7 +116,7 @@ def _opened_image(path: Path) -> Iterator[Image.Image | None]:
 
 def _frames(image: Image.Image) -> list[int]:
     """Only TIFF has pages: other formats' further frames are previews, depth maps or animation."""
-    pages = []
+    pages: list[int] = []
     for frame in ImageSequence.Iterator(image) if image.format == "TIFF" else [image]:
         if frame.width * frame.height > MAX_PIXELS:
             raise FileTooLarge(_TOO_LARGE)
