@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ingestion.blocks import Kind, Reading
 from ingestion.readers.decoding import decode
-from ingestion.readers.outline import Outline
+from ingestion.readers.outline import Cell, Outline
 from ingestion.readers.plain import text_outline
 
 # Numbers stay as they were written: 1.10 is not 1.1.
@@ -51,9 +51,11 @@ def _add(value: object, name: str, depth: int, outline: Outline) -> None:
 
 
 def _add_records(records: list[object], outline: Outline) -> None:
-    rows = [
-        dict(_fields(record if not isinstance(record, list) else _numbered(record))) for record in records
-    ]
+    lists = [record for record in records if isinstance(record, list) and _is_simple(record)]
+    if len(lists) == len(records):
+        outline.add_table([[Cell(_scalar(item)) for item in record] for record in lists])
+        return
+    rows = [dict(_fields(record)) for record in records]
     columns = list(dict.fromkeys(key for row in rows for key in row))
     is_dense = 2 * sum(map(len, rows)) >= len(rows) * len(columns)
     is_brief = sum(len(text) for row in rows for text in row.values()) <= _LONGEST_ROW * len(rows)

@@ -1,13 +1,16 @@
 """Mail with its attachments. Saved web pages (MHTML) and mbox files have the same form."""
 
+import base64
 import datetime
 import email.policy
 import mimetypes
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from email.message import EmailMessage
 from pathlib import Path
+from typing import Any
 
 from ingestion.blocks import Kind, Reading
 from ingestion.errors import PasswordProtected
@@ -63,8 +66,16 @@ def read(path: Path, members: Members) -> Reading:
     return reading
 
 
+def _policy() -> "email.policy.EmailPolicy[EmailMessage]":
+    """Reads addresses as plain text, because Python's address parser fails on the malformed ones."""
+    headers: Any = HeaderRegistry()  # Its type stubs refuse its own header classes.
+    for name in ("from", "to", "cc", "bcc", "sender", "reply-to", "message-id"):
+        headers.map_to_type(name, UnstructuredHeader)
+    return email.policy.EmailPolicy(header_factory=headers, refold_source="none")
+
+
 def _mail(data: bytes) -> Mail:
-    message = email.message_from_bytes(data, policy=email.policy.default)
+    message = email.message_from_bytes(data, policy=_policy())
     if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
         raise PasswordProtected(ENCRYPTED)
     subject, sender, to, cc = (str(message.get(name, "")) for name in ("subject", "from", "to", "cc"))
@@ -79,7 +90,8 @@ def _add_part(part: EmailMessage, mail: Mail, is_resource: bool = False) -> None
         _add_parts(part, mail)
     elif part.get_content_type() in ("message/rfc822", "message/global"):
         inner = part.get_content()
-        data = inner.as_bytes(policy=email.policy.default.clone(refold_source="none"))
+        is_encoded = part.get("content-transfer-encoding", "").lower() == "base64"
+        data = base64.b64decode(inner.as_bytes()) if is_encoded else inner.as_bytes()
         mail.attachments.append((f"{(name or inner['subject'] or 'message').removesuffix('.eml')}.eml", data))
     elif kind == "message":  # A delivery report.
         mail.body.add("\n".join(map(str, part.get_payload())))

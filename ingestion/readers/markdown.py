@@ -16,7 +16,12 @@ from ingestion.readers.properties import file_properties
 
 _FRONT_MATTER = re.compile(r"---\n([\w-]+:.*\n(?:.*\n){0,200}?)(?:---|\.\.\.)(?:\n|\Z)")
 _TAG = re.compile(r"</?([a-zA-Z][\w-]*+)[^<>]*>")
-_KNOWN_TAGS = html_tags | {"main", "picture", "mark", "svg", "path"}
+_BLOCK_TAGS = (html_tags | {"main", "picture", "mark", "svg", "path"}) - {"title"}
+# In a sentence, any other tag is being talked about, and `<script>` would hide all that follows it.
+_INLINE_TAGS = frozenset(
+    "a abbr b br code del details div em font i img ins kbd li mark ol p s small span strong sub summary "  # noqa: SIM905
+    "sup u ul".split()
+)
 # The parser would take a footnote for the definition of a link, and hide it.
 _FOOTNOTE = re.compile(r"^(\[\^[^\]\n]+\]):", re.M)
 
@@ -40,7 +45,7 @@ def _render(text: str) -> str:
         if token.type == "list_item_open" and token.info not in ("", "1"):
             token.attrSet("value", token.info)  # A clause keeps the number that it was given.
         elif token.type == "html_block":
-            token.content = _show_placeholders(token.content)
+            token.content = _show_placeholders(token.content, _BLOCK_TAGS)
         elif token.children:
             _keep_as_written(token.children, token.content.split("\n"))
     return str(parser.renderer.render(tokens, parser.options, {}))
@@ -55,13 +60,13 @@ def _keep_as_written(children: list[Token], lines: list[str]) -> None:
         if is_product and child.type in ("em_open", "em_close"):
             child.type, child.content = "text", child.markup
         elif child.type == "html_inline":
-            child.content = _show_placeholders(child.content)
+            child.content = _show_placeholders(child.content, _INLINE_TAGS)
         elif child.type in ("softbreak", "hardbreak"):
             gap = next(gaps, " ")
             is_break = gap == "\n" or child.type == "hardbreak"
             child.type, child.content = "html_inline", "<br>" if is_break else gap
 
 
-def _show_placeholders(markup: str) -> str:
+def _show_placeholders(markup: str, known: frozenset[str]) -> str:
     """Writers mean `<your-key>` and `List<String>` as text."""
-    return _TAG.sub(lambda tag: tag[0] if tag[1].lower() in _KNOWN_TAGS else "&lt;" + tag[0][1:], markup)
+    return _TAG.sub(lambda tag: tag[0] if tag[1].lower() in known else "&lt;" + tag[0][1:], markup)

@@ -1,3 +1,4 @@
+import base64
 import datetime
 import struct
 from email.message import EmailMessage
@@ -56,6 +57,19 @@ def test_every_message_of_a_mailbox_is_read(text):
     assert [line for line in shown.split("\n") if line.startswith("# ") or line in ("One", "Two")] == [
         *("# message 1.eml", "One", "# message 2.eml", "Two")
     ]
+
+
+def test_malformed_headers_do_not_cost_the_body(text):
+    source = 'From: Müller <m@example.com>\nTo: "a" <, b@, :;\nCc: a@[\nDate: soon\n\nGrüße aus Köln'
+    assert (
+        text("a.eml", source) == 'From: Müller <m@example.com>\nTo: "a" <, b@, :;\nCc: a@[\n\nGrüße aus Köln'
+    )
+
+
+def test_a_forwarded_mail_in_base64_is_decoded(text):
+    inner = base64.encodebytes(message(body="Code 4471").as_bytes())
+    outer = b"From: a@example.com\nContent-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n"
+    assert text("a.eml", outer + inner).endswith("Code 4471")
 
 
 def test_an_encrypted_mail_is_refused(read):

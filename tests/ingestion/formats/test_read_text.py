@@ -66,6 +66,7 @@ def test_plain_text_has_headings_and_lists_but_no_inline_markup(read):
         ("A **bold** [link](https://example.com) and `a_b`\0.", "A bold link and a_b."),
         ('It\'s "5 < 6" & -- (c) snake_case_name...', 'It\'s "5 < 6" & -- (c) snake_case_name...'),
         ("Send <your-key> in a List<String>.", "Send <your-key> in a List<String>."),
+        ("Use <title> and <script> tags.\n\nMore", "Use <title> and <script> tags.\n\nMore"),
         ("The box is 20*30*40 cm, *not* more.", "The box is 20*30*40 cm, not more."),
         ("Pay ~~30~~ 45.", "Pay [struck out: 30] 45."),
         ("4. Rent\n7. Notice", "4. Rent\n7. Notice"),
@@ -93,6 +94,10 @@ def test_json_records_become_a_table_with_numbers_as_written(text):
         text("a.json", source)
         == "shop: North\n\n# items\n\n| id | price.net |\n|---|---|\n| 1 | 1.10 |\n| 2 | null |"
     )
+
+
+def test_json_lists_of_values_are_the_rows_of_a_table(text):
+    assert text("a.json", '[["a", "b"], [1, true]]') == "| a | b |\n|---|---|\n| 1 | true |"
 
 
 def test_json_lines_of_prose_stay_paragraphs(read):
