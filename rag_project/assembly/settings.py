@@ -53,7 +53,7 @@ LLM_CONTEXT = int(_number("RAG_LLM_CONTEXT", 4096))  # Ollama's default, beyond 
 LLM_TIMEOUT = _number("RAG_LLM_TIMEOUT", 300)  # Seconds for one call.
 LLM_INPUT_PRICE = _number("RAG_LLM_INPUT_PRICE", 0)  # For a million tokens.
 LLM_OUTPUT_PRICE = _number("RAG_LLM_OUTPUT_PRICE", 0)
-NAME_TAGGER = _text("RAG_NAME_TAGGER", "dslim/bert-base-NER")
+NAME_TAGGER = "dslim/bert-base-NER"
 if LLM_MODEL and not LLM_BASE_URL.startswith(("http://", "https://")):
     raise SetupError("RAG_LLM_MODEL needs RAG_LLM_BASE_URL, such as http://127.0.0.1:11434/v1 for Ollama.")
 
@@ -104,6 +104,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "rag_project.assembly.middleware.PrivateResponses",
+    "rag_project.assembly.api.UnknownCalls",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -5,24 +5,35 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 
 from rag_project.foundation.errors import SetupError
-from rag_project.foundation.llm.errors import ReplyCutOff, UntrustedServer, UnusableReply
+from rag_project.foundation.llm.errors import ContextTooLong, ReplyCutOff, UntrustedServer, UnusableReply
 from rag_project.foundation.llm.habits import habits
 from rag_project.foundation.llm.prompt import Prompt
 from rag_project.foundation.llm.replies import Listing, find_listing, without_reasoning
 from rag_project.foundation.llm.tokens import estimate_tokens
 from rag_project.foundation.llm.usage import Usage
+from rag_project.foundation.privacy import masking
+from rag_project.foundation.privacy.detection import find_personal_data
+from rag_project.foundation.privacy.findings import WORD
+from rag_project.foundation.privacy.scripts import has_unreadable_prose
 
 if TYPE_CHECKING:
     from rag_project.foundation.llm.call import Call
 
 # For the chat template, the form of the reply and the note on placeholders.
 RESERVED_TOKENS = 200
+# For each capitalized word. A placeholder adds about four tokens, and most such words are not names.
+PLACEHOLDER_ALLOWANCE = 1
 MAX_REPLY_DEPTH = 20
+UNMASKABLE = (
+    "Names cannot be masked in this script, so the text was not sent to the model server. Set "
+    "RAG_LLM_TRUSTED=true if that server may see personal data."
+)
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # Postgres takes neither NUL nor half a surrogate pair.
 _AT_LIMIT = "The model's reply reached its length limit. Ask a narrower question, or use another model."
 
@@ -38,7 +49,13 @@ def prompt_budget(max_tokens: int) -> int:
 
 def count_tokens(text: str) -> int:
     """A high estimate of the text's size as it is sent."""
-    return estimate_tokens(text)
+    may_be_masked = 0 if settings.LLM_TRUSTED else sum(word[0].isupper() for word in WORD.findall(text))
+    return estimate_tokens(text) + may_be_masked * PLACEHOLDER_ALLOWANCE
+
+
+def can_send(text: str) -> bool:
+    """False for sentences in a script whose names cannot be masked, unless the server is trusted."""
+    return settings.LLM_TRUSTED or not has_unreadable_prose(text)
 
 
 class Chat:
@@ -46,6 +63,7 @@ class Chat:
 
     def __init__(self) -> None:
         self.usage = Usage()
+        self._masker = masking.Masker(find_personal_data)
 
     def complete(self, system: str, user: str, max_tokens: int = 500) -> str:
         return self._text(self._prompt(system, user, max_tokens))
@@ -80,9 +98,14 @@ class Chat:
         self, system: str, user: str, max_tokens: int, schema: dict[str, Any] | None = None
     ) -> Prompt:
         system, user = _UNSTORABLE.sub("", system), _UNSTORABLE.sub("", user)
-        if not settings.LLM_TRUSTED:
-            raise UntrustedServer("Text cannot be masked for an untrusted model server.")
-        return Prompt(system, user, max_tokens, schema)
+        if settings.LLM_TRUSTED:
+            return Prompt(system, user, max_tokens, schema)
+        if not (can_send(system) and can_send(user)):
+            raise UntrustedServer(UNMASKABLE)
+        rules, masked = self._masker.mask([system, user])
+        if (rules, masked) != (system, user):
+            rules = f"{rules}\n\n{masking.NOTE}"
+        return _fitted(Prompt(rules, masked, max_tokens, schema), max_tokens)
 
     def _text(self, prompt: Prompt) -> str:
         reply = next(reply for reply, finished in self._drafts(prompt) if finished)
@@ -118,7 +141,14 @@ class Chat:
             return {name: self._restored(item, depth + 1) for name, item in value.items()}
         if isinstance(value, list):
             return [self._restored(item, depth + 1) for item in value]
-        return _UNSTORABLE.sub("", value) if isinstance(value, str) else value
+        return self._masker.restore(_UNSTORABLE.sub("", value)) if isinstance(value, str) else value
+
+
+def _fitted(prompt: Prompt, max_tokens: int) -> Prompt:
+    """A list of people can outgrow the allowance for placeholders, and Ollama would drop its start unasked."""
+    if prompt.tokens + max_tokens // 2 > habits().window:
+        raise ContextTooLong()
+    return replace(prompt, max_tokens=min(max_tokens, habits().window - prompt.tokens))
 
 
 def _is_surely_the_answer(listing: Listing) -> bool:
