@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import groupby, islice
+from statistics import median
 
 from ingestion.blocks import Box, Word
 from ingestion.cleaning import repair
 from ingestion.ocr.scan import Line, Paragraph, Scan
 from ingestion.ocr.words import TOKEN, bounds, is_unspaced, text_of, words_in
+from ingestion.readers.pdf.direction import reads_right_to_left
 
 _MARGIN = 0.08
+_NARROWEST = 0.002
+_NEARBY = 15  # The words on either side that show how wide the column is.
 _LINE_PITCH = 0.025
 _LINE_CHARACTERS = 80
 _WHOLE_PAGE: Box = (_MARGIN, _MARGIN, 1 - _MARGIN, 1 - _MARGIN)
@@ -25,13 +29,22 @@ def as_text(scan: Scan) -> str:
 
 def corrected(scan: Scan, text: str, route: str) -> Scan:
     paragraphs = _parsed(text, scan.record.number)
-    old = [piece for word in words_in(scan.paragraphs) for piece in _pieces(word)]
+    # Right-to-left text is placed in a mirror.
+    seen = _mirrored if reads_right_to_left(text) else lambda box: box
+    old = [
+        piece for word in words_in(scan.paragraphs) for piece in _pieces(word._replace(box=seen(word.box)))
+    ]
     new = list(words_in(paragraphs))
     # A few stray marks say nothing about where a whole page of text stands.
-    boxes = iter(_aligned(old, new) if len(old) * 10 > len(new) else _typeset(paragraphs))
+    boxes = map(seen, _aligned(old, new) if len(old) * 10 > len(new) else _typeset(paragraphs))
     placed = [[[word._replace(box=next(boxes)) for word in line] for line in lines] for lines in paragraphs]
     record = replace(scan.record, route=route, confidence=100.0 if new else None)
     return Scan(record, [_as_printed(lines) for lines in placed])
+
+
+def _mirrored(box: Box) -> Box:
+    left, top, right, bottom = box
+    return 1 - right, top, 1 - left, bottom
 
 
 def _parsed(text: str, page: int) -> list[Paragraph]:
@@ -63,11 +76,11 @@ def _aligned(old: list[Word], new: list[Word]) -> list[Box]:
     for change, start, end, new_start, new_end in matcher.get_opcodes():
         words = new[new_start:new_end]
         if change == "insert":
-            boxes += _spread(words, _room_at(old, start, words))
+            boxes += _poured(words, _room_at(old, start, words))
         elif end - start == len(words):
             boxes += (word.box for word in old[start:end])
         elif words:
-            boxes += _poured(words, old[start:end])
+            boxes += _poured(words, [bounds(row) for row in _as_printed([old[start:end]])])
     return boxes
 
 
@@ -75,27 +88,31 @@ def _spellings(words: list[Word]) -> list[str]:
     return [re.sub(r"\W", "", word.text.casefold()) or word.text for word in words]
 
 
-def _room_at(old: list[Word], index: int, words: list[Word]) -> Box:
-    """Where words that OCR missed would stand: between their neighbours, beside one, or on a missed line."""
+def _room_at(old: list[Word], index: int, words: list[Word]) -> list[Box]:
+    """Where words that OCR missed would stand: on a neighbour's line, or on lines of their own."""
     before, after = old[index - 1] if index else None, old[index] if index < len(old) else None
     if before and after and _same_row(before, after):
-        left, right = sorted((min(before.box[2], after.box[2]), max(before.box[0], after.box[0])))
-        return left, before.box[1], max(right, min(left + 0.005, 1)), before.box[3]
-    anchor = before or old[0]
-    left, top, right, bottom = anchor.box
-    width = (right - left) / len(anchor.text) * (len(text_of(words)) + 1)
-    if before and right + width <= 1:
-        return right, top, right + width, bottom
-    if not before and width <= left:
-        return left - width, top, left, bottom
-    height, start = bottom - top, (after or anchor).box[0]
-    top = min(bottom + height / 4, 1 - height) if before else max(top - height * 1.25, 0)
-    return start, top, min(start + width, 1), top + height
+        left = min(before.box[2], after.box[0] - _NARROWEST)
+        return [(max(left, 0), before.box[1], max(after.box[0], _NARROWEST), before.box[3])]
+    near = old[max(index - _NEARBY, 0) : index + _NEARBY]
+    left, _, right, _ = bounds(near)
+    step = median((word.box[2] - word.box[0]) / len(word.text) for word in near)
+    width = step * (len(text_of(words)) + 1)
+    if before and before.box[2] + width <= min(right + _MARGIN, 1):
+        return [(before.box[2] + step / 2, before.box[1], before.box[2] + width, before.box[3])]
+    if after and after.box[0] - width >= max(left - _MARGIN, 0):
+        return [(after.box[0] - width, after.box[1], after.box[0] - step / 2, after.box[3])]
+    right = max(right, min(left + width, 0.5))
+    count = max(round(width / max(right - left, _NARROWEST)), 1)
+    height = median(word.box[3] - word.box[1] for word in near)
+    top = min(before.box[3], 1 - height) if before else max(old[0].box[1] - 1.5 * height * count, 0)
+    bottom = after.box[1] if after and after.box[1] >= top else 1
+    pitch = min(max(bottom - top, height / 2) / count, 1.5 * height)
+    return [(left, top + (row + 0.15) * pitch, right, top + (row + 0.85) * pitch) for row in range(count)]
 
 
-def _poured(words: list[Word], old: list[Word]) -> list[Box]:
-    """Share the words out among the printed lines of those that they replace."""
-    rows = [bounds(row) for row in _as_printed([old])]
+def _poured(words: list[Word], rows: list[Box]) -> list[Box]:
+    """Share the words out among the rows, by their widths."""
     total, filled = sum(right - left for left, _, right, _ in rows) or 1, 0.0
     remaining = iter(words)
     boxes: list[Box] = []

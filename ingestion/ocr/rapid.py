@@ -12,7 +12,7 @@ from PIL import Image
 from ingestion.blocks import Box, Word
 from ingestion.ocr.ordering import in_paragraphs
 from ingestion.ocr.scan import Line, Paragraph
-from ingestion.ocr.words import TOKEN, closed_up
+from ingestion.ocr.words import TOKEN, closed_up, is_unspaced
 
 if TYPE_CHECKING:
     from rapidocr import RapidOCR
@@ -55,7 +55,15 @@ def read(image: Image.Image, number: int, letter_height: float = 0) -> list[Para
         for text, characters, outline in zip(found.txts, found.word_results, outlines, strict=True)
         if text.strip()
     ]
-    return [closed_up(lines) for lines in in_paragraphs(lines, image.width / image.height)]
+    return [closed_up(lines) for lines in in_paragraphs(_without_strays(lines), image.width / image.height)]
+
+
+def _without_strays(lines: list[Line]) -> list[Line]:
+    """The model sees ideographs in icons and diagrams. On a page in an alphabet, a lone one is such."""
+    ideographic = [line for line in lines if any(is_unspaced(word.text[0]) for word in line)]
+    if any(len(line) > 1 for line in ideographic) or len(ideographic) == len(lines):
+        return lines
+    return [line for line in lines if not is_unspaced(line[0].text[0])]
 
 
 def _as_bgr(image: Image.Image) -> np.ndarray:

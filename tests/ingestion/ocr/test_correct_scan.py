@@ -58,6 +58,18 @@ def test_a_missed_word_stands_between_its_neighbours():
     assert word_named(new, "Rent").box[2] <= word_named(new, "is").box[0] < word_named(new, "900").box[0]
 
 
+def test_a_missed_line_stands_between_the_lines_around_it():
+    old = scan_of("a b c d", "e f g h", "i j k l")
+    first, _, last = old.paragraphs[0]
+    new = corrected(Scan(RECORD, [[first, last]]), "a b c d e f g h i j k l", "model")
+    assert as_text(new) == as_text(old)
+
+
+def test_new_right_to_left_words_run_from_the_right():
+    new = corrected(Scan(RECORD, []), "שכר הדירה 900", "model")
+    assert boxes(new) == sorted(boxes(new), reverse=True) and boxes(new)[0][0] > 0.5
+
+
 def test_a_models_long_lines_are_broken_where_the_page_breaks_them():
     new = corrected(
         scan_of("Rent is 900", "each month", "Keys stay"),
