@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
-from ingestion.readers.pdf.phrases import Phrase, Row, bounds, may_continue
+from ingestion.readers.pdf.phrases import Phrase, Row, bounds, ends_sentence, may_continue
 from ingestion.readers.pdf.rules import Rules, between
 from ingestion.readers.pdf.table import Cells, Table, has_values, is_chart, phrases_in
 from ingestion.readers.pdf.table_columns import holds_values, table_of_rows
@@ -58,9 +58,10 @@ def _end_of_table(rows: list[Row], start: int, rules: Rules) -> int:
                 second = left
             last, values_seen = index, values_seen or holds_values(row)
             left, second, right = min(left, row[0].x0), min(second, row[1].x0), max(right, row[-1].x1)
-        elif index - last > 4 and row[0].x0 < second - 5:
-            break
-        elif _interrupts(row, rows[last], left, second, right) and not _is_label(rows[index - 1 : index + 2]):
+            continue
+        adrift = index - last > 4 and row[0].x0 < second - 5
+        prose = _interrupts(row, rows[last], gap, left, second, right)
+        if adrift or (prose and not _is_label(rows[index - 1 : index + 2])):
             break
     end = last + 1
     while end < len(rows) and _trails(rows[end], rows[end - 1], rows[last], rules):
@@ -68,10 +69,12 @@ def _end_of_table(rows: list[Row], start: int, rules: Rules) -> int:
     return end
 
 
-def _interrupts(row: Row, last: Row, left: float, second: float, right: float) -> bool:
+def _interrupts(row: Row, last: Row, gap: float, left: float, second: float, right: float) -> bool:
     """A line of prose, or a title, runs from the labels on across the other columns."""
     x0, x1, size = row[0].x0, row[-1].x1, row[0].style.size
-    if size > 1.25 * max(phrase.style.size for phrase in last):
+    if size > (1.25 if holds_values(last) else 1.6) * max(phrase.style.size for phrase in last):
+        return True
+    if gap > 0.9 and row[0].ems > 30 and ends_sentence(row[0].text) and not row[0].style.bold:
         return True
     if x0 > second - 2 * size or x1 < last[1].x0:
         return False
@@ -172,21 +175,18 @@ def _is_convincing(table: Table, rules: Rules) -> bool:
 
 def _is_prose(rows: list[Cells]) -> bool:
     """Most rows carry on the sentence of the row above."""
-    longest = [max(phrases_in(row), key=lambda phrase: phrase.ems) for row in rows]
     carried = sum(
-        upper.ems > 10
-        and row[0] != []
-        and row[0][0].text[0].islower()
-        and not has_values(row)
-        and _is_running(above)
-        for upper, (above, row) in zip(longest, pairwise(rows), strict=False)
+        _is_running_text(above) and row[0][0].text[0].islower()
+        for above, row in pairwise(rows)
+        if row[0] and not has_values(row)
     )
     return carried > 0 and 2 * carried >= len(rows) - 1
 
 
-def _is_running(row: Cells) -> bool:
+def _is_running_text(row: Cells) -> bool:
     phrases = [phrase for phrase in phrases_in(row) if not phrase.is_speck]
-    return all(right.x0 - left.x1 < 2.5 * left.style.size for left, right in pairwise(phrases))
+    close = all(right.x0 - left.x1 < 2.5 * left.style.size for left, right in pairwise(phrases))
+    return close and any(phrase.ems > 10 for phrase in phrases)
 
 
 def _share_aligned(rows: list[Cells]) -> float:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from ingestion.readers.pdf.phrases import Phrase, Row, bounds, ends_sentence, joined, may_continue, rows_of
 from ingestion.readers.pdf.rules import Rules, between
+from ingestion.readers.pdf.table_columns import holds_values
 
 # Given the rows left and right of a gap, says whether they are read one side after the other.
 GutterTest = Callable[[list[Row], list[Row]], bool]
@@ -30,9 +31,19 @@ def _tallest_gutter(rows: list[Row], rules: Rules, is_gutter: GutterTest) -> tup
     runs = [(x, run) for x in _candidates(rows) for run in _clear_runs(rows, x, rules)]
     for x, run in sorted(runs, key=lambda found: -len(found[1])):
         left, right = _sides(rows[run.start : run.stop], x)
-        if len(left) > 1 and len(right) > 1 and _stand_apart(left, right) and is_gutter(left, right):
+        if min(len(left), len(right)) < 2 or _heads_a_table(rows, run):
+            continue
+        if _stand_apart(left, right) and is_gutter(left, right):
             return x, run
     return None
+
+
+def _heads_a_table(rows: list[Row], run: range) -> bool:
+    """Wrapped column headings look like short columns of text."""
+    if len(run) > 9 or run.stop == len(rows):
+        return False
+    last, below = rows[run.stop - 1][0], rows[run.stop : run.stop + 2]
+    return below[0][0].y0 - last.y1 < last.style.size and any(map(holds_values, below))
 
 
 def _candidates(rows: list[Row]) -> list[float]:
@@ -82,7 +93,7 @@ def _stand_apart(left: list[Row], right: list[Row]) -> bool:
 
 def parts_text(left: list[Row], right: list[Row]) -> bool:
     """A gutter between columns of prose, as against the gap between two columns of a table."""
-    before, after = [row[-1] for row in left], [row[0] for row in right]
+    before, after = _nearest(left, -1), _nearest(right, 0)
     flows = _flows(before), _flows(after)
     if flows[1] and _are_line_numbers(left):
         return True
@@ -97,6 +108,13 @@ def parts_text(left: list[Row], right: list[Row]) -> bool:
     if sum(row[0].numeric for row in other) > len(other) / 2:
         return apart and in_step < 0.7
     return apart or (in_step < 0.6 and _is_wordy([joined(row) for row in other]))
+
+
+def _nearest(side: list[Row], index: int) -> list[Phrase]:
+    """The phrases next to the gap. In a column of mostly unbroken lines, the others are only stretched."""
+    if len(side) > 8 and 2 * sum(len(row) == 1 and row[0].ems > 10 for row in side) > len(side):
+        return [joined(row) for row in side]
+    return [row[index] for row in side]
 
 
 def _are_line_numbers(rows: list[Row]) -> bool:

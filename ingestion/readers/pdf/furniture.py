@@ -19,7 +19,7 @@ _DEEPEST = 4  # Parts from the top or bottom of a page.
 
 class _Sighting(NamedTuple):
     page: int  # An index into the layouts.
-    index: int
+    position: int  # An index into its parts.
     part: Part
 
 

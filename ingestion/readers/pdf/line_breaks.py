@@ -30,7 +30,7 @@ class LineBreaks:
         soft = sum(head + tail in self._vocabulary for head, tail in broken)
         real = sum(f"{head}-{tail}" in self._vocabulary for head, tail in broken)
         # Browsers and most word processors break lines only at hyphens that were typed.
-        self._hyphenates = 2 * soft >= real
+        self._hyphenates = real < 2 * soft + 3
 
     def undone(self, words: list[Word]) -> list[Word]:
         """The same words, as one line."""

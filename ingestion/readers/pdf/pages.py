@@ -40,7 +40,7 @@ def _read_page(document: pymupdf.Document, number: int) -> PageLayout:
         layout = analyse(layer.sheet, PageRecord(number, page.rect.width, page.rect.height, route))
     except Exception:
         logger.exception("Page %d could not be read", number)
-        layout, needs_ocr = PageLayout(PageRecord(number, *pymupdf.paper_size("a4"), "failed")), False
+        layout, needs_ocr = PageLayout(PageRecord(number, 595, 842, "failed")), False
     record = replace(layout.record, seconds=time.perf_counter() - started)
     return replace(layout, record=record, needs_ocr=needs_ocr)
 

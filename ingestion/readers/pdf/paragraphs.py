@@ -46,6 +46,8 @@ def _same_face(paragraph: list[Phrase], line: Phrase, scanned: bool) -> bool:
         return ratio < 1.4 or scanned
     if ratio > (1.35 if scanned else 1.08) or above.style.mono != line.style.mono:
         return False
+    if line.style.mono:
+        return True  # Code is highlighted line by line.
     return above.style.bold == line.style.bold and (
         above.style.italic == line.style.italic or len(paragraph) > 1 or above.ems > 35
     )

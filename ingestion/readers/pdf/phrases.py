@@ -23,6 +23,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d(?: ?\(\w\)|[*¹²³⁴-⁹]+)?")
 _OPENER = re.compile(rf"{_CURRENCY} ?\(?|\(")
 _CLOSER = re.compile(r"\)? ?%\)?|\)")
 _LEADER = re.compile(r"[.·…]{4,}$|…{2,}$")
+_HAS_LEADER = re.compile(r"[.·…]{4}|……|[-=_─]{5}")
 _TYPED_RULE = re.compile(r"[-=_─]{5,}")
 BULLETS = frozenset("•◦▪▫■□●○‣⁃∙·➢➤►▶✓✔❖◆♦☐☒☑")
 ENUMERATOR = re.compile(r"\(?(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{2,5})[.)]|\[\d{1,3}\]|[-–*]")
@@ -120,12 +121,7 @@ def may_continue(text: str) -> bool:
 
 def split_at_gaps(tokens: list[Token], gap: float) -> list[list[Token]]:
     """Cut a line where words are far apart, and where dots lead the eye to the next column."""
-    if any(
-        token.text[-1] in ".·…-=_─" and (len(token.text) > 3 or token.text == ".") for token in tokens[1:-1]
-    ) or (
-        tokens[-1].text[-2:] in ("..", ".", "··", "……", "--", "==", "__", "──")
-        or tokens[0].text[-2:] in ("..", "--")
-    ):
+    if _HAS_LEADER.search("".join([token.text for token in tokens])):
         tokens = _without_leaders(tokens)
     runs = [tokens[:1]] if tokens else []
     for before, token in pairwise(tokens):
@@ -137,7 +133,7 @@ def split_at_gaps(tokens: list[Token], gap: float) -> list[list[Token]]:
 
 
 def _without_leaders(tokens: list[Token]) -> list[Token]:
-    spaced_dots = sum(token.text == "." for token in tokens) > 3
+    spaced_dots = sum(token.text == "." for token in tokens) > 4
     kept = []
     for token in tokens:
         if (spaced_dots and token.text == ".") or _TYPED_RULE.fullmatch(token.text):
@@ -206,7 +202,7 @@ def _belong_together(left: Phrase, right: Phrase) -> bool:
     size = max(left.style.size, right.style.size)
     gap = (right.x0 - left.x1) / size
     if _OPENER.fullmatch(left.text) and right.numeric and not _OPENER.match(right.text.lstrip("(")):
-        return gap < 30
+        return True
     if left.numeric and _CLOSER.fullmatch(right.text):
         return gap < 3
     if _OPENER.fullmatch(right.text):

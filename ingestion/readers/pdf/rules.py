@@ -41,7 +41,9 @@ def between(rules: list[Rule], low: float, high: float) -> list[Rule]:
 
 
 def rules_of(drawings: Iterable[Drawing], place: Callable[[Box], Box]) -> Rules:
-    horizontal, vertical, shading = [], [], []
+    horizontal: list[Rule] = []
+    vertical: list[Rule] = []
+    shading: list[Rule] = []
     for drawing in drawings:
         for box in _boxes(drawing):
             x0, y0, x1, y1 = place(box)

@@ -3,7 +3,9 @@
 import math
 from statistics import median
 
-from ingestion.blocks import Box, PageRecord, Word
+import numpy as np
+
+from ingestion.blocks import DOUBTFUL, PageRecord, Word
 from ingestion.ocr.scan import Line, Scan
 from ingestion.readers.pdf.analysis import analyse
 from ingestion.readers.pdf.direction import reads_right_to_left
@@ -19,9 +21,10 @@ def layout_of_scan(scan: Scan, native: PageLayout | None = None) -> PageLayout:
     record = scan.record
     lines = [line for paragraph in scan.paragraphs for line in paragraph]
     if native:
-        exact = _native_lines(native, record)
-        boxes = [word.box for line in exact for word in line]
-        lines = [[word for word in line if not _is_covered(word.box, boxes)] for line in lines] + exact
+        typed = _native_lines(native, record)
+        exact = [[word for word in line if word.confidence >= DOUBTFUL] for line in typed]
+        doubtful = [[word] for line in typed for word in line if word.confidence < DOUBTFUL]
+        lines = _uncovered(lines, exact) + exact + _uncovered(doubtful, lines)
     scale = _LONGER_SIDE / max(record.width, record.height)
     mirrored = reads_right_to_left("".join(word.text for line in lines for word in line))
     frame = Frame(record.width * scale, record.height * scale, mirrored=mirrored)
@@ -82,10 +85,13 @@ def _turned(word: Word, page: PageRecord, angle: float) -> Word:
     return word._replace(box=(min(xs), min(ys), max(xs), max(ys)))
 
 
-def _is_covered(box: Box, others: list[Box]) -> bool:
-    x0, y0, x1, y1 = box
-    middle = (y0 + y1) / 2
-    beside = [
-        other for other in others if other[1] < middle < other[3] and other[3] - other[1] < 4 * (y1 - y0)
-    ]
-    return sum(max(0, min(x1, other[2]) - max(x0, other[0])) for other in beside) > (x1 - x0) / 2
+def _uncovered(lines: list[Line], others: list[Line]) -> list[Line]:
+    """The lines, less the words in whose place the other lines have text."""
+    left, top, right, bottom = np.array([word.box for line in others for word in line]).reshape(-1, 4).T
+
+    def is_covered(word: Word) -> bool:
+        x0, y0, x1, y1 = word.box
+        level = (top < (y0 + y1) / 2) & (bottom > (y0 + y1) / 2) & (bottom - top < 4 * (y1 - y0))
+        return (np.minimum(right, x1) - np.maximum(left, x0))[level].clip(0).sum() > (x1 - x0) / 2
+
+    return [[word for word in line if not is_covered(word)] for line in lines]

@@ -59,15 +59,15 @@ def _without_filler(columns: list[Column], rows: list[Row]) -> list[Column]:
 
 def _cut_at_columns(phrase: Phrase, columns: list[Column]) -> list[Phrase]:
     """Cells set so close that they read as one phrase still end where their columns do."""
-    hit = covered(phrase, columns) if 1 < len(phrase.tokens) < 12 else []
+    hit = covered(phrase, columns) if 1 < len(phrase.tokens) < 12 and not phrase.numeric else []
     if len(hit) < 2:
         return [phrase]
-    flush = abs(phrase.x1 - columns[hit[-1]].end) < 2
+    flush = abs(phrase.x1 - columns[hit[-1]].end) < 3
     for index, (left, right) in enumerate(pairwise(phrase.tokens), 1):
         for column, following in pairwise(columns[hit[0] : hit[-1] + 1]):
             wide = right.x0 - left.x1 > 0.45 * phrase.style.size and not phrase.style.mono
             between_them = left.x1 < following.start and right.x0 > column.end
-            if (flush and abs(left.x1 - column.end) < 1.5) or (wide and between_them):
+            if (flush and abs(left.x1 - column.end) < 3) or (wide and between_them):
                 rest = _cut_at_columns(phrase.with_tokens(phrase.tokens[index:]), columns)
                 return [phrase.with_tokens(phrase.tokens[:index]), *rest]
     return [phrase]
@@ -127,7 +127,7 @@ def holds_values(row: Row) -> bool:
 def _is_data(row: Row, left: float, labels_end: float) -> bool:
     if not holds_values(row):
         return False
-    labelled = row[0].x0 < (left + labels_end) / 2 or not row[0].numeric and row[0].x1 < labels_end
+    labelled = row[0].x0 < (left + labels_end) / 2 or (not row[0].numeric and row[0].x1 < labels_end)
     values = sum(phrase.is_value for phrase in row[1:])
     if labelled:
         return 2 * values >= len(row) - 1 or not all(phrase.style.bold for phrase in row)

@@ -77,7 +77,7 @@ def _spans(line: Row, columns: list[Column], stacks: list[list[_Heading]], rules
         below = [stacks[column][-1].cell[0].middle for column in own if stacks[column]]
         rule = _underline(phrase, min(below, default=math.inf), rules)
         under = [i for i in free if rule and rule.start - 2 < columns[i].centre < rule.end + 2]
-        if rule and under and _belongs_to(rule, phrase, line):
+        if rule and under and (below or len(under) < 3) and _belongs_to(rule, phrase, line):
             spans[index] = range(under[0], under[-1] + 1)
         elif below and (rule or len(own) > 1 or _heads_a_series(stacks, free, len(line))):
             spans[index] = _centred_span(phrase, own, [i for i in free if stacks[i]], columns)

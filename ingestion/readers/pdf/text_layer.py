@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 import pymupdf
 
+from ingestion.blocks import DOUBTFUL
 from ingestion.readers.pdf.direction import RIGHT_TO_LEFT, Glyph, reads_right_to_left, words_of_glyphs
-from ingestion.readers.pdf.garbage import UNMAPPED, is_garbage
+from ingestion.readers.pdf.garbage import UNMAPPED, is_garbage, lacks_a_letter
 from ingestion.readers.pdf.phrases import Phrase, Style, Token, phrase_of, split_at_gaps
 from ingestion.readers.pdf.rules import rules_of
 from ingestion.readers.pdf.sheet import Frame, Sheet
@@ -54,7 +55,8 @@ def read_text_layer(page: pymupdf.Page) -> TextLayer:
     _add_tick_boxes(sheet, page)
     invisible = 2 * sum(not span["alpha"] for span in spans) > len(spans)
     outlines = sum(len(drawing["items"]) for drawing in drawings if len(drawing["items"]) > 5)
-    return TextLayer(sheet, bool(garbled), invisible, outlines)
+    doubtful = [token.confidence < DOUBTFUL for line in lines for token in line.tokens]
+    return TextLayer(sheet, bool(garbled) or sum(doubtful) > 0.02 * len(doubtful), invisible, outlines)
 
 
 def _lines(textpage: pymupdf.TextPage) -> list[_Line]:
@@ -84,14 +86,17 @@ def _quarters(cos: float, sin: float) -> int | None:
 
 
 def _without_unmapped(tokens: list[Token]) -> list[Token]:
-    """An unmapped glyph that starts a line on its own is a bullet from a symbol font."""
+    """An unmapped glyph that starts a line on its own is a bullet. One in a word leaves that in doubt."""
     if tokens and UNMAPPED.fullmatch(tokens[0].text):
         tokens = [tokens[0]._replace(text="•"), *tokens[1:]]
-    return [
-        token if text == token.text else token._replace(text=text)
-        for token in tokens
-        if (text := UNMAPPED.sub("", token.text).strip()).strip("\u200b\ufeff")
-    ]
+    kept = []
+    for token in tokens:
+        text = UNMAPPED.sub("", token.text).strip()
+        if text != token.text:
+            token = token._replace(text=text, confidence=DOUBTFUL // 2 if lacks_a_letter(token.text) else 100)
+        if text.strip("\u200b\ufeff"):
+            kept.append(token)
+    return kept
 
 
 def _with_raised_digits(tokens: list[Token], spans: list[Span]) -> list[Token]:
