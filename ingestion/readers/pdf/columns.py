@@ -31,7 +31,7 @@ def _tallest_gutter(rows: list[Row], rules: Rules, is_gutter: GutterTest) -> tup
     runs = [(x, run) for x in _candidates(rows) for run in _clear_runs(rows, x, rules)]
     for x, run in sorted(runs, key=lambda found: -len(found[1])):
         left, right = _sides(rows[run.start : run.stop], x)
-        if min(len(left), len(right)) < 2 or _heads_a_table(rows, run):
+        if min(len(left), len(right)) < 2 or _heads_a_table(rows, run) or _is_ruled_row(rows, run, x, rules):
             continue
         if _stand_apart(left, right) and is_gutter(left, right):
             return x, run
@@ -44,6 +44,21 @@ def _heads_a_table(rows: list[Row], run: range) -> bool:
         return False
     last, below = rows[run.stop - 1][0], rows[run.stop : run.stop + 2]
     return below[0][0].y0 - last.y1 < last.style.size and any(map(holds_values, below))
+
+
+def _is_ruled_row(rows: list[Row], run: range, x: float, rules: Rules) -> bool:
+    """So do the cells of one row of a table, which lies between two of several rules of one length."""
+    if len(run) > 14:
+        return False
+    first, last = rows[run.start][0], rows[run.stop - 1][0]
+    reach = 2 * first.style.size
+    for edges in (rules.horizontal, rules.shading):
+        below = between(edges, last.middle, last.y1 + reach)
+        for top in between(edges, first.y0 - reach, first.middle):
+            alike = [rule for rule in edges if abs(rule.start - top.start) + abs(rule.end - top.end) < 4]
+            if top.start < x < top.end and len(alike) > 2 and not set(below).isdisjoint(alike):
+                return True
+    return False
 
 
 def _candidates(rows: list[Row]) -> list[float]:

@@ -69,6 +69,8 @@ def _is_worded_as_heading(part: Part) -> bool:
     words = text.split(" ")
     if (text[0] == "(" and text[-1] == ")") or (words[0].islower() and words[0].isalpha() and len(words) > 3):
         return False
+    if part.fills_last_line and len(words) > 8 and words[-1].islower() and len(words[-1]) < 4:
+        return False  # It breaks off in the middle of a sentence.
     if text[-1] in ".:":
         lower = sum(word.islower() and len(word) > 3 for word in words)
         return len(words) <= 14 and (lower == 0 or (text[-1] == ":" and len(words) < 6))

@@ -69,6 +69,8 @@ def _continues(paragraph: list[Phrase], line: Phrase, leading: float, right: flo
         return True
     if abs(above.centre - line.centre) < 0.3 * size < abs(above.x0 - line.x0) and above.x1 < right - size:
         return not ended and (line.style.bold or size > 13 or above.ems > 20)
+    if len(paragraph) == 1 and above.ems < 20 and ": " in above.text and ": " in line.text:
+        return False  # Two fields of a form.
     hanging = len(paragraph) == 1 and (has_marker(above) or not ended)
     if line.x0 - above.x0 > 0.7 * size and not hanging:
         return False

@@ -22,12 +22,13 @@ _NUMBER = re.compile(
 _YEAR = re.compile(r"(?:19|20)\d\d(?: ?\(\w\)|[*¹²³⁴-⁹]+)?")
 _OPENER = re.compile(rf"{_CURRENCY} ?\(?|\(")
 _CLOSER = re.compile(r"\)? ?%\)?|\)")
-_LEADER = re.compile(r"[.·…]{4,}$|…{2,}$")
+_LEADER = re.compile(r"[.·…]{4,}|…{2,}$")
 _HAS_LEADER = re.compile(r"[.·…]{4}|……|[-=_─]{5}")
 _TYPED_RULE = re.compile(r"[-=_─]{5,}")
 BULLETS = frozenset("•◦▪▫■□●○‣⁃∙·➢➤►▶✓✔❖◆♦☐☒☑")
 ENUMERATOR = re.compile(r"\(?(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{2,5})[.)]|\[\d{1,3}\]|[-–*]")
 _SECTION_NUMBER = re.compile(r"[\dA-Z]\d?(?:\.\d\d?)*\.?")
+_CAPTION = re.compile(r"(?:tab|fig|exhibit)\w*\.? [\w.-]*\d[.:]", re.IGNORECASE)
 _END_OF_SENTENCE = re.compile(r"[.!?:。！？：؟][\"'”’)»]*$")
 
 
@@ -138,14 +139,15 @@ def _without_leaders(tokens: list[Token]) -> list[Token]:
     for token in tokens:
         if (spaced_dots and token.text == ".") or _TYPED_RULE.fullmatch(token.text):
             continue
-        leader = _LEADER.search(token.text[-300:])
-        if not leader:
+        before, *after = _LEADER.split(token.text)
+        if len(after) != 1:
             kept.append(token)
-        elif text := token.text.rstrip(".·…"):
-            # Dots are about half as wide as letters.
-            share = 2 * len(text) / (len(text) + len(token.text))
-            kept.append(token._replace(text=text, x1=token.x0 + (token.x1 - token.x0) * share))
-    return kept
+            continue
+        # Dots are about half as wide as letters.
+        letter = 2 * (token.x1 - token.x0) / (len(before) + len(after[0]) + len(token.text))
+        kept.append(token._replace(text=before, x1=token.x0 + letter * len(before)))
+        kept.append(token._replace(text=after[0], x0=token.x1 - letter * len(after[0])))
+    return [token for token in kept if token.text]
 
 
 def rows_of(phrases: Iterable[Phrase]) -> list[Row]:
@@ -217,7 +219,9 @@ def _belong_together(left: Phrase, right: Phrase) -> bool:
 
 
 def with_marker_joined(row: Row) -> Row:
-    """A list item or a numbered heading is one phrase, however far its text is from its number."""
+    """A list item, numbered heading or caption is one phrase, however far its text is from its number."""
+    if len(row) > 1 and _CAPTION.match(f"{row[0].text} {row[1].text}") and not row[-1].is_value:
+        return [joined(row)]
     if len(row) == 2 and not row[1].numeric and row[1].x0 - row[0].x1 < 5 * row[1].style.size:
         marker, text = row[0].text, row[1]
         numbered = _SECTION_NUMBER.fullmatch(marker) and (text.style.bold or text.ems > 25 or "." in marker)

@@ -18,13 +18,16 @@ def take_ruled_tables(sheet: Sheet) -> list[Table]:
     tables = []
     for grid in _grids(sheet.rules):
         box = _extent(grid)
+        xs, ys = _edges(grid.vertical, box[0], box[2]), _edges(grid.horizontal, box[1], box[3])
+        if not _could_be_table(grid, xs, ys):
+            continue
         inside = [phrase for phrase in sheet.phrases if _holds(box, phrase)]
         if len(inside) < 3:
             continue
         turned = [phrase for phrase in sheet.asides if _holds(box, phrase) and phrase.style.size < 20]
         pieces = {phrase: _cut_at_rules(phrase, grid.vertical) for phrase in inside}
         pieces |= {phrase: [phrase] for phrase in turned}
-        table = _table(grid, box, [piece for cut in pieces.values() for piece in cut])
+        table = _table(grid, xs, ys, [piece for cut in pieces.values() for piece in cut])
         if table and not (is_chart(table) or _reaches_outside(table, box, sheet.phrases)):
             used = set(table.phrases)
             sheet.phrases = [
@@ -106,13 +109,14 @@ def _empty_cells(grid: Rules, xs: list[float], ys: list[float]) -> list[Cells]:
     return rows
 
 
-def _table(grid: Rules, box: Box, phrases: list[Phrase]) -> Table | None:
-    xs, ys = _edges(grid.vertical, box[0], box[2]), _edges(grid.horizontal, box[1], box[3])
+def _could_be_table(grid: Rules, xs: list[float], ys: list[float]) -> bool:
     if len(xs) < 3 or len(ys) < 3 or len(xs) * len(ys) > _MOST_CELLS:
-        return None
+        return False
     inner_walls = between(grid.vertical, xs[1] - 1, xs[-1] - 1)
-    if sum(wall.end - wall.start for wall in inner_walls) < 0.3 * (box[3] - box[1]):
-        return None
+    return sum(wall.end - wall.start for wall in inner_walls) > 0.3 * (ys[-1] - ys[0])
+
+
+def _table(grid: Rules, xs: list[float], ys: list[float], phrases: list[Phrase]) -> Table | None:
     rows = _empty_cells(grid, xs, ys)
     for line in rows_of(phrases):
         for phrase in line:

@@ -14,12 +14,13 @@ from ingestion.blocks import DOUBTFUL
 from ingestion.readers.pdf.direction import RIGHT_TO_LEFT, Glyph, reads_right_to_left, words_of_glyphs
 from ingestion.readers.pdf.garbage import UNMAPPED, is_garbage, lacks_a_letter
 from ingestion.readers.pdf.phrases import Phrase, Style, Token, phrase_of, split_at_gaps
-from ingestion.readers.pdf.rules import rules_of
+from ingestion.readers.pdf.rules import Drawing, rules_of
 from ingestion.readers.pdf.sheet import Frame, Sheet
 
 # Leaving out the other flags expands ligatures, skips images and shows unmapped glyphs as U+FFFD.
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
 
+_MOST_DRAWINGS = 50_000
 _TICK_BOXES = (pymupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 _QUARTERS_TO_UPRIGHT = {(1, 0): 0, (0, -1): 1, (-1, 0): 2, (0, 1): 3}
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|[-.]bd?$", re.IGNORECASE)
@@ -47,16 +48,37 @@ def read_text_layer(page: pymupdf.Page) -> TextLayer:
     spans = [span for line in lines for span in line.spans]
     frame = _frame(page, lines, "".join([span["text"] for span in spans]))
     garbled = _garbled_fonts(spans)
-    drawings = page.get_cdrawings()
+    drawings, outlines = _drawings(page)
     sheet = Sheet(frame, [], rules_of(drawings, frame.place))
     for order, line in enumerate(lines):
         if not (garbled and _main_span(line.spans)["font"] in garbled):
             _add_line(sheet, line, order)
     _add_tick_boxes(sheet, page)
     invisible = 2 * sum(not span["alpha"] for span in spans) > len(spans)
-    outlines = sum(len(drawing["items"]) for drawing in drawings if len(drawing["items"]) > 5)
+
     doubtful = [token.confidence < DOUBTFUL for line in lines for token in line.tokens]
     return TextLayer(sheet, bool(garbled) or sum(doubtful) > 0.02 * len(doubtful), invisible, outlines)
+
+
+def _drawings(page: pymupdf.Page) -> tuple[list[Drawing], int]:
+    """The paths that may be rules, and the outline segments. A map has too many paths to keep them all."""
+    kept: list[Drawing] = []
+    segments = 0
+
+    def take(drawing: Drawing) -> None:
+        nonlocal segments
+        (x0, y0, x1, y1), items = drawing["rect"], drawing["items"]
+        intricate = len(items) > 5 and items[0][0] != "re"
+        segments += len(items) if intricate else 0
+        if (
+            max(x1 - x0, y1 - y0) > 4
+            and len(kept) < _MOST_DRAWINGS
+            and (not intricate or "s" in drawing["type"])
+        ):
+            kept.append(drawing)
+
+    page.get_cdrawings(callback=take)
+    return kept, segments
 
 
 def _lines(textpage: pymupdf.TextPage) -> list[_Line]:
@@ -71,6 +93,7 @@ def _lines(textpage: pymupdf.TextPage) -> list[_Line]:
             if not (tokens and spans):
                 continue
             quarters = _quarters(*line["dir"])
+            tokens = _with_boxless_words(tokens, "".join([span["text"] for span in line["spans"]]).split())
             if not all(span["text"].isascii() and span["text"].isprintable() for span in spans):
                 if quarters == 0 and any(RIGHT_TO_LEFT.search(span["text"]) for span in spans):
                     glyph_blocks = glyph_blocks or textpage.extractRAWDICT()["blocks"]
@@ -83,6 +106,19 @@ def _lines(textpage: pymupdf.TextPage) -> list[_Line]:
 
 def _quarters(cos: float, sin: float) -> int | None:
     return _QUARTERS_TO_UPRIGHT.get((round(cos), round(sin))) if abs(cos * sin) < 0.1 else None
+
+
+def _with_boxless_words(tokens: list[Token], words: list[str]) -> list[Token]:
+    """Several words may stand in for one glyph, such as a ticked box. PyMuPDF's words have only the first."""
+    if len(words) <= len(tokens):
+        return tokens
+    result: list[Token] = []
+    for word in words:
+        if len(result) < len(tokens) and word == tokens[len(result)].text:
+            result.append(tokens[len(result)])
+        elif result:
+            result[-1] = result[-1]._replace(text=f"{result[-1].text} {word}")
+    return result if len(result) == len(tokens) else tokens
 
 
 def _without_unmapped(tokens: list[Token]) -> list[Token]:

@@ -73,6 +73,33 @@ def test_an_unruled_table_of_words_keeps_wrapped_cells_whole(pdf):
     assert cells(pdf.tables()[0]) == [[cell.replace("\n", " ") for cell in row] for row in rows]
 
 
+def test_rows_of_prose_between_rules_are_a_table_and_not_columns_of_the_page(pdf):
+    rows = [
+        [
+            "When the pump will not\nstart after a frost and\nthe lamp is dark",
+            "Thaw the housing with warm\nwater and then press the\nreset button once",
+        ],
+        [
+            "When the pump runs but\nno water comes out of\nthe garden hose",
+            "Open the bleed screw until\nthe air has left and then\nclose it by hand",
+        ],
+    ]
+    pdf.text(60, 100, "Fault", bold=True)
+    pdf.text(250, 100, "Remedy", bold=True)
+    for y, (fault, remedy) in zip((120, 165), rows, strict=True):
+        pdf.text(60, y, fault)
+        pdf.text(250, y, remedy)
+    for y in (88, 106, 151, 196):
+        pdf.page.draw_line((55, y), (420, y))
+    assert cells(pdf.tables()[0])[1:] == [[cell.replace("\n", " ") for cell in row] for row in rows]
+
+
+def test_dots_that_lead_to_a_page_number_part_the_columns(pdf):
+    for y, title, number in ((100, "Valves", 3), (115, "Pumps", 5), (130, "Hoses", 8)):
+        pdf.text(60, y, f"{title}{'.' * 80}{number}")
+    assert cells(pdf.tables()[0]) == [["Valves", "3"], ["Pumps", "5"], ["Hoses", "8"]]
+
+
 def stock_pages(pdf, second_header):
     for first, header in ((0, ["Part", "Stock", "Days"]), (3, second_header)):
         if first:

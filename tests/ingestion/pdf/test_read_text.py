@@ -150,6 +150,14 @@ def test_boxes_fit_the_ink_on_a_turned_and_cropped_page(pdf, rotation, text_rota
     assert all((x1 - x0) * (y1 - y0) < 1800 for x0, y0, x1, y1 in boxes)
 
 
+def test_a_space_that_takes_no_room_does_not_split_a_word(pdf):
+    x = 60 + pymupdf.get_text_length("The statement of incom", fontsize=10)
+    pdf.text(60, 100, "The statement of incom ")
+    pdf.text(x + 0.2, 100, "e is audited")
+    assert "incom e" in pdf.page.get_text()
+    assert pdf.texts() == ["The statement of income is audited"]
+
+
 def test_text_printed_twice_is_read_once(pdf):
     pdf.text(60, 100, "Shadowed words")
     pdf.text(60, 300, "Between")
