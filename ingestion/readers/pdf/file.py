@@ -14,7 +14,7 @@ from ingestion.errors import CorruptFile, PasswordProtected
 _JUNK = re.compile(
     r"""^(untitled|unknown|unnamed|anonymous|none|no\ title|title|author|user|owner|admin(istrator)?
         |(new\ )?document|(powerpoint\ )?presentation|slide|sheet|book|layout|print|scan)[\W\d]*$
-      | ^untitled\b | ^microsoft\ (office\ )?(word|powerpoint|excel)\ -
+      | ^untitled\b | ^adobe\ \w+\ pdf$ | ^microsoft\ (office\ )?(word|powerpoint|excel)\ -
       | \.(pdf|docx?|rtf|txt|od[tsp]|pptx?|xlsx?|indd|qx[dp]|dvi|tex|e?ps|html?|xml|ai|cdr|fm|pmd|tiff?|jpe?g|png)$
       | ^([a-z]:\\|/|\w+://) | ^\S*(_|\d{4})\S*$ | ^[\W\d]*$ | ^[\da-f{}-]{16,}$""",
     re.IGNORECASE | re.VERBOSE,

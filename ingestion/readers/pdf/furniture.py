@@ -88,9 +88,7 @@ def _candidates(layout: PageLayout) -> Iterator[tuple[int, str]]:
             yield index, "header"
         elif rank >= len(flow) - _DEEPEST and part.box[1] > 1 - _EDGE:
             yield index, "footer"
-        elif rank == len(flow) - 1 and _ONLY_A_PAGE_NUMBER.fullmatch(
-            _NUMBER.sub("#", part.text.casefold(), 1)
-        ):
+        elif rank == len(flow) - 1 and len(part.text) < 60:
             yield index, "footer"  # A printed web page has its number wherever its text ends.
     for index, part in enumerate(layout.parts):
         if part.aside and part.style.size >= 20:
@@ -101,7 +99,9 @@ def _candidates(layout: PageLayout) -> Iterator[tuple[int, str]]:
 
 def _keys(part: Part, side: str, number: int, body_size: float) -> Iterator[_Key]:
     text = part.text.casefold()
-    yield _Key(text, None, side)
+    adrift = side == "footer" and part.box[1] <= 1 - _EDGE
+    if not adrift and not text.startswith("("):  # "(in millions)" belongs to the table under it.
+        yield _Key(text, None, side)
     for match in _NUMBER.finditer(text):
         before, after = text[: match.start()], text[match.end() :]
         offset = (int(match[0]) if match[0].isdecimal() else _roman(match[0])) - number
@@ -123,7 +123,8 @@ def _repeated(key: _Key, seen: list[_Sighting], page_count: int) -> list[_Sighti
     if len(seen) < 2:
         return []
     if key.offset is not None:
-        return seen
+        at_edge = all(not _EDGE < one.part.box[1] < 1 - _EDGE for one in seen)
+        return seen if at_edge or len(seen) > 7 or _ONLY_A_PAGE_NUMBER.fullmatch(key.text) else []
     if key.side == "watermark":
         return seen if len({one.page for one in seen}) >= max(2, page_count / 3) else []
     level = sorted(one.part.box[1] for one in seen)[len(seen) // 2]

@@ -55,3 +55,11 @@ def test_a_single_page_keeps_everything(pdf):
     pdf.text(60, 300, TOPICS[0])
     pdf.text(280, 770, "7")
     assert pdf.texts() == ["Harbour works handbook", TOPICS[0], "7"]
+
+
+def test_a_numbered_footer_goes_wherever_the_text_of_its_page_ends(pdf):
+    for number in range(1, 9):
+        pdf.text(60, 200, f"Step {'ABCDEFGH'[number - 1]} is done.")
+        pdf.text(400, 300 + 40 * number, f"Harbour works handbook {number}", size=8)
+        pdf.new_page()
+    assert pdf.markdown().count("handbook") == 1
