@@ -1,1 +1,17 @@
-urlpatterns: list = []
+from django.contrib import admin
+from django.urls import include, path
+
+from rag_project.assembly.api import api
+from rag_project.assembly.health import healthz
+
+admin.site.site_header = admin.site.site_title = "Footnote"
+admin.site.index_title = "Administration"
+
+urlpatterns = [
+    path("", include("answers.urls")),
+    path("", include("ingestion.urls")),
+    path("", include("rag_project.foundation.accounts.urls")),
+    path("admin/", admin.site.urls),
+    path("api/v1/", api.urls),
+    path("healthz", healthz),
+]

@@ -1,0 +1,15 @@
+from django.urls import path
+
+from answers.views import conversations, turns
+
+urlpatterns = [
+    path("", conversations.show, name="ask"),
+    path("questions", turns.ask, name="ask_question"),
+    path("conversations/<uuid:conversation_id>", conversations.show, name="conversation"),
+    path("conversations/<uuid:conversation_id>/questions", turns.ask, name="follow_up"),
+    path("conversations/<uuid:conversation_id>/delete", conversations.delete, name="delete_conversation"),
+    path("answers/<uuid:answer_id>/events", turns.events, name="answer_events"),
+    path("answers/<uuid:answer_id>/retry", turns.retry, name="retry_answer"),
+    path("answers/<uuid:answer_id>/feedback", turns.feedback, name="answer_feedback"),
+    path("answers/<uuid:answer_id>/receipt", turns.receipt, name="answer_receipt"),
+]

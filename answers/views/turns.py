@@ -1,0 +1,93 @@
+"""One question and its answer: asking, following, and what can be done with it afterwards."""
+
+from collections.abc import AsyncIterator
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from answers.access import answer_for
+from answers.asking import Question, start_asking
+from answers.events import follow
+from answers.feedback import give_feedback
+from answers.markdown import as_markdown
+from answers.presenting import present
+from answers.receipts import receipt_of
+from answers.shown import ShownAnswer, ShownClaim
+from answers.views.choices import Limits, limits_from
+from answers.views.conversations import turns_of
+from rag_project.foundation.accounts.views import PortalRequest
+
+
+@login_required
+@require_POST
+def ask(request: PortalRequest, conversation_id: UUID | None = None) -> HttpResponse:
+    return _start(request, request.POST.get("question", ""), limits_from(request.POST), conversation_id)
+
+
+@login_required
+@require_POST
+def retry(request: PortalRequest, answer_id: UUID) -> HttpResponse:
+    failed = answer_for(request.user, answer_id)
+    return _start(request, failed.question, Limits.model_validate(failed), failed.conversation_id)
+
+
+@login_required
+def events(request: PortalRequest, answer_id: UUID) -> StreamingHttpResponse:
+    answer = answer_for(request.user, answer_id)
+    last_seen = request.headers.get("Last-Event-ID", "")[:9]  # Sent by a browser that reconnects.
+    after = int(last_seen) if last_seen.isdecimal() else -1
+    stream = _as_events(request.user, answer.id, after, request.build_absolute_uri("/"))
+    return StreamingHttpResponse(
+        stream, content_type="text/event-stream", headers={"X-Accel-Buffering": "no"}
+    )
+
+
+@login_required
+@require_POST
+def feedback(request: PortalRequest, answer_id: UUID) -> HttpResponse:
+    answer = answer_for(request.user, answer_id)
+    given = give_feedback(answer, request.POST.get("helpful") == "yes", request.POST.get("comment", ""))
+    context = {"answer": answer, "feedback": given, "commenting": "send" not in request.POST}
+    return render(request, "answers/feedback.html", context)
+
+
+@login_required
+def receipt(request: PortalRequest, answer_id: UUID) -> HttpResponse:
+    content = receipt_of(present(request.user, answer_for(request.user, answer_id))).model_dump_json(indent=2)
+    disposition = content_disposition_header(True, f"receipt-{answer_id}.json")
+    return HttpResponse(content, "application/json", headers={"Content-Disposition": disposition})
+
+
+def _start(request: PortalRequest, text: str, limits: Limits, conversation_id: UUID | None) -> HttpResponse:
+    answer = start_asking(request.user, Question(text, limits.collections, limits.filters, conversation_id))
+    address = reverse("conversation", args=[answer.conversation_id])
+    if not request.htmx:
+        return redirect(address)
+    if conversation_id is None:
+        return HttpResponseClientRedirect(address)
+    return render(request, "answers/turns.html", {"turns": turns_of(request, [answer])})
+
+
+async def _as_events(user: User, answer_id: UUID, after: int, site: str) -> AsyncIterator[str]:
+    async for event in follow(user, answer_id, after):
+        if isinstance(event, ShownClaim):
+            yield f"id: {event.position}\n" + _event(
+                "claim", render_to_string("answers/claim.html", {"claim": event})
+            )
+        elif isinstance(event, ShownAnswer):
+            context = {"answer": event, "markdown": as_markdown(event, site)}
+            yield _event("answer", render_to_string("answers/answer.html", context))
+        else:
+            yield ": heartbeat\n\n"
+
+
+def _event(name: str, html: str) -> str:
+    return f"event: {name}\n" + "".join(f"data: {line}\n" for line in html.splitlines()) + "\n"

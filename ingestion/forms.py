@@ -1,0 +1,151 @@
+"""The forms that the portal and the admin share."""
+
+from collections import defaultdict
+from typing import Any
+
+import pydantic
+from django import forms
+from django.contrib.auth.models import Group, User
+from django.db.models.functions import Lower
+
+from ingestion.metadata import Metadata
+from ingestion.models import ChunkingRule, Collection, Membership
+from rag_project.foundation.accounts.users import COMMAND_LINE
+
+# Changing one of these changes what is indexed.
+READING_SETTINGS = {"redact", "write_context"}
+
+
+class CollectionForm(forms.ModelForm):
+    class Meta:
+        model = Collection
+        fields = ["name", "ocr_languages", "allow_llm", "write_context", "redact"]
+
+    def clean_ocr_languages(self) -> list[str]:
+        codes = [code.lower() for code in self.cleaned_data["ocr_languages"]]
+        if not all(len(code) == 2 and code.isascii() and code.isalpha() for code in codes):
+            raise forms.ValidationError("Give two-letter codes with commas between them, such as de,fr.")
+        return codes
+
+    def clean(self) -> None:
+        """Django skips the model's own constraint where the owner is not a field of the form."""
+        super().clean()
+        owner = self.cleaned_data.get("owner", self.instance.owner_id)
+        others = Collection.objects.filter(owner=owner).exclude(id=self.instance.id)
+        if others.filter(name__iexact=self.cleaned_data.get("name", "")).exists():
+            self.add_error("name", "Its owner already has a collection of this name. Choose another.")
+
+
+class ChunkingRuleForm(forms.ModelForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # Rules are saved one by one, so two that swapped their types would collide.
+        self.fields["doc_type"].disabled = self.instance.pk is not None
+        self.fields["doc_type"].widget.attrs["placeholder"] = "All other types"
+
+    class Meta:
+        model = ChunkingRule
+        fields = ["doc_type", "size", "overlap"]
+
+
+class OneRulePerType(forms.BaseInlineFormSet):
+    def clean(self) -> None:
+        super().clean()
+        rules = [form.cleaned_data for form in self.forms if form.cleaned_data]
+        types = [rule.get("doc_type", "").lower() for rule in rules if not rule.get("DELETE")]
+        if len(types) != len(set(types)):
+            raise forms.ValidationError("A document type can have only one rule.")
+
+
+ChunkingRules = forms.inlineformset_factory(
+    Collection, ChunkingRule, ChunkingRuleForm, OneRulePerType, extra=1
+)
+
+
+class SharingForm(forms.Form):
+    member = forms.ChoiceField(label="Person or group")
+    role = forms.ChoiceField(choices=Membership.Role.choices)
+
+    def __init__(self, collection: Collection, data: Any = None) -> None:
+        super().__init__(data)
+        self.collection = collection
+        people = User.objects.filter(is_active=True).exclude(
+            username__in=[COMMAND_LINE, collection.owner.username]
+        )
+        self.fields["member"].choices = [  # type: ignore[attr-defined]
+            ("", "Choose…"),
+            (
+                "Groups",
+                [(f"group:{group.pk}", group.name) for group in Group.objects.order_by(Lower("name"))],
+            ),
+            ("People", [(f"user:{user.pk}", user.username) for user in people.order_by(Lower("username"))]),
+        ]
+
+    def save(self) -> Membership:
+        kind, number = self.cleaned_data["member"].split(":")
+        role = {"role": self.cleaned_data["role"]}
+        return self.collection.memberships.update_or_create(role, **{f"{kind}_id": int(number)})[0]
+
+
+class MetadataForm(forms.Form):
+    """Holds only what people gave. Guesses show as placeholders, so that saving does not adopt them."""
+
+    title = forms.CharField(required=False)
+    author = forms.CharField(required=False)
+    doc_type = forms.CharField(required=False, label="Document type")
+    department = forms.CharField(required=False)
+    date = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    language = forms.CharField(required=False, max_length=3, help_text="A two-letter code, such as de.")
+    source = forms.CharField(required=False)
+    tags = forms.CharField(required=False, help_text="With commas between them.")
+
+    def __init__(
+        self, data: Any = None, given: dict[str, Any] | None = None, guessed: dict[str, Any] | None = None
+    ) -> None:
+        self.given = given or {}
+        super().__init__(data, initial=self.given | {"tags": ", ".join(self.given.get("tags", []))})
+        for name, value in (guessed or {}).items():
+            if name in self.fields:
+                self.fields[name].widget.attrs["placeholder"] = value
+                self.fields[name].help_text = f"If left empty: {value} (guessed from the file)."
+
+    def own_fields(self) -> list[tuple[str, str]]:
+        """A team's own keys and values. A key with several values comes once for each."""
+        if self.is_bound:
+            data: Any = self.data
+            rows = zip(data.getlist("field_name"), data.getlist("field_value"), strict=False)
+            return [(name.strip(), value.strip()) for name, value in rows if value.strip()]
+        fields = self.given.get("fields", {})
+        return [
+            (name, value)
+            for name, one in fields.items()
+            for value in (one if isinstance(one, list) else [one])
+        ]
+
+    def clean(self) -> None:
+        values = {name: value for name, value in self.cleaned_data.items() if value}
+        try:
+            self.metadata = Metadata(**values | {"tags": self._tags(), "fields": self._grouped_fields()})
+        except pydantic.ValidationError as error:
+            fault = error.errors()[0]
+            name = str(fault["loc"][0])
+            self.add_error(name if name in self.fields else None, f"{fault['msg']}.")
+
+    def _tags(self) -> list[str]:
+        if "tags" not in self.changed_data:
+            return self.given.get("tags", [])  # One that came by the API may hold a comma.
+        return [tag.strip() for tag in self.cleaned_data.get("tags", "").split(",") if tag.strip()]
+
+    def _grouped_fields(self) -> dict[str, str | list[str]]:
+        grouped = defaultdict(list)
+        for name, value in self.own_fields():
+            if not name:
+                raise forms.ValidationError(f"Give the field with the value “{value}” a name.")
+            grouped[name].append(value)
+        return {name: values if len(values) > 1 else values[0] for name, values in grouped.items()}
+
+
+class UploadForm(MetadataForm):
+    """These apply to many files at once, which share no title."""
+
+    title = author = None  # type: ignore[assignment]

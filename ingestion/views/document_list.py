@@ -1,0 +1,76 @@
+"""A collection's documents, with their progress, and uploads."""
+
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+
+from ingestion.access import can_edit, can_manage, collection_for
+from ingestion.forms import UploadForm
+from ingestion.models import Status
+from ingestion.review import pages_to_review
+from ingestion.uploads import too_large, upload
+from rag_project.foundation.accounts.views import PortalRequest
+from rag_project.foundation.api import storable
+from rag_project.foundation.errors import InvalidRequest
+
+PAGE_SIZE = 50
+BUSY = [Status.QUEUED, Status.READING, Status.SEARCHABLE]
+_STATES = {
+    "busy": Q(version__status__in=BUSY) | Q(pending__status__in=BUSY),
+    "failed": Q(version__status=Status.FAILED) | Q(pending__status=Status.FAILED),
+}
+
+
+@login_required
+def show(request: PortalRequest, collection_id: UUID) -> HttpResponse:
+    collection = collection_for(request.user, collection_id)
+    search, state = storable(request.GET.get("q", "")), request.GET.get("state", "")
+    # Counted first: were the last file to finish after its row was read, polling would stop too soon.
+    counts = collection.documents.aggregate(
+        all=Count("id"), **{name: Count("id", filter=condition) for name, condition in _STATES.items()}
+    )
+    documents = collection.documents.filter(_STATES.get(state, Q()), *map(_mentioning, search.split()[:20]))
+    documents = documents.select_related("version", "pending").order_by("-created_at", "-id")
+    context = {
+        "collection": collection,
+        "page": Paginator(documents, PAGE_SIZE).get_page(request.GET.get("page")),
+        "counts": counts,
+        "search": search,
+        "state": state if state in _STATES else "",
+        "can_edit": can_edit(request.user, collection),
+        "to_review": pages_to_review(request.user).filter(version__document__collection=collection).count(),
+    }
+    if request.htmx:
+        return render(request, "ingestion/document_rows.html", context)
+    context |= {
+        "can_manage": can_manage(request.user, collection),
+        "form": UploadForm(),
+        "max_bytes": settings.MAX_FILE_BYTES,
+        "too_large": too_large().message,
+    }
+    return render(request, "ingestion/collection.html", context)
+
+
+@login_required
+@require_POST
+def add(request: PortalRequest, collection_id: UUID) -> HttpResponse:
+    """One file a request, so that each has its own progress and fails alone."""
+    collection = collection_for(request.user, collection_id, editing=True)
+    form, file = UploadForm(request.POST), request.FILES.get("file")
+    if not form.is_valid():
+        faults = " ".join(str(fault) for faults in form.errors.values() for fault in faults)
+        raise InvalidRequest(f"Check the details given for these files. {faults}")
+    if not file:
+        raise InvalidRequest("No file arrived. Choose one, and try again.")
+    changed = upload(collection, file, request.user, form.metadata).changed
+    return HttpResponse(status=202 if changed else 204)
+
+
+def _mentioning(word: str) -> Q:
+    return Q(name__icontains=word) | Q(given__title__icontains=word) | Q(guessed__title__icontains=word)

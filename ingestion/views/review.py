@@ -1,0 +1,68 @@
+"""The queue of scanned pages that OCR was unsure of."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from ingestion import review
+from ingestion.blocks import DOUBTFUL
+from ingestion.models import PageScan
+from rag_project.foundation.accounts.views import PortalRequest
+from rag_project.foundation.api import storable
+from rag_project.foundation.errors import InvalidRequest, NotFound
+
+PAGE_SIZE = 50
+
+
+@login_required
+def queue(request: PortalRequest) -> HttpResponse:
+    page = Paginator(_waiting(request.user), PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "ingestion/review_queue.html", {"page": page, "doubtful": DOUBTFUL})
+
+
+@login_required
+def page(request: PortalRequest, scan_id: int) -> HttpResponse:
+    waiting = _waiting(request.user)
+    scan = waiting.filter(id=scan_id).first()
+    if scan is None:
+        raise NotFound("This page needs no review any more, or it is not yours to edit.")
+    following = waiting.filter(id__gt=scan.id).first()
+    if request.method == "POST":
+        messages.success(
+            request, _decide(scan, request.POST.get("action", ""), storable(request.POST.get("text", "")))
+        )
+        return redirect("review_page", following.id) if following else redirect("review_queue")
+    context = {
+        "scan": scan,
+        "document": scan.version.document,
+        "text": review.scan_text(scan),
+        "following": following,
+        "model_can_read": review.model_can_read(scan.version.document.collection),
+    }
+    return render(request, "ingestion/review_page.html", context)
+
+
+def _waiting(user: User) -> QuerySet[PageScan]:
+    return review.pages_to_review(user).select_related("version__document__collection").order_by("id")
+
+
+def _decide(scan: PageScan, action: str, text: str) -> str:
+    match action:
+        # Accepting an edited text would throw the edits away, so one button does both.
+        case "save" if text.split() == review.scan_text(scan).split():
+            review.accept(scan)
+            return f"Page {scan.number} was accepted as it is."
+        case "save":
+            review.correct(scan, text)
+            return f"Page {scan.number} was corrected."
+        case "read_again":
+            review.read_again(scan)
+            return f"Page {scan.number} is being read again. It returns here if it is still hard to read."
+        case "model":
+            review.have_model_read(scan)
+            return f"Page {scan.number} was sent to the model."
+    raise InvalidRequest("Choose one of the buttons under the text.")

@@ -1,0 +1,44 @@
+"""What every response of the portal has in common."""
+
+from urllib.parse import urlsplit
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.deprecation import MiddlewareMixin
+
+from rag_project.foundation.errors import FootnoteError
+
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
+_HEADINGS = {403: "You can’t do that here", 404: "Nothing here"}
+
+
+class PrivateResponses(MiddlewareMixin):
+    """Static files are served before this, so all that passes here is somebody's own."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        response["Cache-Control"] = "private, no-store"
+        response["Cross-Origin-Resource-Policy"] = "same-origin"
+        return response
+
+
+class HelpfulErrors(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, FootnoteError):
+            return None
+        template = "error_message.html" if "HX-Request" in request.headers else "error.html"
+        context = {"heading": _HEADINGS.get(error.status), "message": error.message}
+        return render(request, template, context, status=error.status)
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        """A script would follow the redirect, and take the sign-in page for the fragment that it asked for."""
+        if "HX-Request" in request.headers and response.get("Location", "").startswith(reverse("sign_in")):
+            sign_in = redirect_to_login(urlsplit(request.headers.get("HX-Current-URL", "/")).path)
+            response = render(request, "error_message.html", {"message": "Sign in again."}, status=401)
+            response["HX-Redirect"] = sign_in.url
+        return response
