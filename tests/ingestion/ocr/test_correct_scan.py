@@ -59,9 +59,9 @@ def test_a_missed_word_stands_between_its_neighbours():
 
 
 def test_a_missed_line_stands_between_the_lines_around_it():
-    old = scan_of("a b c d", "e f g h", "i j k l")
+    old = scan_of("Rent must come soon", "when this year ends", "with both door keys")
     first, _, last = old.paragraphs[0]
-    new = corrected(Scan(RECORD, [[first, last]]), "a b c d e f g h i j k l", "model")
+    new = corrected(Scan(RECORD, [[first, last]]), " ".join(as_text(old).split()), "model")
     assert as_text(new) == as_text(old)
 
 
