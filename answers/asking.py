@@ -12,17 +12,17 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from answers.access import conversation_for
-from answers.errors import AnsweringFailed, SourceDeleted
+from answers.errors import SourceDeleted
+from answers.inquiry import Inquiry
 from answers.liveness import keep_alive, let_go, release_connection
 from answers.models import Answer, Conversation
 from answers.pipeline import write_answer
-from answers.writing import Writer
 from rag_project.foundation.api import storable
-from rag_project.foundation.errors import FootnoteError, InvalidRequest
+from rag_project.foundation.errors import FootnoteError, InternalError, InvalidRequest
 from retrieval.filters import Filters
-from retrieval.scope import Scope, scope_for
+from retrieval.query import LONGEST_QUESTION
+from retrieval.scope import scope_for
 
-LONGEST_QUESTION = 4000
 _TITLE_CHARACTERS = 120
 _background_places = threading.BoundedSemaphore(16)
 _log = logging.getLogger(__name__)
@@ -38,9 +38,9 @@ class Question:
 
 def ask(user: User, question: Question) -> Answer:
     """Answers before it returns. A failure is raised, and is also stored on the answer."""
-    writer = _accept(user, question)
-    _answer(writer)
-    return writer.answer
+    inquiry = _accept(user, question)
+    _answer(inquiry)
+    return inquiry.writer.answer
 
 
 def start_asking(user: User, question: Question) -> Answer:
@@ -49,17 +49,17 @@ def start_asking(user: User, question: Question) -> Answer:
     Raises InvalidRequest for an empty or overlong question, and NotFound for a collection or a conversation
     that is not the user's to see. Later failures are stored on the answer.
     """
-    writer = _accept(user, question)
+    inquiry = _accept(user, question)
     # A daemon, so that a slow model server cannot hold up a shutdown.
-    threading.Thread(target=_answer_in_background, args=[writer], name="answer", daemon=True).start()
-    return Answer.objects.get(id=writer.answer.id)
+    threading.Thread(target=_answer_in_background, args=[inquiry], name="answer", daemon=True).start()
+    return Answer.objects.get(id=inquiry.writer.answer.id)
 
 
-def _accept(user: User, question: Question) -> Writer:
+def _accept(user: User, question: Question) -> Inquiry:
     text = storable(question.text)
     if not 0 < len(text) <= LONGEST_QUESTION:
         raise InvalidRequest(f"Write a question of 1 to {LONGEST_QUESTION:,} characters.")
-    scope: Scope = scope_for(user, question.collections, question.filters)
+    scope = scope_for(user, question.collections, question.filters)
     with transaction.atomic():
         answer = Answer.objects.create(
             conversation=_conversation(user, question.conversation, text),
@@ -70,7 +70,7 @@ def _accept(user: User, question: Question) -> Writer:
             else {},
         )
     keep_alive(answer)
-    return Writer(answer, user, scope, follows_up=question.conversation is not None)
+    return Inquiry(answer, user, scope, follows_up=question.conversation is not None)
 
 
 def _conversation(user: User, conversation_id: UUID | None, question: str) -> Conversation:
@@ -83,27 +83,27 @@ def _conversation(user: User, conversation_id: UUID | None, question: str) -> Co
     return conversation
 
 
-def _answer(writer: Writer) -> None:
+def _answer(inquiry: Inquiry) -> None:
     try:
-        write_answer(writer)
+        write_answer(inquiry)
     except FootnoteError as error:
-        writer.fail(error)
+        inquiry.writer.fail(error)
         raise
     except IntegrityError as error:
-        writer.fail(SourceDeleted())
+        inquiry.writer.fail(SourceDeleted())
         raise SourceDeleted from error
     except Exception as error:
-        _log.exception("Answer %s failed.", writer.answer.id)
-        writer.fail(AnsweringFailed())
-        raise AnsweringFailed from error
+        _log.exception("Answer %s failed.", inquiry.writer.answer.id)
+        inquiry.writer.fail(InternalError())
+        raise InternalError from error
     finally:
-        let_go(writer.answer)
+        let_go(inquiry.writer.answer)
 
 
-def _answer_in_background(writer: Writer) -> None:
+def _answer_in_background(inquiry: Inquiry) -> None:
     try:
         with _background_places:
-            _answer(writer)
+            _answer(inquiry)
     except FootnoteError:
         pass  # It is on the answer, where whoever follows it looks.
     finally:

@@ -9,12 +9,6 @@ class Interrupted(FootnoteError):
     default_message = "The server stopped while it was answering. Ask again."
 
 
-class AnsweringFailed(FootnoteError):
-    code = "internal_error"
-    status = 500
-    default_message = "Answering failed unexpectedly. Ask again; the server's log has the cause."
-
-
 class SourceDeleted(Conflict):
     code = "source_deleted"
     default_message = "A source, or this conversation, was deleted while the answer was written. Ask again."

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from asgiref.sync import sync_to_async
 from django.contrib.auth.models import User
+from django.http import StreamingHttpResponse
 
 from answers.access import answer_for
 from answers.liveness import end_if_abandoned, release_connection
@@ -55,6 +56,12 @@ async def follow(user: User, answer_id: UUID, after: int = -1) -> AsyncIterator[
             last_sent = time.monotonic()
         await asyncio.sleep(pause)
         pause = min(pause * 1.15, _LONGEST_PAUSE)
+
+
+def event_stream(events: AsyncIterator[str]) -> StreamingHttpResponse:
+    """A response for server-sent events, which no cache or proxy may hold back."""
+    headers = {"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"}
+    return StreamingHttpResponse(events, content_type="text/event-stream", headers=headers)
 
 
 def _news(user: User, answer_id: UUID, after: int) -> tuple[ShownAnswer | None, int]:

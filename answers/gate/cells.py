@@ -33,6 +33,12 @@ class TableCell(NamedTuple):
     column: str
     unit: str  # Such as "in millions", where the table says so and the cell is a bare amount.
 
+    @property
+    def with_labels(self) -> str:
+        """Such as "Revenue, 2024: 1,577 in millions"."""
+        labels = ", ".join(filter(None, [self.row_label, self.column]))
+        return f"{labels}{labels and ': '}{self.text} {self.unit}".strip()
+
 
 class Table(NamedTuple):
     """As much of a table as one passage holds."""
@@ -76,7 +82,7 @@ def _table(passage: Passage, parts: list[Part]) -> Table:
     header, body = rows[: parts[0].header_rows], rows[parts[0].header_rows :]
     columns = column_names(header) or [""] * width
     caption = _caption(passage, parts[0])
-    unit = _unit_in(
+    unit = unit_stated_in(
         *columns[:1], *(row.cells[0].text for row in body[:1] if row.cells), caption, passage.section
     )
     return Table(columns, [_labelled(row, columns, unit) for row in body], caption)
@@ -105,12 +111,12 @@ def _labelled(row: Row, columns: list[str], table_unit: str) -> list[TableCell]:
 def _unit_of(text: str, row_label: str, column: str, table_unit: str) -> str:
     if not is_amount(text) or "%" in text:
         return ""
-    if own := _unit_in(row_label):
+    if own := unit_stated_in(row_label):
         return own
     if _UNSCALED.search(row_label) or _UNSCALED.search(re.sub(r"(?i)except.*", "", column)):
         return ""
-    return _unit_in(column) or table_unit
+    return unit_stated_in(column) or table_unit
 
 
-def _unit_in(*texts: str) -> str:
+def unit_stated_in(*texts: str) -> str:
     return next((found[0] for text in texts if (found := _UNIT.search(text))), "")

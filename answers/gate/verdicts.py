@@ -20,6 +20,7 @@ class Reason(StrEnum):
     NAME = "A name or identifier is not in its quote"
     NEGATION = "It adds or drops a negation"
     CALCULATION = "Its calculation does not follow from quoted numbers"
+    ANOTHER_SUBJECT = "It is about something other than what the question names"
     MARKUP = "It holds a link, an image or markup"
 
 

@@ -1,0 +1,88 @@
+"""The API's routes for questions and answers."""
+
+from collections.abc import AsyncIterator
+from uuid import UUID
+
+from django.http import HttpResponse, StreamingHttpResponse
+from ninja import Router, Schema
+
+from answers import asking
+from answers.access import answer_for
+from answers.events import event_stream, follow
+from answers.feedback import give_feedback
+from answers.markdown import as_markdown
+from answers.models import Answer, Feedback
+from answers.presenting import present
+from answers.receipts import Receipt, receipt_of
+from answers.schemas import AnswerOut, AskIn, ErrorOut, FeedbackIn, FeedbackOut, answer_out, claim_out
+from answers.shown import ShownAnswer, ShownClaim
+from rag_project.foundation.api import ApiRequest
+
+router = Router(tags=["Answers"])
+
+
+@router.post("/ask", response=AnswerOut)
+def ask(request: ApiRequest, body: AskIn) -> AnswerOut | StreamingHttpResponse:
+    """An answer whose quotes code has checked, or NOT FOUND. With `stream`, the events of that answer."""
+    question = asking.Question(body.question, body.collections or (), body.filters, body.conversation)
+    if body.stream:
+        return event_stream(_events(request, asking.start_asking(request.auth, question), after=-1))
+    return answer_out(present(request.auth, asking.ask(request.auth, question)), request.build_absolute_uri)
+
+
+@router.get("/answers/{uuid:answer_id}", response=AnswerOut)
+def get_answer(request: ApiRequest, answer_id: UUID) -> AnswerOut:
+    """One of your own answers, less whatever came from a source that you can no longer read."""
+    return answer_out(_shown(request, answer_id), request.build_absolute_uri)
+
+
+@router.get("/answers/{uuid:answer_id}/events")
+def get_events(request: ApiRequest, answer_id: UUID) -> StreamingHttpResponse:
+    """Server-sent events: `started`, each `claim`, then `answer` or `error`. Send Last-Event-ID to resume."""
+    last_seen = request.headers.get("Last-Event-ID", "")
+    after = int(last_seen) if last_seen.isdecimal() and len(last_seen) < 10 else -1
+    return event_stream(_events(request, answer_for(request.auth, answer_id), after))
+
+
+@router.post("/answers/{uuid:answer_id}/feedback", response=FeedbackOut)
+def post_feedback(request: ApiRequest, answer_id: UUID, body: FeedbackIn) -> Feedback:
+    """Replaces any earlier feedback on this answer."""
+    return give_feedback(answer_for(request.auth, answer_id), body.helpful, body.comment)
+
+
+@router.get("/answers/{uuid:answer_id}/receipt", response=Receipt)
+def get_receipt(request: ApiRequest, answer_id: UUID) -> Receipt:
+    """Each quote with its page and its document's checksum, for the `verify_receipt` command."""
+    return receipt_of(_shown(request, answer_id))
+
+
+@router.get("/answers/{uuid:answer_id}/markdown")
+def get_markdown(request: ApiRequest, answer_id: UUID) -> HttpResponse:
+    text = as_markdown(_shown(request, answer_id), request.build_absolute_uri("/"))
+    return HttpResponse(text, content_type="text/markdown; charset=utf-8")
+
+
+def _shown(request: ApiRequest, answer_id: UUID) -> ShownAnswer:
+    return present(request.auth, answer_for(request.auth, answer_id))
+
+
+class _Started(Schema):
+    id: UUID
+    conversation: UUID
+
+
+async def _events(request: ApiRequest, answer: Answer, after: int) -> AsyncIterator[str]:
+    yield _event("started", _Started(id=answer.id, conversation=answer.conversation_id))
+    async for event in follow(request.auth, answer.id, after):
+        if isinstance(event, ShownClaim):
+            yield f"id: {event.position}\n" + _event("claim", claim_out(event, request.build_absolute_uri))
+        elif not isinstance(event, ShownAnswer):
+            yield ": heartbeat\n\n"
+        elif event.error:
+            yield _event("error", ErrorOut.model_validate(event.error))
+        else:
+            yield _event("answer", answer_out(event, request.build_absolute_uri))
+
+
+def _event(name: str, data: Schema) -> str:
+    return f"event: {name}\ndata: {data.model_dump_json()}\n\n"

@@ -1,0 +1,1 @@
+"""The kinds of question that take more than one fact."""

@@ -1,0 +1,1 @@
+"""The drafter that uses an LLM."""

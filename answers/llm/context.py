@@ -1,0 +1,61 @@
+"""Chooses the passages that the model reads."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import accumulate, takewhile
+
+from answers.llm import prompts
+from rag_project.foundation.llm import client
+from retrieval.lookup import ChunkKey, key_of, passages_at
+from retrieval.passages import Passage
+
+MOST_TOKENS = 8000  # Of a prompt, however large the window. More costs more, and distracts.
+LONGEST_REPLY = 1500
+MOST_PASSAGES = 8
+WITH_NEIGHBOURS = 3
+# A reranker's logit. Passages under it have nothing to do with the question.
+UNRELATED_BELOW = -9.0
+
+
+def reply_tokens() -> int:
+    return min(LONGEST_REPLY, client.prompt_budget(0) // 4)
+
+
+def room_beside(task: str) -> int:
+    """The tokens that are left for passages."""
+    return min(client.prompt_budget(reply_tokens()), MOST_TOKENS) - client.count_tokens(prompts.RULES + task)
+
+
+def size_of(passage: Passage) -> int:
+    return client.count_tokens(prompts.passages_text({100: passage})) + 1
+
+
+def fitting(passages: Sequence[Passage], room: int) -> list[Passage]:
+    """Whole passages, from the first on."""
+    fits = sum(1 for _ in takewhile(lambda total: total <= room, accumulate(map(size_of, passages))))
+    return list(passages[:fits])
+
+
+def worth_reading(passages: Sequence[Passage]) -> list[Passage]:
+    """Empty if the reranker found nothing that is even related."""
+    if not any(p.relevance is not None and p.relevance >= UNRELATED_BELOW for p in passages):
+        return []
+    return list(passages[:MOST_PASSAGES])
+
+
+def neighbours_of(passages: Sequence[Passage]) -> list[Passage]:
+    """The chunks before and after the best ones, in which a sentence or a table may go on."""
+    keys = [
+        ChunkKey(p.chunk_set_id, p.position + step) for p in passages[:WITH_NEIGHBOURS] for step in (1, -1)
+    ]
+    wanted = [key for key in dict.fromkeys(keys) if key not in set(map(key_of, passages))]
+    found = passages_at(wanted)
+    return [found[key] for key in wanted if key in found]
+
+
+def in_reading_order(passages: Sequence[Passage]) -> list[Passage]:
+    """The best document first, and each document from its start."""
+    by_document = defaultdict(list)
+    for passage in passages:
+        by_document[passage.chunk_set_id].append(passage)
+    return [passage for group in by_document.values() for passage in sorted(group, key=key_of)]

@@ -1,0 +1,45 @@
+from argparse import ArgumentParser
+from textwrap import shorten
+from typing import Any
+
+from answers.asking import Question, ask
+from answers.presenting import present
+from answers.schemas import answer_out
+from answers.shown import ShownAnswer
+from ingestion.access import collection_named
+from rag_project.foundation.accounts.users import command_user
+from rag_project.foundation.commands import FootnoteCommand
+
+
+class Command(FootnoteCommand):
+    help = "Prints the answer to a question with its quotes, or NOT FOUND."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("question")
+        parser.add_argument(
+            "--collection", action="append", default=[], help="a name or an id; all, if left out"
+        )
+        parser.add_argument("--owner", help="ask as this user, and not as a superuser")
+        parser.add_argument("--json", action="store_true", help="print the answer as the API gives it")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        user = command_user(options["owner"])
+        collections = [collection_named(user, name).id for name in options["collection"]]
+        answer = present(user, ask(user, Question(options["question"], collections)))
+        if options["json"]:
+            self.stdout.write(answer_out(answer, absolute=str).model_dump_json(indent=2))
+        else:
+            self._print(answer)
+
+    def _print(self, answer: ShownAnswer) -> None:
+        self.stdout.write(answer.text)
+        for citation in answer.citations:
+            cell = f" ({citation.cell})" if citation.cell else ""
+            self.stdout.write(f"\n[{citation.number}] {citation.source}: “{citation.quote}”{cell}")
+        for notice in answer.notices:
+            self.stderr.write(notice, style_func=str)
+        for passage in answer.near_misses:
+            pages = "".join(f", page {page}" for page in passage.pages[:1])
+            self.stderr.write(
+                f"Nearest: {passage.document}{pages}: {shorten(passage.text, 200)}", style_func=str
+            )

@@ -1,0 +1,34 @@
+"""From a question to its stored answer. Each kind of question either answers it or leaves it to the next."""
+
+from answers.inquiry import Inquiry
+from answers.kinds.comparisons import compare
+from answers.kinds.disagreements import add_disagreement
+from answers.kinds.follow_ups import spell_out
+from answers.kinds.procedures import give_procedure
+from answers.kinds.summaries import summarise
+from answers.kinds.table_questions import compute_over_table, mark_if_incomplete
+from answers.llm.drafter import draft_from_search
+from retrieval.search import Results
+
+
+def write_answer(inquiry: Inquiry) -> None:
+    try:
+        if inquiry.follows_up:
+            spell_out(inquiry)
+        if not (summarise(inquiry) or compare(inquiry)):
+            results = inquiry.search(inquiry.question)
+            if not (compute_over_table(inquiry, results) or give_procedure(inquiry, results)):
+                _state_facts(inquiry, results)
+    finally:
+        if inquiry.chat:
+            inquiry.writer.add_usage(inquiry.chat.usage)
+    inquiry.writer.finish()
+
+
+def _state_facts(inquiry: Inquiry, results: Results) -> None:
+    if inquiry.chat:
+        draft_from_search(inquiry, results.passages)
+    else:
+        inquiry.writer.show(inquiry.extract(inquiry.question, results))
+    add_disagreement(inquiry, results)
+    mark_if_incomplete(inquiry, results)

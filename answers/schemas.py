@@ -1,0 +1,129 @@
+"""Questions and answers as the API shows them."""
+
+import datetime
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated, TypeVar
+from uuid import UUID
+
+from ninja import Schema
+from pydantic import Field
+
+from answers.feedback import LONGEST_COMMENT
+from answers.models import AnswerKind, AnswerStatus
+from answers.shown import ShownAnswer, ShownCitation, ShownClaim, ShownPassage
+from rag_project.foundation.api import Body, Text
+from retrieval.filters import Filters
+from retrieval.query import LONGEST_QUESTION
+from retrieval.schemas import PassageOut
+
+Absolute = Callable[[str], str]  # Makes a whole address of a path.
+Source = TypeVar("Source", ShownCitation, ShownPassage)
+
+
+class AskIn(Body):
+    question: Annotated[Text, Field(min_length=1, max_length=LONGEST_QUESTION)]
+    collections: list[UUID] | None = Field(None, description="All that you may read, if left out.")
+    filters: Filters | None = None
+    conversation: UUID | None = Field(None, description="From an earlier answer, to ask a follow-up.")
+    stream: bool | None = Field(False, description="Reply with server-sent events.")
+
+
+class FeedbackIn(Body):
+    helpful: bool
+    comment: Annotated[Text, Field(max_length=LONGEST_COMMENT)] = ""
+
+
+class FeedbackOut(Schema):
+    helpful: bool
+    comment: str
+
+
+class CitationOut(Schema):
+    number: int
+    chunk_id: UUID
+    document_id: UUID
+    version: int
+    document: str
+    page: int | None
+    quote: str
+    url: str
+    date: datetime.date | None
+    location: str = Field(description="Such as “page 3” or “sheet Stock, row 12”.")
+    row_label: str
+    column: str
+    unit: str
+    doubtful_words: list[str] = Field(description="Those that OCR found hard to read.")
+    read_by_model: bool
+    outdated: bool = Field(description="The document has a newer version by now.")
+
+
+class ClaimOut(Schema):
+    position: int
+    text: str
+    marked: str = Field(description="The words of `text` that are the answer itself.")
+    calculation: str
+    citations: list[CitationOut]
+
+
+class UsageOut(Schema):
+    prompt_tokens: int
+    completion_tokens: int
+    cost: float
+
+
+class ErrorOut(Schema):
+    code: str
+    message: str
+
+
+class RecordOut(Schema):
+    rewritten_question: str
+    passages: list[UUID] = Field(description="The chunks that the drafter was given.")
+    model: str
+    prompt_version: str
+    passed: int
+    repaired: int
+    removed: int
+    rejections: dict[str, int]
+    timings: dict[str, float]
+
+
+class AnswerOut(Schema):
+    id: UUID
+    conversation: UUID
+    question: str
+    status: AnswerStatus
+    kind: AnswerKind
+    answer: str = Field(description="Plain text with [1] markers, or exactly NOT FOUND.")
+    claims: list[ClaimOut]
+    citations: list[CitationOut]
+    near_misses: list[PassageOut]
+    notices: list[str] = Field(description="Show these with the answer: they say what it lacks.")
+    source_removed: bool
+    error: ErrorOut | None
+    usage: UsageOut
+    record: RecordOut
+    feedback: FeedbackOut | None
+
+
+def answer_out(answer: ShownAnswer, absolute: Absolute) -> AnswerOut:
+    parts = {
+        "answer": answer.text,
+        "claims": [claim_out(claim, absolute) for claim in answer.claims],
+        "citations": [_linked(citation, absolute) for citation in answer.citations],
+        "near_misses": [_linked(passage, absolute) for passage in answer.near_misses],
+        "usage": answer.record,
+        "record": vars(answer.record)
+        | {"passages": [passage.chunk_id for passage in answer.record.passages]},
+    }
+    return AnswerOut.model_validate(vars(answer) | parts)
+
+
+def claim_out(claim: ShownClaim, absolute: Absolute) -> ClaimOut:
+    citations = [_linked(citation, absolute) for citation in claim.citations]
+    return ClaimOut.model_validate(vars(claim) | {"citations": citations})
+
+
+def _linked(source: Source, absolute: Absolute) -> Source:
+    return replace(source, url=absolute(source.url))
