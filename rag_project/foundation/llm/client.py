@@ -27,8 +27,6 @@ if TYPE_CHECKING:
 
 # For the chat template, the form of the reply and the note on placeholders.
 RESERVED_TOKENS = 200
-# For each capitalized word. A placeholder adds about four tokens, and most such words are not names.
-PLACEHOLDER_ALLOWANCE = 1
 MAX_REPLY_DEPTH = 20
 UNMASKABLE = (
     "Names cannot be masked in this script, so the text was not sent to the model server. Set "
@@ -50,7 +48,7 @@ def prompt_budget(max_tokens: int) -> int:
 def count_tokens(text: str) -> int:
     """A high estimate of the text's size as it is sent."""
     may_be_masked = 0 if settings.LLM_TRUSTED else sum(word[0].isupper() for word in WORD.findall(text))
-    return estimate_tokens(text) + may_be_masked * PLACEHOLDER_ALLOWANCE
+    return estimate_tokens(text) + may_be_masked * habits().placeholder_allowance
 
 
 def can_send(text: str) -> bool:
@@ -115,10 +113,10 @@ class Chat:
 
     def _drafts(self, prompt: Prompt) -> Iterator[tuple[str, bool]]:
         """The reply so far, each time that an object may have closed, and at last the finished reply."""
-        from rag_project.foundation.llm.call import Call  # The SDK takes a second to import.
-
         if not is_configured():
             raise SetupError("This needs a language model. Set RAG_LLM_MODEL and RAG_LLM_BASE_URL.")
+        from rag_project.foundation.llm.call import Call  # The SDK takes a second to import.
+
         deadline = time.monotonic() + settings.LLM_TIMEOUT
         while True:
             call, limited = Call(prompt, deadline), not habits().reasons_at_length
@@ -145,8 +143,9 @@ class Chat:
 
 
 def _fitted(prompt: Prompt, max_tokens: int) -> Prompt:
-    """A list of people can outgrow the allowance for placeholders, and Ollama would drop its start unasked."""
+    """A list of people can outgrow the allowance for placeholders, and Ollama would silently cut it."""
     if prompt.tokens + max_tokens // 2 > habits().window:
+        habits().allow_for_more_placeholders()
         raise ContextTooLong()
     return replace(prompt, max_tokens=min(max_tokens, habits().window - prompt.tokens))
 

@@ -25,7 +25,7 @@ class ModelServerTimeout(ModelServerError):
 
 
 class ContextTooLong(ModelServerError):
-    """`prompt_budget` has shrunk by the time this is raised, so a prompt that is built again may fit."""
+    """The client has learned from it, so a prompt that is built again to `prompt_budget` may fit."""
 
     code = "context_too_long"
     default_message = (

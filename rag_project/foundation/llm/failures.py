@@ -17,7 +17,8 @@ FILTERED = "The model server's content filter blocked this. Reword the question,
 
 _TOO_LONG = re.compile(
     r"context_length_exceeded|exceed_context_size|maximum context|maximum model length"
-    r"|prompt (?:is )?too long|exceeds? [^.]{0,40}context|context (?:length|window|size)[^.]{0,40}(?:exceed|only)",
+    r"|prompt (?:is )?too long|exceeds? [^.]{0,40}context"
+    r"|context (?:length|window|size)[^.]{0,40}(?:exceed|only)",
     re.I,
 )
 _WINDOW = re.compile(

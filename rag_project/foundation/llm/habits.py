@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from django.conf import settings
 
 SMALLEST_GUESSED_WINDOW = 1024
+PLACEHOLDER_TOKENS = 7
 
 
 @dataclass
@@ -14,10 +15,14 @@ class Habits:
     reasons_at_length: bool = False  # Reasoning counts towards a token limit, and has used one up.
     reasons_untagged: bool = False  # Its template opens the reasoning, so only the closing tag arrives.
     learned_window: int | None = None
+    placeholder_allowance: int = 1  # Tokens for each capitalized word. In most texts, few are names.
 
     @property
     def window(self) -> int:
         return min(settings.LLM_CONTEXT, self.learned_window or settings.LLM_CONTEXT)
+
+    def allow_for_more_placeholders(self) -> None:
+        self.placeholder_allowance = min(self.placeholder_allowance * 2 + 1, PLACEHOLDER_TOKENS)
 
     def shrink_window(self, stated: int | None, refused_tokens: int) -> None:
         """Goes below the refused size even if that should have fitted: then our count was too low."""

@@ -3,7 +3,7 @@
 import math
 import re
 
-_WORD = re.compile(r"[A-Za-z][a-z]*")
+_WORD = re.compile(r"[A-Z]{2}(?![a-z])|[A-Za-z][a-z]*")
 _SINGLE = re.compile(r"[!-@\[-`{-~\n\t]|  +")  # Several tokenizers give each digit a token.
 _WORD_LETTERS = 5
 _TOKENS_PER_EXTRA_BYTE = 0.7

@@ -7,13 +7,15 @@ from collections import OrderedDict
 from dataclasses import replace
 
 from rag_project.foundation.privacy.findings import Finding, merged
-from rag_project.foundation.privacy.names import find_names, tagger
+from rag_project.foundation.privacy.names import find_names
 from rag_project.foundation.privacy.numbers import find_numbers
 from rag_project.foundation.privacy.recognizers import recognizers
 from rag_project.foundation.privacy.scripts import possible_names
+from rag_project.foundation.privacy.vocabulary import stop_words, tagger
 
 CACHED_PARAGRAPHS = 20_000
-_PARAGRAPH = re.compile(r"[^\n]+(?:\n[^\n]+)*")
+# Ends at an empty line, or at a tag on a line of its own, as between the passages of a prompt.
+_PARAGRAPH = re.compile(r"^(?:(?!</?\w+ ?\d*>$)[^\n]+\n?)+", re.M)
 # The same passages go out again for a repair or a follow-up. Keyed by digest, so it keeps no text.
 _names_in: OrderedDict[bytes, list[Finding]] = OrderedDict()
 _cache_lock = threading.Lock()
@@ -23,6 +25,7 @@ def prepare() -> None:
     """Downloads, compiles and loads what detection needs, so that no question waits for it."""
     tagger()
     recognizers()
+    stop_words()
 
 
 def find_personal_data(text: str) -> list[Finding]:

@@ -1,27 +1,33 @@
 """Finds people's names with a tagger that was trained on English news."""
 
-import functools
 from collections.abc import Iterator
 
 import numpy as np
 import regex
 from anyascii import anyascii
-from django.conf import settings
 
-from rag_project.foundation.inference.runtime import LocalModel, local_model
-from rag_project.foundation.inference.spec import Role
 from rag_project.foundation.privacy.findings import NAME, WORD, Finding
+from rag_project.foundation.privacy.vocabulary import (
+    ENGLISH,
+    is_common,
+    is_proper_noun,
+    language_of,
+    stop_words,
+    tagger,
+)
 
 WINDOW_TOKENS = 128
 OVERLAP_TOKENS = 16
-THRESHOLD = 0.5
+LIKELY = 0.3  # Low, because a missed name costs more than a masked word.
+SURE = 0.9  # For an ordinary word, or a lone one in another language: there a capital misleads the tagger.
 _LATIN = regex.compile(r"\p{Latin}")
 _CASUAL_QUESTION = regex.compile(r"(?:^|(?<=[:>.] ?))\p{Lu}?[^\p{Lu}.:>?\n]{1,200}\?", regex.M)
-_TABLE_FILLER = regex.compile(r"\|[^\p{L}\n]*")  # Figures would cost most of the time that a table takes.
-
-
-def tagger() -> LocalModel:
-    return local_model(Role.TAGGER, settings.NAME_TAGGER)
+_CELL_FILLER = regex.compile(r"\|[^\n]*")  # Figures would cost most of the time that a table takes.
+# German gives every noun a capital. One of these before it shows that it is not a name.
+_DETERMINER = regex.compile(
+    r"d(?:e[mnrs]|ie|as)|(?:k?ein|sein|ihr|dies|jed|welch|viel|all)(?:e[mnrs]?)?|[iav]o?m|zu[mr]|beim",
+    regex.I,
+)
 
 
 def find_names(texts: list[str]) -> list[list[Finding]]:
@@ -29,8 +35,7 @@ def find_names(texts: list[str]) -> list[list[Finding]]:
     model = tagger()
     views = [_View(text) for text in texts]
     windows = [
-        model.windows(view.text, None, WINDOW_TOKENS, OVERLAP_TOKENS) if view.may_name else []
-        for view in views
+        model.windows(v.text, None, WINDOW_TOKENS, OVERLAP_TOKENS) if v.may_name else [] for v in views
     ]
     outputs = iter(model.run([window for group in windows for window in group]))
     person = np.array([label.endswith("PER") for label in model.spec.labels])
@@ -49,57 +54,92 @@ class _View:
     """A text as the tagger reads best: in Latin letters, with capitals where a newspaper would put them."""
 
     def __init__(self, source: str) -> None:
+        self._source = source
         self._words = list(WORD.finditer(source))
-        self._spans: list[tuple[int, int]] = []
-        casual = {word.start() for question in _casual_questions(source) for word in question}
+        self._language = language_of([word[0] for word in self._words])
+        self._casual = _casual_words(source) if self._language == ENGLISH else set()
+        self._shown = [self._recased(index) for index in range(len(self._words))]
+        self._starts: list[int] = []
         pieces: list[str] = []
         position = length = 0
-        for index, word in enumerate(self._words):
-            gap = _TABLE_FILLER.sub(", ", source[position : word.start()])
-            shown = self._recased(index, word.start() in casual)
+        for word, shown in zip(self._words, self._shown, strict=True):
+            gap = _gap(source[position : word.start()], shown)
             pieces += (gap, shown)
+            self._starts.append(length + len(gap))
             position, length = word.end(), length + len(gap) + len(shown)
-            self._spans.append((length - len(shown), length))
-        self.text = "".join(pieces) + _TABLE_FILLER.sub(", ", source[position:])
-        self.may_name = not self.text.islower() and bool(self._words)
+        self.text = "".join(pieces) + _gap(source[position:], "")
+        self.may_name = any(shown[:1].isupper() for shown in self._shown)
 
-    def _recased(self, index: int, casual: bool) -> str:
+    def _recased(self, index: int) -> str:
         word = self._words[index][0]
-        if not (word.isascii() or _LATIN.match(word)):
-            word = anyascii(word)
-        if word.islower():
-            proper = not is_common(word) and (casual or (len(word) > 2 and _is_one_token(word.capitalize())))
-            return word.capitalize() if proper else word
-        neighbours = self._words[max(index - 1, 0) : index] + self._words[index + 1 : index + 2]
-        # A word in capitals that stands alone is an abbreviation.
-        return word.capitalize() if word.isupper() and any(w[0][0].isupper() for w in neighbours) else word
+        if self._is_foreign_function_word(index) or self._is_german_noun(index):
+            word = word.lower()
+        elif word.islower() and self._language == ENGLISH and _LATIN.match(word) and not is_common(word):
+            if self._words[index].start() in self._casual or is_proper_noun(word):
+                word = word.capitalize()
+        elif word.isupper() and any(other[0][0].isupper() for other in self._around(index)):
+            word = word.capitalize()  # Alone, it would be an abbreviation.
+        return word if word.isascii() or _LATIN.match(word) else anyascii(word)
+
+    def _is_foreign_function_word(self, index: int) -> bool:
+        word = self._words[index][0]
+        return self._language != ENGLISH and len(word) > 1 and word.lower() in stop_words()[self._language]
+
+    def _is_german_noun(self, index: int) -> bool:
+        if self._language != "de" or not self._joined(index - 1):
+            return False
+        first_name = self._joined(index) and self._words[index + 1][0][0].isupper()
+        return bool(_DETERMINER.fullmatch(self._words[index - 1][0])) and not first_name
+
+    def _around(self, index: int) -> list[regex.Match]:
+        return self._words[max(index - 1, 0) : index] + self._words[index + 1 : index + 2]
+
+    def _joined(self, index: int) -> bool:
+        """Whether this word and the next could be parts of one name."""
+        if not 0 <= index < len(self._words) - 1:
+            return False
+        gap = self._source[self._words[index].end() : self._words[index + 1].start()]
+        return gap in (" ", "-", "'", "’") or (gap in (".", ". ") and len(self._words[index][0]) == 1)
 
     def names(self, scores: np.ndarray) -> Iterator[Finding]:
         """The tagger was trained to label the first piece of each word."""
-        tagged = [False, *(scores[start] > THRESHOLD for start, _ in self._spans), False]
-        for index, (word, (start, _)) in enumerate(zip(self._words, self._spans, strict=True), 1):
-            beside_name = tagged[index - 1] or tagged[index + 1]
-            if tagged[index] and (
-                beside_name or (self.text[start : start + 1].isupper() and len(word[0]) > 1)
-            ):
-                yield Finding(*word.span(), NAME, is_common(word[0]))
+        first = 0
+        for index in range(len(self._words)):
+            if scores[self._starts[index]] < LIKELY:
+                first = index + 1
+            elif not (self._joined(index) and scores[self._starts[index + 1]] >= LIKELY):
+                for word in self._name(first, index, scores):
+                    yield Finding(*word.span(), NAME, is_common(word[0]))
+                first = index + 1
 
-
-def _casual_questions(text: str) -> Iterator[list[regex.Match]]:
-    """The words of each English question that was typed without capitals."""
-    for question in _CASUAL_QUESTION.finditer(text) if "?" in text else ():
-        words = list(WORD.finditer(text, *question.span()))
-        if sum(len(word[0]) for word in words if is_common(word[0])) * 3 >= sum(
-            len(word[0]) for word in words
+    def _name(self, first: int, last: int, scores: np.ndarray) -> list[regex.Match]:
+        """A run of tagged words, from its first capital to its last, and a surname that the tagger left off."""
+        capitals = [index for index in range(first, last + 1) if self._shown[index][:1].isupper()]
+        if (
+            capitals
+            and len(capitals) != 2
+            and is_common(self._shown[capitals[0]])
+            and scores[self._starts[capitals[0]]] < SURE
         ):
-            yield words
+            del capitals[0]  # A heading by itself, or the "Ask" of "Ask Ann Lind".
+        if all(len(self._shown[index]) == 1 for index in capitals):
+            return []
+        first, last = capitals[0], capitals[-1]
+        if self._language != ENGLISH:
+            return self._words[first : last + 1] if last > first or scores[self._starts[first]] > SURE else []
+        if self._joined(last) and self._shown[last + 1].istitle() and not is_common(self._shown[last + 1]):
+            last += 1
+        return self._words[first : last + 1]
 
 
-def is_common(word: str) -> bool:
-    """The tagger's vocabulary keeps case, so its lower-case entries are a list of ordinary English words."""
-    return _is_one_token(word.lower())
+def _gap(between: str, next_word: str) -> str:
+    """The tokenizer drops line breaks, which would run a name into the label on the next line."""
+    if "|" in between:
+        return _CELL_FILLER.sub(" | ", between)
+    return between.replace("\n", ". ") if between.isspace() and next_word[:1].isupper() else between
 
 
-@functools.lru_cache(50_000)
-def _is_one_token(word: str) -> bool:
-    return word.isascii() and len(tagger().windows(word)[0]) == 3  # With the two that frame every input.
+def _casual_words(text: str) -> set[int]:
+    """Where the words start in questions that were typed without capitals."""
+    questions = _CASUAL_QUESTION.finditer(text) if "?" in text else ()
+    return {word.start() for question in questions for word in WORD.finditer(text, *question.span())}

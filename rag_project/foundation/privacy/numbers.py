@@ -38,19 +38,27 @@ _LABEL = regex.compile(
     ),
     regex.I,
 )
-_MEASURE = regex.compile(
-    r"\b(?:balance|total|amount|sales|revenue|costs?|limit|count|volume|paid|holds?)\b", regex.I
+# What may stand between a label and its number: "Call Ann on", but not "Mobile subscribers reached".
+_LINK = regex.compile(
+    r"(?:[^|]*(?:[:#是：は]|\b(?:is|was|on|at|numbers?|no|nr|ist|unter|lautet|es|est|al|au)))?\P{L}*", regex.I
 )
-_CLAUSE_END = regex.compile(r"\w{5}[.!?]\s|\n\n|\|\n")
+_MEASURE = regex.compile(
+    r"\b(?:balance|total|amount|sales|revenue|costs?|limit|count|volume|users|subscribers)\b", regex.I
+)
+_CLAUSE_END = regex.compile(r"\w{5}[.!?]\s|\n\n|\|\n|\|.*\|")
 _DATE = r"\d{4}([./-])\d\d?\1\d\d?|\d\d?([./-])\d\d?\2\d{4}"
 _YEARS = r"(?:19|20)\d\d(?:\W(?:19|20)?\d\d)+"
-_AMOUNT = r"\d+\.\d+|[1-9]\d{0,2}(?:\.\d{3})+|[1-9]\d*(?:\W?000)+"
+_AMOUNT = r"\+?(?:\d+\.\d+(?: [\d.]+)*|[1-9]\d{0,2}(?:\.\d{3})+)"
 _FIGURE = regex.compile(rf"(?:{_DATE})(?: \d\d?)?|{_YEARS}|{_AMOUNT}")
-_BEFORE_AMOUNT = regex.compile(r"(?:\p{Sc} ?|\b(?:USD|EUR|GBP|CHF) |\d,)\Z")
-_AFTER_AMOUNT = regex.compile(r",\d{1,3}\b| ?(?:[%\p{Sc}]|(?:USD|EUR|GBP|CHF)\b)")
-_INTERNATIONAL = regex.compile(r"\+ ?\(?[1-9](?:\D{0,2}\d){8,14}")
-_NORTH_AMERICAN = regex.compile(r"(?:1[ .-]?)?(?:\(\d{3}\) ?\d{3}[\p{Pd}.]|\d{3}([\p{Pd}.])\d{3}\1)\d{4}")
-_NATIONAL = regex.compile(r"\(?0[1-9](?:\D{0,2}\d){7,11}")  # No figure starts with a zero.
+_BEFORE_AMOUNT = regex.compile(r"(?:\p{Sc} ?|\b(?:USD|EUR|GBP|CHF) )\Z")
+_AFTER_AMOUNT = regex.compile(r"(?:,\d\d?)? ?(?:[%\p{Sc}]|(?:USD|EUR|GBP|CHF)\b)")
+_THOUSANDS = regex.compile(r"(?<=\d,)\d{3} ")  # The end of one figure, and the next in its row.
+_INTERNATIONAL = regex.compile(r"\+ ?\(?[1-9](?:\D{0,2}\d){8}")
+_NATIONAL = regex.compile(r"\(?0[1-9](?:\D{0,2}\d){7}")  # No figure starts with a zero.
+_NORTH_AMERICAN = regex.compile(
+    r"(?<![\w.-])(?:1[.-])?(?:\(\d{3}\) ?\d{3}[\p{Pd}. ]|[2-9]\d\d([\p{Pd}.])\d{3}\1)\d{4}(?![\p{Pd}.]?\d)"
+    r"|(?<![\d,.]|\d )[2-9]\d\d \d{3} \d{4}(?![ ,.]?\d)"  # With spaces alone, unless it is in a row of figures.
+)
 _HAS_CANDIDATE = regex.compile(r"@|\d(?:[^\d,|\n]{0,2}\d){3}")
 
 
@@ -60,6 +68,8 @@ def find_numbers(text: str) -> Iterator[Finding]:
         header = (header or line.split("|")) if line.startswith("|") else []
         if _HAS_CANDIDATE.search(line):
             yield from _by_pattern(line, start)
+            for phone in _NORTH_AMERICAN.finditer(line):
+                yield Finding(start + phone.start(), start + phone.end(), "phone")
             yield from _by_shape_or_label(text, start, start + len(line), header)
         start += len(line) + 1
 
@@ -90,22 +100,20 @@ def _by_shape_or_label(text: str, start: int, end: int, header: list[str]) -> It
 
 def _is_figure(match: regex.Match, before: str) -> bool:
     amount = _BEFORE_AMOUNT.search(before) or _AFTER_AMOUNT.match(match.string, match.end())
-    return bool(amount or _FIGURE.fullmatch(match[0])) and not _INTERNATIONAL.fullmatch(match[0])
+    thousands = _THOUSANDS.match(match.string, match.start())
+    return bool(amount or thousands or _FIGURE.fullmatch(match[0]))
 
 
 def _labelled(words: str) -> str | None:
-    """The kind that the last label names, unless what follows it is another sentence or a measure."""
-    labels = list(_LABEL.finditer(words))
-    if (
-        not labels
-        or _CLAUSE_END.search(words, labels[-1].start())
-        or _MEASURE.search(words, labels[-1].end())
-    ):
-        return None
-    return labels[-1].lastgroup if words.count("|", labels[-1].end()) <= 1 else None
+    """The kind that the last label names, if the words after it lead to its number."""
+    for label in list(_LABEL.finditer(words))[-1:]:
+        rest = words[label.end() :]
+        if _LINK.fullmatch(rest) and not (_MEASURE.search(rest) or _CLAUSE_END.search(words, label.start())):
+            return label.lastgroup
+    return None
 
 
 def _is_phone(value: str) -> bool:
-    if _INTERNATIONAL.fullmatch(value) or _NORTH_AMERICAN.fullmatch(value):
-        return True
-    return bool(_NATIONAL.fullmatch(value) and recognizers().phone.analyze(value, ["PHONE_NUMBER"]))
+    if _NATIONAL.match(value):
+        return bool(recognizers().phone.analyze(value, ["PHONE_NUMBER"]))
+    return bool(_INTERNATIONAL.match(value))

@@ -23,8 +23,8 @@ _NATIONAL_IDS = (
 )
 # Presidio's own pattern also takes a row of figures, and lacks Mastercard's 2-series and 19-digit numbers.
 _CARD = (
-    r"(?<![\d.,-])(?=[3-6]|2[2-7])"
-    r"(?:\d{14,19}|\d{4}([ -])\d{4}\1\d{4}\1\d{4}|\d{4}([ -])\d{6}\2\d{4,5})(?![.,]?\d)"
+    r"(?<!\d[.-]?)(?=[3-6]|2[2-7])"
+    r"(?:\d{14,19}|\d{4}([ -])\d{4}\1\d{4}\1\d{4}|\d{4}([ -])\d{6}\2\d{4,5})(?!\.?\d)"
 )
 # Bounded, and without the "|" and "=" that Presidio's own pattern takes from a table or a link.
 _EMAIL = r"(?<![\w%+-])\w[\w.%+'-]{0,63}@[\w-]{1,63}(?:\.[\w-]{1,63}){0,8}\.\p{L}[\w-]{1,62}"
