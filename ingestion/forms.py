@@ -84,7 +84,7 @@ class SharingForm(forms.Form):
     def save(self) -> Membership:
         kind, number = self.cleaned_data["member"].split(":")
         role = {"role": self.cleaned_data["role"]}
-        return self.collection.memberships.update_or_create(role, **{f"{kind}_id": int(number)})[0]
+        return self.collection.memberships.update_or_create(defaults=role, **{f"{kind}_id": int(number)})[0]
 
 
 class MetadataForm(forms.Form):

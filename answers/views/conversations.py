@@ -11,7 +11,6 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from answers.access import conversation_for, conversations_for
-from answers.asking import LONGEST_QUESTION
 from answers.markdown import as_markdown
 from answers.models import Answer
 from answers.presenting import present_all
@@ -19,6 +18,7 @@ from answers.shown import ShownAnswer
 from answers.views.choices import Limits, facet_labels, facet_options, limits_from
 from ingestion.access import collections_for, documents_for
 from rag_project.foundation.accounts.views import PortalRequest
+from retrieval.query import LONGEST_QUESTION
 
 HISTORY_PAGE_SIZE = 40
 

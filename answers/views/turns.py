@@ -15,7 +15,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from answers.access import answer_for
 from answers.asking import Question, start_asking
-from answers.events import follow
+from answers.events import event_stream, follow
 from answers.feedback import give_feedback
 from answers.markdown import as_markdown
 from answers.presenting import present
@@ -44,10 +44,7 @@ def events(request: PortalRequest, answer_id: UUID) -> StreamingHttpResponse:
     answer = answer_for(request.user, answer_id)
     last_seen = request.headers.get("Last-Event-ID", "")[:9]  # Sent by a browser that reconnects.
     after = int(last_seen) if last_seen.isdecimal() else -1
-    stream = _as_events(request.user, answer.id, after, request.build_absolute_uri("/"))
-    return StreamingHttpResponse(
-        stream, content_type="text/event-stream", headers={"X-Accel-Buffering": "no"}
-    )
+    return event_stream(_as_events(request.user, answer.id, after, request.build_absolute_uri("/")))
 
 
 @login_required

@@ -47,13 +47,13 @@ def page(request: PortalRequest, scan_id: int) -> HttpResponse:
 
 
 def _waiting(user: User) -> QuerySet[PageScan]:
-    return review.pages_to_review(user).select_related("version__document__collection").order_by("id")
+    return review.pages_to_review(user).order_by("id")
 
 
 def _decide(scan: PageScan, action: str, text: str) -> str:
     match action:
         # Accepting an edited text would throw the edits away, so one button does both.
-        case "save" if text.split() == review.scan_text(scan).split():
+        case "save" if text.splitlines() == review.scan_text(scan).strip().splitlines():
             review.accept(scan)
             return f"Page {scan.number} was accepted as it is."
         case "save":

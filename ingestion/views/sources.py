@@ -56,8 +56,11 @@ class Source:
 
     @property
     def section(self) -> str:
-        headings = self.chunk_set.blocks.filter(kind=Kind.HEADING, start__lt=self.quote.end)
-        return headings.values_list("text", flat=True).last() or ""
+        if self.quote == NO_QUOTE:
+            return ""
+        headings = self.chunk_set.blocks.filter(kind=Kind.HEADING, start__lte=self.quote.start)
+        heading = headings.values_list("text", flat=True).last() or ""
+        return "" if heading in self.location.label else heading  # A sheet's name is its heading too.
 
 
 @login_required

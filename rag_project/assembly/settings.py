@@ -102,7 +102,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "rag_project.assembly.middleware.StaticFiles",
     "rag_project.assembly.middleware.PrivateResponses",
     "rag_project.assembly.api.UnknownCalls",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -12,9 +12,7 @@ function follow(working) {
   events.addEventListener("claim", ({ data }) => working.querySelector(".claims").insertAdjacentHTML("beforeend", data));
   events.addEventListener("answer", ({ data }) => {
     events.close();
-    const turn = working.closest(".turn");
     htmx.swap(working, data, { swapStyle: "outerHTML" });
-    if (!turn.nextElementSibling) turn.scrollIntoView();
   });
   // The browser reconnects by itself after a lost connection, but not after an error page.
   events.addEventListener("error", () => {

@@ -89,7 +89,7 @@ function report() {
 
 function showError(name, message) {
   const item = Object.assign(document.createElement("li"), { className: "notice bad" });
-  item.append(Object.assign(document.createElement("strong"), { textContent: name }), ` ${message}`);
+  item.append(Object.assign(document.createElement("strong"), { textContent: name }), `: ${message}`);
   errors.append(item);
 }
 

@@ -2,8 +2,6 @@
 
 import { on, toast } from "./portal.js";
 
-const NARROW_PIXELS = 480;
-
 function reveal(pane) {
   // A quote that is taller than the pane is shown from its start, so the first line is scrolled to last.
   const lines = pane.querySelectorAll(".highlight");
@@ -12,17 +10,12 @@ function reveal(pane) {
 }
 
 function prepare(pane) {
-  // A whole page is too small to read on a phone.
-  if (!pane.dataset.zoomChosen) {
-    pane.classList.toggle("zoomed", pane.clientWidth < NARROW_PIXELS && !!pane.querySelector("rect.highlight"));
-  }
   pane.querySelector("[data-zoom]")?.setAttribute("aria-pressed", pane.classList.contains("zoomed"));
   reveal(pane);
 }
 
 on("click", "[data-zoom]", (button) => {
   const pane = button.closest(".source-pane");
-  pane.dataset.zoomChosen = true;
   pane.classList.toggle("zoomed");
   prepare(pane);
 });
