@@ -133,9 +133,9 @@ class _Packer:
     def places(self) -> np.ndarray:
         places = np.zeros(len(self._tokens), PACKED_WORD)
         if self._tokens:
-            *edges, _, confidences = zip(*self._tokens, strict=True)
+            *edges, _, confidences, glued = zip(*self._tokens, strict=True)
             places["box"] = self.sheet.frame.as_shown(np.array(edges).T)
-            places["confidence"] = confidences
+            places["confidence"], places["glued"] = confidences, glued
             places["ends_line"][self._line_ends] = True
         return places
 

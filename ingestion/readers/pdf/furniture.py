@@ -78,11 +78,7 @@ def _candidates(layout: PageLayout) -> Iterator[tuple[int, str]]:
     flow = sorted((part.box[1], index) for index, part in enumerate(layout.parts) if not part.aside)
     for rank, (_, index) in enumerate(flow):
         part = layout.parts[index]
-        if (
-            part.lines > 3
-            or len(part.text) > 250
-            or (part.grid and part.box[1] < 1 - _EDGE < 2 * part.box[3] + 1)
-        ):
+        if part.lines > 3 or len(part.text) > 250 or (part.grid and part.box[1] < 1 - _EDGE):
             continue
         if rank < _DEEPEST and part.box[3] < _EDGE:
             yield index, "header"

@@ -8,7 +8,7 @@ import numpy as np
 from ingestion.blocks import Box, Kind, PageRecord, Word
 from ingestion.readers.pdf.phrases import Style
 
-PACKED_WORD = np.dtype([("box", "<f4", 4), ("confidence", "u1"), ("ends_line", "?")])
+PACKED_WORD = np.dtype([("box", "<f4", 4), ("confidence", "u1"), ("glued", "?"), ("ends_line", "?")])
 
 Extent = tuple[int, int]  # A slice of a page's words.
 
@@ -48,8 +48,8 @@ class PageLayout:
     def words(self, part: Part) -> list[Word]:
         """The last word of each line has a line break after it."""
         places, number = self.places[slice(*part.extent)], self.record.number
-        columns = (places[name].tolist() for name in ("box", "confidence", "ends_line"))
+        columns = (places[name].tolist() for name in ("box", "confidence", "glued", "ends_line"))
         return [
-            Word(text, number, tuple(box), confidence, "\n" if ends_line else " ")
-            for text, box, confidence, ends_line in zip(part.text.split(" "), *columns, strict=True)
+            Word(text, number, tuple(box), confidence, "\n" if ends_line else "" if glued else " ")
+            for text, box, confidence, glued, ends_line in zip(part.text.split(" "), *columns, strict=True)
         ]

@@ -38,9 +38,6 @@ class LineBreaks:
             if word.after == "\n":
                 text, after = self._joint(word.text, words[index + 1].text)
                 words[index] = Word(text, word.page, word.box, word.confidence, after)
-            elif word.text[-1] > "\u0dff" and _UNSPACED.match(word.text[-1]) and word.confidence < 100:
-                # OCR cuts scripts without spaces into words of its own.
-                words[index] = word._replace(after="" if _UNSPACED.match(words[index + 1].text) else " ")
         return words
 
     def _joint(self, head: str, tail: str) -> tuple[str, str]:

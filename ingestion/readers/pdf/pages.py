@@ -25,24 +25,28 @@ _PLENTY_OF_TEXT = 1000
 def read_pages(path: Path, numbers: Sequence[int]) -> list[PageLayout]:
     """Pages count from 1. One that cannot be read gets the route "failed"."""
     with open_pdf(path) as document:
-        layouts = [_read_page(document, number) for number in numbers]
-    pymupdf.TOOLS.reset_mupdf_warnings()  # They pile up for the life of the process.
-    return layouts
+        return [_read_page(document, number) for number in numbers]
 
 
 def _read_page(document: pymupdf.Document, number: int) -> PageLayout:
     started = time.perf_counter()
     try:
+        pymupdf.TOOLS.reset_mupdf_warnings()
         page = document[number - 1]
         layer = read_text_layer(page)
         needs_ocr = _needs_ocr(page, layer)
-        route = "native" if needs_ocr or layer.sheet.phrases or layer.sheet.asides else "blank"
+        route = "native" if needs_ocr or layer.sheet.phrases or layer.sheet.asides else _blank_or_failed()
         layout = analyse(layer.sheet, PageRecord(number, page.rect.width, page.rect.height, route))
     except Exception:
         logger.exception("Page %d could not be read", number)
         layout, needs_ocr = PageLayout(PageRecord(number, 595, 842, "failed")), False
     record = replace(layout.record, seconds=time.perf_counter() - started)
     return replace(layout, record=record, needs_ocr=needs_ocr)
+
+
+def _blank_or_failed() -> str:
+    """MuPDF gives an empty page for content that is damaged or missing, and only warns."""
+    return "failed" if pymupdf.TOOLS.mupdf_warnings() else "blank"
 
 
 def _needs_ocr(page: pymupdf.Page, layer: TextLayer) -> bool:

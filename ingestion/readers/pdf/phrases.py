@@ -39,6 +39,7 @@ class Token(NamedTuple):
     y1: float
     text: str
     confidence: int = 100
+    glued: bool = False  # No space follows, as where OCR cuts Chinese into words.
 
 
 class Style(NamedTuple):

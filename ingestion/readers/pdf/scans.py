@@ -36,8 +36,16 @@ def layout_of_scan(scan: Scan, native: PageLayout | None = None) -> PageLayout:
 
 def _tokens(line: Line, frame: Frame) -> list[Token]:
     tokens = [
-        Token(x0 * frame.width, y0 * frame.height, x1 * frame.width, y1 * frame.height, text, confidence)
-        for text, _, (x0, y0, x1, y1), confidence, _ in line
+        Token(
+            x0 * frame.width,
+            y0 * frame.height,
+            x1 * frame.width,
+            y1 * frame.height,
+            text,
+            confidence,
+            not after,
+        )
+        for text, _, (x0, y0, x1, y1), confidence, after in line
         if text.strip()
     ]
     return sorted(frame.place_tokens(tokens))

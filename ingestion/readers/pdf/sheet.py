@@ -33,7 +33,7 @@ class Frame:
     def place_tokens(self, tokens: list[Token]) -> list[Token]:
         if not (self.quarters or self.mirrored):
             return tokens
-        return [Token(*self.place(token[:4]), token.text, token.confidence) for token in tokens]
+        return [Token(*self.place(token[:4]), *token[4:]) for token in tokens]
 
     def as_shown(self, boxes: np.ndarray) -> np.ndarray:
         """Placed boxes, as fractions of the page that a viewer shows."""

@@ -227,7 +227,7 @@ def _add_tick_boxes(sheet: Sheet, page: pymupdf.Page) -> None:
 
 
 def _aside(tokens: list[Token], span: Span, order: int) -> Phrase:
-    x0, y0, x1, y1, texts, _ = zip(*tokens, strict=True)
+    x0, y0, x1, y1, texts, *_ = zip(*tokens, strict=True)
     style = Style(max(span["size"], 1))
     return Phrase(tokens, min(x0), min(y0), max(x1), max(y1), style, order, " ".join(texts), False)
 

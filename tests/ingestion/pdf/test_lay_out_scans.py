@@ -116,3 +116,8 @@ def test_a_scanned_table_keeps_its_rows(pdf, ruled):
     pdf.page.insert_image(pdf.page.rect, pixmap=image)
     [table] = read_with_ocr(pdf).blocks
     assert cells(table) == rows
+
+
+def test_words_that_ocr_gave_without_spaces_stay_so():
+    [block] = blocks_of([[word._replace(after="") for word in line(0.1, 0.2, "保証 期間 は 2 年", 100)]])
+    assert block.text == "保証期間は2年"

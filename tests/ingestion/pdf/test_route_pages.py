@@ -108,3 +108,14 @@ def test_a_page_that_cannot_be_read_is_named_and_the_others_are_kept(pdf):
     assert [page.route for page in reading.pages] == ["native", "failed", "failed"]
     assert reading.warnings == ["Pages 2–3 could not be read."]
     assert reading.blocks[0].text == "Still here"
+
+
+def test_a_page_with_damaged_content_fails_and_does_not_pass_for_blank(pdf):
+    pdf.text(60, 100, "Lost")
+    [content] = pdf.page.get_contents()
+    pdf.document.update_stream(content, b"not compressed at all", compress=False)
+    pdf.document.xref_set_key(content, "Filter", "/FlateDecode")
+    pdf.new_page()
+    reading = pdf.read()
+    assert [page.route for page in reading.pages] == ["failed", "blank"]
+    assert reading.warnings == ["Page 1 could not be read."]
