@@ -31,7 +31,7 @@ def read_pages(path: Path, numbers: Sequence[int]) -> list[PageLayout]:
 def _read_page(document: pymupdf.Document, number: int) -> PageLayout:
     started = time.perf_counter()
     try:
-        pymupdf.TOOLS.reset_mupdf_warnings()
+        pymupdf.TOOLS.mupdf_warnings()  # Empties them, with the repeats that a reset would leave waiting.
         page = document[number - 1]
         layer = read_text_layer(page)
         needs_ocr = _needs_ocr(page, layer)
