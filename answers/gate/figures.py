@@ -10,46 +10,26 @@ from answers.gate.dates import Date, dates_in
 from answers.gate.number_words import number_words_in
 from answers.gate.units import CURRENCY, SCALE, SHORT_SCALES, UNIT, scale_named, unit_named
 
-DECIMAL_COMMA_LANGUAGES = set(
-    [
-        "bg",
-        "cs",
-        "da",
-        "de",
-        "el",
-        "es",
-        "fi",
-        "fr",
-        "hr",
-        "hu",
-        "id",
-        "it",
-        "nl",
-        "no",
-        "pl",
-        "pt",
-        "ro",
-        "ru",
-        "sk",
-        "sl",
-        "sv",
-        "tr",
-        "uk",
-        "vi",
-    ]
+DECIMAL_COMMA_LANGUAGES = frozenset(
+    "bg cs da de el es fi fr hr hu id it nl no pl pt ro ru sk sl sv tr uk vi".split()  # noqa: SIM905
 )
 
-_NUMBER = r"\d+(?:[.,'’٫٬]\d+)*|(?<![\w.])\.\d+"
-_DIGITS = re.compile(_NUMBER)
-_SPACED_DIGITS = re.compile(rf"\d{{1,3}}(?: \d{{3}})+(?:[.,]\d+)?(?!\d)|{_NUMBER}")
+# 1 577 is one number, unless it stands in a row of others.
+_SPACED = r"(?<!\d )\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?! ?\d)"
+_DIGITS = re.compile(rf"{_SPACED}|\d+(?:[.,'’٫٬]\d+)*|(?<![\w.])\.\d+")
 _MINUS = r"(?:(?<![\w%)])[-−–]|\b(?i:minus|negative) )"
 _BEFORE = re.compile(
-    rf"(?P<open>\()?(?P<minus>{_MINUS})?(?:(?<![^\W\d_])(?P<currency>{CURRENCY})\.? ?)?(?P<inner>\( ?|{_MINUS}|(?<=[A-Z])[-−])?\Z"
+    rf"(?P<open>\()?(?P<minus>{_MINUS})?(?:(?<![^\W\d_])(?P<currency>{CURRENCY})\.? ?)?"
+    rf"(?P<inner>\( ?|{_MINUS})?\Z"
+)
+# One word may stand before a unit of time, as in "30 working days".
+_KIND_OF_TIME = (
+    r"(?!(?:a|an|per|each|every|in|of|the|this|that|last|next|for|and|or|to)\b)[a-z]+ "
+    r"(?=(?:hour|day|week|month|year)s\b)"
 )
 _AFTER = re.compile(
-    rf"(?P<close> ?\))?(?:st\b|nd\b|rd\b|th\b)?(?:[ -]?(?P<scale>{SCALE})\.?)?"
-    rf"(?:(?:[ -]?| (?:de |(?!(?:a|an|per|each|every|in|of|the|this|that|last|next|for|and|or|to)\b)[a-z]+ ))"
-    rf"(?P<unit>{UNIT}))?(?P<late_close>\))?"
+    rf"(?P<close> ?\))?(?:(?:st|nd|rd|th)\b)?(?:[ -]?(?P<scale>{SCALE}))?"
+    rf"(?:(?:[ -]?| de | {_KIND_OF_TIME})(?![$€£¥₹] ?[(\d]|{CURRENCY} \d)(?P<unit>{UNIT}))?(?P<late_close>\))?"
 )
 _SHORT_SCALE = re.compile(r"(?i:mm|[kmb])\b")
 _NEXT_WORD = re.compile(r"[ -]?([^\W\d_]+)")
@@ -62,7 +42,7 @@ _TOKEN = re.compile(
 _QUANTITY = re.compile(
     rf"(?:{CURRENCY}\.?|FY-?|[a-z]{{2,}}-)?\d[\d.,/-]*(?:(?:{UNIT}|[a-z]+)(?:[-/][A-Za-z]+)*)?|[\d.,]+-[A-Z][a-z]+"
 )
-_FISCAL_YEAR = re.compile(r"FY ?'?\Z")
+_FISCAL_YEAR = re.compile(r"FY[ -]?'?\Z")
 _VERSION = re.compile(r"\d+(?:\.\d+){2,}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 
@@ -141,7 +121,7 @@ def _is_identifier(match: re.Match[str]) -> bool:
 
 
 def _figures(text: str, language: str, decimal_comma: bool) -> Iterator[Figure]:
-    for match in (_SPACED_DIGITS if decimal_comma else _DIGITS).finditer(text):
+    for match in _DIGITS.finditer(text):
         for start, end in _numbers_in(match):
             yield _figure(text, start, end, amount_of(text[start:end], decimal_comma))
     for start, end, value in number_words_in(text, language):
@@ -159,9 +139,13 @@ def _numbers_in(match: re.Match[str]) -> list[tuple[int, int]]:
 
 
 def _figure(text: str, start: int, end: int, amount: Decimal) -> Figure:
+    digits = text[start:end]
+    fiscal = _FISCAL_YEAR.search(text, max(start - 4, 0), start)
+    if fiscal and digits.isdigit() and len(digits) in (2, 4):
+        return Figure(fiscal.start(), end, amount if len(digits) == 4 else amount + 2000, is_year=True)
     before, after = _BEFORE.search(text, max(start - 20, 0), start), _AFTER.match(text, end)
     assert before and after  # Every part of both is optional.
-    currency, inner = unit_named(before["currency"] or ""), before["inner"] or ""
+    currency = unit_named(before["currency"] or "")
     unit, scale, stop = (
         currency or unit_named(after["unit"] or ""),
         scale_named(after["scale"] or ""),
@@ -169,38 +153,25 @@ def _figure(text: str, start: int, end: int, amount: Decimal) -> Figure:
     )
     if (short := _SHORT_SCALE.match(text, end)) and (currency or short[0] == "k"):
         scale, stop = SHORT_SCALES[short[0].lower()], short.end()
-    opened = bool(before["open"] or inner.startswith("("))
-    # Words inside the brackets make them an aside, as in "(30 days)".
-    bracketed = opened and bool(after["close"] or (after["late_close"] and after["unit"] == "%"))
-    accounting = (
-        bracketed and bool(after["close"]) and bool(scale or after["unit"] == "%" or (currency and inner))
+    negative, bracketed = _sign(before, after)
+    is_year = (
+        len(digits) == 4 and digits.isdigit() and 1900 <= amount < 2100 and not (unit or scale or negative)
     )
-    minus = bool(
-        before["minus"] or (inner and not inner.startswith("(") and (currency or _is_sign(text, before)))
-    )
-    digits = text[start:end]
-    if len(digits) == 2 and digits.isdigit() and _FISCAL_YEAR.search(text, max(start - 4, 0), start):
-        amount, digits = amount + 2000, f"20{digits}"
-    is_year = len(digits) == 4 and digits.isdigit() and 1900 <= amount < 2100 and not (unit or scale or minus)
-    following = _NEXT_WORD.match(text, stop)
-    first = before.start() if currency or minus else start
-    bare = bracketed and not (accounting or is_year)
-    return Figure(
-        first,
-        stop,
-        amount,
-        minus or accounting,
-        bare,
-        scale,
-        unit,
-        following[1] if following else "",
-        is_year,
-    )
+    next_word = following[1] if (following := _NEXT_WORD.match(text, stop)) else ""
+    first = before.start() if currency or negative else start
+    return Figure(first, stop, amount, negative, bracketed and not is_year, scale, unit, next_word, is_year)
 
 
-def _is_sign(text: str, before: re.Match[str]) -> bool:
-    """Not the hyphen of FY-2018."""
-    return not text[before.start("inner") - 1 : before.start("inner")].isalpha()
+def _sign(before: re.Match[str], after: re.Match[str]) -> tuple[bool, bool]:
+    """Whether a number is surely negative, and whether it only may be. "(30 days)" is neither."""
+    inner = before["inner"] or ""
+    if before["minus"] or (inner and not inner.startswith("(")):
+        return True, False
+    if not (before["open"] or inner):
+        return False, False
+    if after["close"] and (after["scale"] or after["unit"] == "%" or (before["currency"] and inner)):
+        return True, False
+    return False, bool(after["close"] or (after["late_close"] and after["unit"] == "%"))
 
 
 def _sharing_units(figures: list[Figure], text: str) -> list[Figure]:

@@ -26,7 +26,8 @@ _CLAUSE_END = re.compile(
 _VERDICT = re.compile(r"^\W*(?:yes|no|sí|ja|nein|oui|non)\s*[,.:;–—-]", re.IGNORECASE)
 # "No more than 5" negates nothing: it is one way to write a limit.
 _LIMITS = {
-    r"(?:no|not|never|cannot|n['’]t) (?:\w+ ){0,2}(?:exceed\w*|(?:more|greater|longer|higher) than)|up to|at most": "maximum",
+    r"(?:no|not|never|cannot|n['’]t) (?:\w+ ){0,2}(?:exceed\w*|(?:more|greater|longer|higher) than)": "maximum",
+    "up to|at most": "maximum",
     r"(?:no|not|never|cannot|n['’]t) (?:\w+ ){0,2}(?:less|fewer|shorter|lower) than|at least": "minimum",
     r"(?:no|not) later than": "before",
 }

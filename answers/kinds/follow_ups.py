@@ -34,7 +34,8 @@ _BARE_TALLY = re.compile(
 _TALLY_OPENING = re.compile(r"(?i)(?:how many|(?:list|name)(?: all)?(?: the)?) ")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d\b")
 _TOPIC = re.compile(
-    r"(?i).*\b(?:of|for|about|does|do|did|is|are|was|were) ((?:the|a|an|our|my) [\w -]+?)(?:['’]s\b.*| (?:cost|have|take|work|weigh|last|start|end)\b.*|\W*)"
+    r"(?i).*\b(?:of|for|about|does|do|did|is|are|was|were) ((?:the|a|an|our|my) [\w -]+?)"
+    r"(?:['’]s\b.*| (?:cost|have|take|work|weigh|last|start|end)\b.*|\W*)"
 )
 
 

@@ -18,7 +18,8 @@ _REACH = 25  # Chunks on either side of the one that was found.
 _MOST_LINES_BETWEEN = 6  # Two steps.
 _ASKS_HOW = re.compile(
     r"(?i)\bhow (?:to|(?:do|can|should|would) (?:I|we|you|one))\b|\bwalk me through\b|\bstep[ -]by[ -]step\b"
-    r"|^(?:(?:what|which) (?:is|are)|list|give|show)?(?: me)?(?: all)?(?: the)? ?(?:\w+ )?(?:steps|procedure|instructions)\b"
+    r"|^(?:(?:what|which) (?:is|are)|list|give|show)?(?: me)?(?: all)?(?: the)? ?(?:\w+ )?"
+    r"(?:steps|procedure|instructions)\b"
 )
 _FORM_OF_THE_QUESTION = content_terms("steps procedure instructions walk give show list", "en")
 _NUMBERED = re.compile(r"(?i)(?:step )?\(?(\d{1,3})(?:[.):]|(?<=step \d)|(?<=step \d\d))\s")

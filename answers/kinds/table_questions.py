@@ -38,7 +38,8 @@ def compute_over_table(inquiry: Inquiry, results: Results) -> bool:
             elsewhere = any(p.chunk_id not in used and t.columns == table.columns for p, t in tables)
             if elsewhere or not whole.complete:
                 inquiry.writer.notice(
-                    f"This may be incomplete. It covers {len(whole.rows):,} rows of one table, and more rows like them were not included."
+                    f"This may be incomplete. It covers {len(whole.rows):,} rows of one table, and "
+                    "more rows like them were not included."
                 )
             return True
     return False

@@ -1,0 +1,36 @@
+"""Passages made by the real chunker, with no database."""
+
+import uuid
+
+from answers.claims import Claim, Quote
+from answers.gate.checking import Gate
+from ingestion.blocks import Block, Kind, table_block, text_block
+from ingestion.chunking import ChunkSize, chunk
+from retrieval.passages import Passage
+
+
+def blocks_of(*contents):
+    """A string is a paragraph, and a list of rows a table."""
+    return [
+        c if isinstance(c, Block) else text_block(Kind.PARAGRAPH, c) if isinstance(c, str) else table_block(c)
+        for c in contents
+    ]
+
+
+def passages_of(*contents, language="en", title="", name="notes.md"):
+    document = uuid.uuid4()
+    return [
+        Passage(
+            *(uuid.uuid4(), 1, position, document, document, 1, name, title, None, language),
+            *(piece.section, (), piece.text, tuple(piece.parts)),
+        )
+        for position, piece in enumerate(chunk(blocks_of(*contents), ChunkSize()).pieces)
+    ]
+
+
+def verdict(text, *contents, quote=None, calculation="", question="", bilingual=None, **details):
+    """What the gate says of a claim that quotes the whole passage, or `quote`, which may be a list."""
+    [passage] = passages_of(*contents, **details)
+    quotes = [quote or passage.text] if not isinstance(quote, list) else quote
+    claim = Claim(text, tuple(Quote(passage.chunk_id, words) for words in quotes), calculation=calculation)
+    return Gate([passage], question, bilingual).check(claim)
