@@ -54,7 +54,7 @@ def find_listing(reply: str, key: str) -> Listing:
 
 
 def _read_items(reply: str, position: int) -> tuple[dict[int, dict[str, Any]], int]:
-    objects = {}
+    objects: dict[int, dict[str, Any]] = {}
     while True:
         start = _BETWEEN_ITEMS.match(reply, position).end()  # type: ignore[union-attr]
         try:

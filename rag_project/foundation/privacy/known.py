@@ -41,7 +41,7 @@ class KnownData:
     def _known_numbers(self, text: str) -> Iterator[Finding]:
         for match in IDENTIFIER.finditer(text) if self._numbers else ():
             if kind := self._numbers.get(identity(match[0])):
-                yield Finding(*match.span(), kind)
+                yield Finding(match.start(), match.end(), kind)
 
     def _known_names(self, text: str) -> Iterator[Finding]:
         words = (
@@ -51,8 +51,8 @@ class KnownData:
         for word in words:
             ordinary = word[0].islower() and self._names[identity(word[0])]
             in_full_name = word.end() + 1 in starts or word.start() - 1 in ends
-            if not ordinary or in_full_name or self._is_asked_about(text, *word.span()):
-                yield Finding(*word.span(), NAME)
+            if not ordinary or in_full_name or self._is_asked_about(text, word.start(), word.end()):
+                yield Finding(word.start(), word.end(), NAME)
 
     def _is_asked_about(self, text: str, start: int, end: int) -> bool:
         """People type questions in lower case, so see how the word reads there with a capital."""

@@ -54,7 +54,8 @@ class Masker:
         self._labels[value], self._values[label] = label, value
 
     def _masked(self, text: str, findings: list[Finding]) -> str:
-        pieces, position = [], 0
+        pieces: list[str] = []
+        position = 0
         for finding in findings:
             pieces += (text[position : finding.start], f"[{self._labels[text[finding.start : finding.end]]}]")
             position = finding.end

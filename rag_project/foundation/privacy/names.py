@@ -109,7 +109,7 @@ class _View:
                 first = index + 1
             elif not (self._joined(index) and scores[self._starts[index + 1]] >= LIKELY):
                 for word in self._name(first, index, scores):
-                    yield Finding(*word.span(), NAME, is_common(word[0]))
+                    yield Finding(word.start(), word.end(), NAME, is_common(word[0]))
                 first = index + 1
 
     def _name(self, first: int, last: int, scores: np.ndarray) -> list[regex.Match]:

@@ -95,7 +95,7 @@ def _by_shape_or_label(text: str, start: int, end: int, header: list[str]) -> It
             continue
         above = header[column] if column < len(header) else ""
         if kind := _labelled(before) or _labelled(above) or ("phone" if _is_phone(match[0]) else None):
-            yield Finding(*match.span(), kind)
+            yield Finding(match.start(), match.end(), kind)
 
 
 def _is_figure(match: regex.Match, before: str) -> bool:
