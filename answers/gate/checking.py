@@ -11,7 +11,7 @@ from answers.gate.figures import mentions_in
 from answers.gate.matching import Wording
 from answers.gate.negation import contradicts
 from answers.gate.numbers import Grounds, grounds_for
-from answers.gate.quotes import folded, places_of
+from answers.gate.quotes import folded, places_of, whole_words
 from answers.gate.tallies import redo_tally
 from answers.gate.verdicts import Excerpt, Passed, Reason, Refused
 from answers.gate.wording import missing_name, unsupported_words
@@ -110,7 +110,7 @@ class Gate:
 def _passed(
     claim: Claim, excerpts: Iterable[Excerpt], calculation: str = "", translated: bool = False
 ) -> Passed:
-    marked = claim.marked if claim.marked in claim.text else ""
+    marked = whole_words(claim.marked, claim.text)
     return Passed(claim.text, marked, tuple(dict.fromkeys(excerpts)), calculation, translated)
 
 

@@ -34,6 +34,10 @@ def has_decimal_commas(passage: Passage) -> bool:
     return passage.language in DECIMAL_COMMA_LANGUAGES
 
 
+def _is_words(text: str) -> bool:
+    return any(map(str.isalpha, text)) and not any(map(str.isdigit, text))
+
+
 @dataclass
 class Fact:
     """A figure in a quote, with all that tells what it is."""
@@ -62,6 +66,7 @@ class Source:
             if cell.text and cell.start < excerpt.end and excerpt.start < cell.end
         ]
         self.cells = [row[column] for _, row, column in self._places]
+        self._statements: dict[TableCell, Statement] = {}
 
     def read(self, text: str) -> Mentions:
         return mentions_in(text, self.language, self._decimal_comma)
@@ -149,7 +154,8 @@ class Source:
             for other in (*row, *(r[column] for r in table.rows))
             if other is not cell and other.row_label
         ]
-        rivals = [(self._statement(other), False) for other in others]
+        # A cell of words describes the row, and a claim may use it beside any of the row's numbers.
+        rivals = [(self._statement(other), False) for other in others if not _is_words(other.text)]
         sentence, units = f"{cell.row_label} {cell.column} {cell.text}", self._units(table, row, column)
         for figure in figures:
             if figure.bracketed and is_amount(cell.text):
@@ -164,19 +170,13 @@ class Source:
                 units,
             )
 
-    @cached_property
-    def _statements(self) -> dict[TableCell, Statement]:
-        return {}
-
     def _statement(self, cell: TableCell) -> Statement:
         if cell not in self._statements:
             labels = f"{cell.row_label}\n{cell.column}"
-            mentions = self.read(labels)
-            statement = statement_of(labels, mentions, self.language)
-            # "Supplier 12" and "Supplier 13" differ in nothing else.
-            statement.terms |= {f"#{figure.amount}" for figure in statement.figures}
-            statement.terms |= content_terms(self.read(cell.text).words, self.language)
-            self._statements[cell] = replace(statement, figures=self.read(cell.text).figures, roles={})
+            statement = statement_of(labels, self.read(labels).with_labels(lambda _: True), self.language)
+            value = self.read(cell.text)
+            statement.terms |= content_terms(value.words, self.language) if value.figures else set()
+            self._statements[cell] = replace(statement, figures=value.figures, is_cell=True)
         return self._statements[cell]
 
     def _units(self, table: Table, row: list[TableCell], column: int) -> set[str]:

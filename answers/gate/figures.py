@@ -1,7 +1,7 @@
 """Reads the numbers, dates and identifiers in a text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import NamedTuple
@@ -58,6 +58,11 @@ class Figure:
     unit: str = ""
     next_word: str = ""
     is_year: bool = False
+    is_label: bool = False  # It names something, as in "Bolt 12", and measures nothing.
+
+    @property
+    def is_amount(self) -> bool:
+        return not (self.is_year or self.is_label)
 
     @property
     def magnitude(self) -> Decimal:
@@ -76,6 +81,9 @@ class Mentions:
     dates: list[Date]
     identifiers: list[Identifier]
     words: str  # The text, with all of those blanked out.
+
+    def with_labels(self, is_label: Callable[[Figure], bool]) -> "Mentions":
+        return replace(self, figures=[replace(figure, is_label=is_label(figure)) for figure in self.figures])
 
 
 def mentions_in(text: str, language: str, decimal_comma: bool | None = None) -> Mentions:

@@ -17,6 +17,7 @@ _BELOW_ZERO = re.compile(
 _ROUGHLY = re.compile(
     r"(?:\b(?:about|around|roughly|approximately|nearly|almost)\s|[~≈]\s?)\Z", re.IGNORECASE
 )
+_BEFORE_A_VALUE = re.compile(r"(?:\b(?:is|are|was|were|has|have|had|be|costs?)|[:=]) \(?\Z")
 _LONGEST_SYMBOL = 3
 
 
@@ -47,9 +48,12 @@ def matches(figure: Figure, claim: Wording, fact: Fact) -> bool:
     )
 
 
-def matches_label(figure: Figure, label: Figure) -> bool:
-    same_unit = figure.unit == label.unit
-    return figure.magnitude == label.magnitude and figure.negative == label.negative and same_unit
+def matches_label(figure: Figure, claim: Wording, label: Figure) -> bool:
+    """The 12 of "Bolt 12" may name the bolt. It cannot be what the bolt's price "is"."""
+    if (figure.magnitude, figure.negative, figure.unit) != (label.magnitude, label.negative, label.unit):
+        return False
+    as_a_value = _BEFORE_A_VALUE.search(claim.text, max(figure.start - 12, 0), figure.start)
+    return figure.is_year or not as_a_value or (bool(label.next_word) and label.next_word == figure.next_word)
 
 
 def _same_size(figure: Figure, claim: Wording, fact: Fact) -> bool:

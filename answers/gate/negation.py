@@ -5,7 +5,7 @@ import re
 from answers.gate.words import content_terms
 
 _NEGATORS = {
-    "en": r"\b(?:not(?! only)|no(?!\. ?\d)|never|none|neither|nor|nobody|nothing|cannot|prohibit\w*|forbid\w*|banned"
+    "en": r"\b(?:not(?! only)|no(?!\. ?\d)|never|none|neither|(?:^|(?<=, ))nor|nobody|nothing|cannot|prohibit\w*|forbid\w*|banned"
     r"|exclud(?:e|es|ed))\b|n['’]t\b",
     "de": r"\b(?:nicht(?! nur)|kein\w*|nie|niemals|weder|verboten|untersagt)\b",
     "es": r"\b(?:no|nunca|jamás|ning[uú]n\w*|ni|prohibid\w+)\b",
@@ -19,7 +19,7 @@ _NEGATORS = {
     "ja": r"ない|ません|禁止",
 }
 _CLAUSE_END = re.compile(
-    r"[;:()，；。]|, (?:and|or|so)\b|\b(?:but|however|although|though|while|whereas|unless|except|because|if|which"
+    r"[;:()，；。]|, (?:and|or|so)\b|\b(?:but|however|although|though|while|whereas|unless|except|because|if|which|who|where"
     r"|aber|sondern|pero|sino|mais)\b|\band (?=(?:\w+ ){0,2}(?:not|no|never|cannot|\w+n['’]t)\b)|,(?= not\b)",
     re.IGNORECASE,
 )
@@ -36,7 +36,10 @@ _OPPOSITES = [
     (re.compile(rf"\b(?:{one})\b"), re.compile(rf"\b(?:{other})\b"))
     for one, other in (
         (r"increas\w+|rose|ris(?:e|es|en|ing)|grew|grow(?:s|n|th)?|higher|up", FALLING),
-        (r"minimum|more than|greater than|exceed\w*|above", r"maximum|less than|fewer than|below"),
+        (
+            r"minimum|(?:more|greater|higher|longer) than|exceed\w*|above",
+            r"maximum|(?:less|fewer|lower|shorter) than|below",
+        ),
         ("before|prior to|earlier", "after|later"),
         ("with", "without"),
         ("mandatory|required|compulsory|must", "optional|voluntary"),
@@ -47,44 +50,46 @@ _NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "non-")
 _WORD = re.compile(r"[a-z-]{5,}")
 
 
+class _Clause:
+    def __init__(self, text: str, language: str) -> None:
+        self.language, self.terms = language, content_terms(text, language)
+        self.text = _with_plain_limits(text)
+        self.negations = len(re.findall(_NEGATORS[language], self.text))
+
+
 def is_negated(text: str, language: str) -> bool:
-    return language in _NEGATORS and bool(re.search(_NEGATORS[language], _with_plain_limits(text)))
+    return language in _NEGATORS and bool(_Clause(text, language).negations)
 
 
 def contradicts(claim: str, language: str, sentences: list[str], source_language: str) -> bool:
     """Each clause of the claim is held against the clauses of the source that are most like it."""
     if not {language, source_language} <= _NEGATORS.keys():
         return False
-    sources = [
-        (clause, content_terms(clause, source_language)) for text in sentences for clause in _clauses(text)
-    ]
-    for clause in _clauses(_VERDICT.sub("", claim)):
-        terms = content_terms(clause, language)
-        likeness = [len(terms & theirs) if language == source_language else 0 for _, theirs in sources]
-        closest = [
-            source for (source, _), like in zip(sources, likeness, strict=True) if like == max(likeness)
-        ]
-        if (
-            terms
-            and closest
-            and all(_differ(clause, language, source, source_language) for source in closest)
-        ):
+    sources = [clause for text in sentences for clause in _clauses(text, source_language)]
+    for clause in _clauses(_VERDICT.sub("", claim), language):
+        likeness = {source: _likeness(clause, source) for source in sources}
+        closest = [source for source in sources if likeness[source] == max(likeness.values())]
+        if clause.terms and closest and all(_differ(clause, source) for source in closest):
             return True
     return False
 
 
-def _clauses(text: str) -> list[str]:
-    return [clause for clause in _CLAUSE_END.split(text) if any(map(str.isalnum, clause))]
+def _clauses(text: str, language: str) -> list[_Clause]:
+    return [_Clause(clause, language) for clause in _CLAUSE_END.split(text) if any(map(str.isalnum, clause))]
 
 
-def _differ(clause: str, language: str, source: str, source_language: str) -> bool:
-    flipped = is_negated(clause, language) != is_negated(source, source_language)
-    if language == source_language == "en":
-        ours, theirs = _with_plain_limits(clause), _with_plain_limits(source)
-        return flipped != (_has_prefixed(ours, theirs) or _has_prefixed(theirs, ours)) or _opposed(
-            ours, theirs
-        )
-    return flipped
+def _likeness(clause: _Clause, source: _Clause) -> int:
+    return len(clause.terms & source.terms) if clause.language == source.language else 0
+
+
+def _differ(clause: _Clause, source: _Clause) -> bool:
+    flipped = bool(clause.negations) != bool(source.negations)
+    if not clause.language == source.language == "en":
+        return flipped
+    if clause.terms == source.terms:
+        flipped = clause.negations != source.negations
+    prefixed = _has_prefixed(clause.text, source.text) or _has_prefixed(source.text, clause.text)
+    return flipped != prefixed or _opposed(clause.text, source.text)
 
 
 def _with_plain_limits(text: str) -> str:

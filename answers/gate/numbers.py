@@ -32,12 +32,13 @@ def grounds_for(claim: Wording, calculation: str, sources: list[Source]) -> Grou
 
 class _Numbers:
     def __init__(self, claim: Wording, mentions: Mentions, sources: list[Source]) -> None:
-        self.claim, self.mentions, self.sources = claim, mentions, sources
+        self.claim, self.sources = claim, sources
         self.facts = [fact for source in sources for fact in source.facts]
         self.labels = [figure for source in sources for figure in source.label_figures]
         self.dates = [date for source in sources for date in source.dates]
-        self.whole = statement_of(claim.text, mentions, claim.language)
-        self.statements = statements_in(claim.text, mentions, claim.language)
+        self.mentions = mentions.with_labels(self._is_label)
+        self.whole = statement_of(claim.text, self.mentions, claim.language)
+        self.statements = statements_in(claim.text, self.mentions, claim.language)
 
     def check(self, expression: str) -> Grounds | Refused:
         for date in self.mentions.dates:
@@ -71,23 +72,33 @@ class _Numbers:
             for other in self.dates
         )
 
+    def _is_label(self, figure: Figure) -> bool:
+        """Whether it repeats a number from a title, a heading, or a row's or column's name."""
+        if figure.is_year and figure.amount in {date.year for date in self.dates}:
+            return True
+        if not any(matches_label(figure, self.claim, label) for label in self.labels):
+            return False
+        values = [fact for fact in self.facts if not fact.excerpt.cell or fact.excerpt.cell.row_label]
+        is_also_a_value = any(matches(figure, self.claim, fact) for fact in values)
+        return figure.is_year or not is_also_a_value or self._repeats_its_label(figure)
+
+    def _repeats_its_label(self, figure: Figure) -> bool:
+        """With the word before it, as "Bolt 12" does in a row that also has 12 in stock."""
+        before = self.claim.text[: figure.start].split()[-1:]
+        words = " ".join([*before, self.claim.text[figure.start : figure.end]])
+        return bool(before) and any(words in label for source in self.sources for label in source.own_labels)
+
     def _facts_for(self, figure: Figure) -> list[Fact] | Reason:
-        """The fact that the figure repeats. None is needed for a number from a label."""
-        in_label = any(matches_label(figure, label) for label in self.labels)
-        if figure.is_year and (in_label or figure.amount in {date.year for date in self.dates}):
+        """The fact that the figure repeats. None is needed for a label."""
+        if figure.is_label:
             return []
-        claimed = self._statement_with(figure)
+        claimed = next(
+            (statement for statement in self.statements if figure in statement.figures), self.whole
+        )
         same = self._best_first([fact for fact in self.facts if matches(figure, self.claim, fact)], claimed)
         if fitting := [fact for fact in same if self._fits(figure, claimed, fact)]:
             return fitting[:1]
-        return [] if in_label else Reason.MISPLACED_NUMBER if same else Reason.NUMBER
-
-    def _statement_with(self, figure: Figure) -> Statement:
-        statement = next(
-            (statement for statement in self.statements if figure in statement.figures), self.whole
-        )
-        statement.terms |= {f"#{other.amount}" for other in statement.figures}
-        return statement
+        return Reason.MISPLACED_NUMBER if same else Reason.NUMBER
 
     @staticmethod
     def _best_first(facts: list[Fact], claimed: Statement) -> list[Fact]:

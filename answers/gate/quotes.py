@@ -36,6 +36,20 @@ def places_of(quote: Quote, passage: Passage) -> list[Excerpt]:
     return [excerpt for excerpt in excerpts if excerpt][:_MOST_PLACES]
 
 
+def whole_words(words: str, text: str) -> str:
+    """These words of the text, with the rest of any word or number that they cut. Empty if it lacks them."""
+    if not words or words not in text:
+        return ""
+    if next(_spans(folded(words), text), None):
+        return words
+    start, end = text.index(words), text.index(words) + len(words)
+    while _MID_WORD.match(text, start):
+        start -= 1
+    while _MID_WORD.match(text, end):
+        end += 1
+    return text[start:end]
+
+
 def excerpt_at(passage: Passage, start: int, end: int) -> Excerpt | None:
     """None where these characters are neighbours only in the passage, as under a repeated table header."""
     parts = [part for part in passage.parts if part.start < end and start < part.end]

@@ -2,21 +2,24 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from answers.gate.figures import Figure, Mentions
 from answers.gate.words import content_terms, names_in, squeezed
 
 _BREAK = re.compile(r"[,;，；](?!\d)|\n|\b(?:and|or|but|while|whereas|versus|vs|compared|und|y|et)\b")
+_AND = re.compile(r",? ?and\b")
 _ORIGIN = re.compile(r"\b(from|to|by) (?:\w+ )?\Z")
 
 
 @dataclass
 class Statement:
-    figures: list[Figure]  # Less the years, which say what a figure is about.
+    figures: list[Figure]  # Less the years and labels, which say what a figure is about.
     terms: set[str]
     years: set[str]
     names: set[str]
     roles: dict[Figure, str] = field(default_factory=dict)  # "from", "to" or "by".
+    is_cell: bool = False
 
     @property
     def about(self) -> set[str]:
@@ -33,7 +36,8 @@ def statement_of(
     codes = {squeezed(found.text) for found in mentions.identifiers if start <= found.start < end}
     words = ("· " if start else "") + mentions.words[start:end]
     names = content_terms(" ".join(["of", *names_in(words)]), language) if language != "de" else set()
-    amounts = [figure for figure in figures if not figure.is_year]
+    codes |= {f"#{figure.amount}" for figure in figures if figure.is_label and not figure.is_year}
+    amounts = [figure for figure in figures if figure.is_amount]
     roles = {f: found[1] for f in amounts if (found := _ORIGIN.search(text, max(f.start - 20, 0), f.start))}
     return Statement(
         amounts, content_terms(f"of {words}" if start else words, language), years, codes | names, roles
@@ -42,7 +46,7 @@ def statement_of(
 
 def statements_in(text: str, mentions: Mentions, language: str) -> list[Statement]:
     """One for each clause that has an amount. Words without one go with the next clause, or the last."""
-    amounts = [figure for figure in mentions.figures if not figure.is_year]
+    amounts = [figure for figure in mentions.figures if figure.is_amount]
     if not amounts:
         return []
     if "respectively" in text:
@@ -51,10 +55,11 @@ def statements_in(text: str, mentions: Mentions, language: str) -> list[Statemen
     for match in _BREAK.finditer(mentions.words, 0, amounts[-1].start):
         if any(cuts[-1] <= figure.start < match.start() for figure in amounts):
             cuts.append(match.start())
-    return [
-        statement_of(text, mentions, language, *span)
-        for span in zip(cuts, [*cuts[1:], len(text)], strict=True)
-    ]
+    statements = [statement_of(text, mentions, language, *span) for span in pairwise([*cuts, len(text)])]
+    for cut, (before, statement) in zip(cuts[1:], pairwise(statements), strict=True):
+        if _AND.match(text, cut) and statement.terms:  # "In 2024, sales were 5 and costs were 3."
+            statement.years = statement.years or before.years
+    return statements
 
 
 def is_misplaced(
@@ -62,9 +67,13 @@ def is_misplaced(
 ) -> bool:
     """Whether the claim's words fit another figure of the source better than the one that it gives."""
     amounts = {claimed_figure.amount for claimed_figure in claimed.figures} | {figure.amount}
-    if not any(other.unit == figure.unit and other.amount not in amounts for other in rival.figures):
-        return False
+    if rival.figures and all(other.amount in amounts for other in rival.figures):
+        return False  # The claim gives that one too.
     said, ours, theirs = claimed.about, own.about - rival.about, rival.about - own.about
+    if own.is_cell and rival.is_cell and len(said & theirs) > len(said & ours):
+        return True
+    if not any(other.unit == figure.unit for other in rival.figures):
+        return False
     if said & theirs and not said & ours:
         return True
     # A later clause leaves out what it shares with the first, so the few words that it has are its own.

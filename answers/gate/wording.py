@@ -21,7 +21,7 @@ def missing_name(
 ) -> str:
     """An identifier or a name that the evidence lacks, or "". `context` shows which words are ordinary."""
     evidence = _evidence(sources)
-    known = spellings(evidence)
+    known = _spellings(evidence)
     for identifier in mentions.identifiers:
         if squeezed(identifier.text) not in known:
             return identifier.text
@@ -32,7 +32,7 @@ def missing_name(
             or f"{squeezed(word)}s" in known
         ):
             continue
-        if claim.translated and _may_be_translated(word, opens_sentence, claim, known | spellings(question)):
+        if claim.translated and _may_be_translated(word, opens_sentence, claim, known | _spellings(question)):
             continue
         is_noun = claim.language == "de" and word.istitle()
         if (opens_sentence or is_noun) and _is_ordinary(word, claim.language, evidence, context):
@@ -69,7 +69,7 @@ def _evidence(sources: list[Source]) -> str:
     )
 
 
-def spellings(text: str) -> set[str]:
+def _spellings(text: str) -> set[str]:
     """Its words whole, in parts and in pairs, so that X-200, X200 and X 200 are one name."""
     words = words_of(text.replace("_", " "))
     whole = [*words, *(identifier.text for identifier in identifiers_in(text))]

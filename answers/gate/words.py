@@ -17,7 +17,7 @@ FUNCTION_WORDS = grammar.FUNCTION_WORDS | frozenset(
     someone something still therefore though through throughout thus together too toward towards
     under unless unlike until up upon via whatever whenever whereas whether without yes yet don't
     doesn't didn't isn't aren't wasn't weren't can't won't mustn't shouldn't hasn't haven't document
-    passage source text table says said states stated shows lists listed mentions reported based""".split()  # noqa: SIM905
+    passage source text table says said states stated shows lists listed mentions based""".split()  # noqa: SIM905
 )
 _SHORTEST_FOREIGN_WORD = 4  # With no list of a language's small words, length tells them.
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n|]\s*)[\s\"'“‘«„¿¡(•*-]*\Z")

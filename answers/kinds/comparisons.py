@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
+from answers.gate.verdicts import Passed
 from answers.inquiry import Inquiry
 from answers.kinds.named_things import things_in
 from answers.llm import context
@@ -11,7 +12,6 @@ from answers.llm.drafter import draft_from_search
 from answers.models import AnswerKind
 from ingestion.index.terms import terms_of
 from retrieval.query import parse_query
-from retrieval.search import Results
 
 MOST_SIDES = 4
 _LONGEST_SIDE = 8  # Words.
@@ -44,10 +44,11 @@ class Comparison:
     topic: str  # May be empty.
     sides: tuple[str, ...]
 
-    @property
-    def questions(self) -> list[str]:
-        topic = self.topic.removeprefix("the ")
-        return [f"What is the {topic} of {side}?" if topic else side for side in self.sides]
+    def about(self, side: str) -> str:
+        """The question for one side."""
+        return (
+            f"What is the {self.topic.removeprefix('the ')}{side and ' of '}{side}?" if self.topic else side
+        )
 
 
 def comparison_in(question: str) -> Comparison | None:
@@ -73,7 +74,9 @@ def compare(inquiry: Inquiry) -> bool:
 
 
 def _by_model(inquiry: Inquiry, comparison: Comparison) -> bool:
-    sides = [context.worth_reading(inquiry.search(question).passages) for question in comparison.questions]
+    sides = [
+        context.worth_reading(q, inquiry.search(q).passages) for q in map(comparison.about, comparison.sides)
+    ]
     in_turn = {passage.chunk_id: passage for passage in chain(*zip_longest(*sides)) if passage}
     if not in_turn:
         return False
@@ -92,20 +95,19 @@ def _side_by_side(inquiry: Inquiry, comparison: Comparison) -> bool:
         inquiry.writer.nearest = [*chain(*found)] or inquiry.writer.nearest
         inquiry.needs_llm("A comparison that names no point to compare")
         return True
-    claims = [
-        inquiry.extract(question, _of_its_own(inquiry, question, side))[:1]
-        for question, side in zip(comparison.questions, comparison.sides, strict=True)
-    ]
+    claims = [_extracted(inquiry, comparison, side)[:1] for side in comparison.sides]
     inquiry.writer.show(chain(*claims))
     _say_what_is_missing(inquiry, [bool(side) for side in claims])
     return any(claims)
 
 
-def _of_its_own(inquiry: Inquiry, question: str, side: str) -> Results:
-    """A side that is a file's name or title is answered from that file."""
+def _extracted(inquiry: Inquiry, comparison: Comparison, side: str) -> list[Passed]:
+    """A side that is a file's name or title is answered from that file, whose sentences need not repeat it."""
+    question = comparison.about(side)
     results, terms = inquiry.search(question), set(terms_of(side.removeprefix("the "), "en"))
-    named = [p for p in results.passages if terms <= set(terms_of(f"{p.title} {p.document}", "en"))]
-    return replace(results, passages=named or results.passages)
+    if named := [p for p in results.passages if terms <= set(terms_of(f"{p.title} {p.document}", "en"))]:
+        return inquiry.extract(comparison.about(""), replace(results, passages=named))
+    return inquiry.extract(question, results)
 
 
 def _say_what_is_missing(inquiry: Inquiry, found: list[bool]) -> None:

@@ -24,7 +24,9 @@ _PRONOUN = re.compile(
 )
 _PERSONAL = {"he", "she", "him", "his", "her"}
 # The "it" of "is it safe to…" and "how long does it take to…" stands for nothing earlier.
-_EMPTY_IT = re.compile(r"(?i)\bit(?:'s)? (?:\w+ ){1,3}(?:to|that|if|when|for \w+ to)\b")
+_EMPTY_IT = re.compile(
+    r"(?i)\bit(?:'s)? (?:(?:takes?|means?|costs?) (?:\w+ ){0,6}|(?:\w+ ){1,3})(?:to|that|if|when|for \w+ to)\b"
+)
 _STANDS_ALONE = re.compile(
     r"(?i)(?:what|which|who|when|where|why|how|is|are|was|were|do|does|did|can|list)\b"
 )

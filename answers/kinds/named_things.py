@@ -1,14 +1,15 @@
 """Keeps a question about one product, ticket or party from being answered about another."""
 
-import difflib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import regex
+
+from answers.gate.evidence import language_of
 from answers.gate.figures import identifiers_in
 from answers.gate.verdicts import Excerpt, Passed
-from answers.gate.wording import spellings
-from answers.gate.words import is_function_word, squeezed
+from answers.gate.words import is_function_word
 from ingestion.index.names import name_term
 from ingestion.index.terms import word_terms
 from ingestion.language import detect_language
@@ -28,7 +29,6 @@ _POSSESSIVE = re.compile("['’]s?(?!\\w)")
 # "In Paris" and "on Sunday" are circumstances, which a general rule may cover without naming them.
 _CIRCUMSTANCE = re.compile(r"(?i)\b(?:in|on|during|since|until|under) (?:the )?['\"“‘]?\Z")
 _SENTENCE_START = re.compile(r"(?:^|[.?!:] )\W*\Z")
-_A_MISSPELLING = 0.85
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,7 @@ class Thing:
     def is_in(self, text: str) -> bool:
         if self.pattern:
             return bool(re.search(self.pattern, text))
-        known = spellings(text)
-        return squeezed(self.text) in known or all(squeezed(word) in known for word in self.words)
+        return _has_word("".join(self.words), text) or all(_has_word(word, text) for word in self.words)
 
     def is_displaced(self, texts: Sequence[str]) -> bool:
         """Whether the first of these texts to name any of its family names another."""
@@ -112,31 +111,52 @@ def _mentions(
     things: list[Thing], passages: list[Passage], scope: Scope, language: str
 ) -> dict[int, set[Thing]]:
     """By chunk set. The index is asked only for what the passages themselves do not show."""
-    documents = {passage.chunk_set_id: passage.language or "en" for passage in passages}
-    found = {}
-    for chunk_set, written_in in documents.items():
-        text = "\n".join(t for p in passages if p.chunk_set_id == chunk_set for t in (p.text, *_labels(p)))
-        # Names change in translation, and only English keeps its capitals for them and leaves them uninflected.
-        comparable = language == written_in == "en"
-        found[chunk_set] = {
-            t for t in things if not (t.pattern or comparable) or t.is_in(text) or _is_misspelled(t, text)
-        }
-    unseen = [(id, thing) for id in documents for thing in things if thing not in found[id]]
-    terms = {(id, t): [word_terms(word, documents[id])[0] for word in t.words] for id, t in unseen}
-    wanted = {form for group in terms.values() for term in group for form in (term, name_term(term))}
-    postings = read_postings(scope, wanted, list(documents)) if wanted else {}
-    for (chunk_set, thing), group in terms.items():
-        has = {term for term, occurrences in postings.items() if chunk_set in occurrences.chunk_sets}
-        if all(term in has or name_term(term) in has for term in group):
+    languages = {passage.chunk_set_id: language_of(passage) for passage in passages}
+    texts = dict.fromkeys(languages, "")
+    for passage in passages:
+        texts[passage.chunk_set_id] += "\n".join([passage.text, *_labels(passage), ""])
+    # Names change in translation, and German gives every noun a capital.
+    found = {
+        id: {t for t in things if t.is_in(texts[id]) or not (t.pattern or language == languages[id] != "de")}
+        for id in languages
+    }
+    unseen = [(id, thing) for id in languages for thing in things if thing not in found[id]]
+    for chunk_set, thing in _indexed(unseen, languages, scope):
+        found[chunk_set].add(thing)
+    for thing in set(things).difference(*found.values()):
+        for chunk_set in (id for id, text in texts.items() if _is_misspelled(thing, text)):
             found[chunk_set].add(thing)
     return found
 
 
+def _indexed(
+    pairs: list[tuple[int, Thing]], languages: dict[int, str], scope: Scope
+) -> list[tuple[int, Thing]]:
+    """The pairs in which the chunk set has all of the thing's words, in its text or in its metadata."""
+    terms = {(id, thing): [word_terms(word, languages[id])[0] for word in thing.words] for id, thing in pairs}
+    wanted = {form for group in terms.values() for term in group for form in (term, name_term(term))}
+    postings = read_postings(scope, wanted, list(languages)) if wanted else {}
+    has = {(id, term) for term, found in postings.items() for id in set(found.chunk_sets.tolist())}
+    return [
+        (id, t) for id, t in pairs if all({(id, term), (id, name_term(term))} & has for term in terms[id, t])
+    ]
+
+
 def _is_misspelled(thing: Thing, text: str) -> bool:
-    if thing.pattern:
-        return False
-    words = {word.casefold() for word in re.findall(r"[^\W\d_]{2,}", text)}
-    return all(difflib.get_close_matches(word.casefold(), words, 1, _A_MISSPELLING) for word in thing.words)
+    """By one letter, or by letters in the wrong order. In a code, that would be another code."""
+    words = {word.casefold() for word in re.findall(_CAPITALISED, text)}
+
+    def is_near(word: str) -> bool:
+        one_off = regex.compile(f"(?:{word}){{e<=1}}").fullmatch
+        return _has_word(word, text) or any(
+            one_off(other) or sorted(other) == sorted(word) for other in words
+        )
+
+    return not thing.pattern and all(is_near(word.casefold()) for word in thing.words)
+
+
+def _has_word(pattern: str, text: str) -> bool:
+    return bool(re.search(rf"(?i)(?<![^\W_]){pattern}(?![^\W_])", text))
 
 
 def _code(text: str) -> Thing:
@@ -178,7 +198,7 @@ def _names_in(question: str) -> list[Thing]:
         if _SENTENCE_START.search(before) and not (possessive and len(parts) == 1):
             parts = parts[1:]
         # Capitals alone are as often a short form of ordinary words, which a document may spell out.
-        parts = [part for part in parts if not is_function_word(part) and (possessive or part[1:].islower())]
+        parts = [part for part in parts if not is_function_word(part) and (possessive or not part.isupper())]
         if parts and (possessive or not _CIRCUMSTANCE.search(before)):
             names.append(Thing(" ".join(parts), tuple(parts)))
     return names

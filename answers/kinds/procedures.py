@@ -10,6 +10,7 @@ from answers.gate.words import content_terms
 from answers.inquiry import Inquiry
 from answers.models import AnswerKind
 from ingestion.blocks import Kind
+from ingestion.chunking import SECTION_SEPARATOR
 from retrieval.lookup import passages_of
 from retrieval.passages import Passage
 from retrieval.search import Results
@@ -22,7 +23,7 @@ _ASKS_HOW = re.compile(
     r"(?:steps|procedure|instructions)\b"
 )
 _FORM_OF_THE_QUESTION = content_terms("steps procedure instructions walk give show list", "en")
-_NUMBERED = re.compile(r"(?i)(?:step )?\(?(\d{1,3})(?:[.):]|(?<=step \d)|(?<=step \d\d))\s")
+_NUMBERED = re.compile(r"(?i)(?:step )?\(?(\d{1,3})(?:[.):]|(?<=step \d)|(?<=step \d\d))(?:\s|$)")
 _WARNING = re.compile(
     r"(?i)\W*(?:warnings?|cautions?|danger|important|notes?|notice|attention|safety|do not|don't|never)\b|⚠"
 )
@@ -34,6 +35,12 @@ class _Line:
     start: int
     text: str
     kind: Kind
+
+    @property
+    def section(self) -> str:
+        """That of the procedure, where each step has a heading of its own."""
+        is_step = self.kind == Kind.HEADING and self.number is not None
+        return self.passage.section.rpartition(SECTION_SEPARATOR)[0] if is_step else self.passage.section
 
     @property
     def number(self) -> int | None:
@@ -82,22 +89,22 @@ def _steps_asked_for(lines: list[_Line], found: Passage, asked: set[str]) -> ran
 
     def fit(run: range) -> tuple[int, int]:
         first, lead = lines[run.start], lines[max(run.start - 1, 0)]
-        about = content_terms(f"{first.passage.section.rpartition(' › ')[2]} {lead.text}", "en") & asked
-        everything = " ".join(
-            [first.passage.title, first.passage.section, lead.text, *(lines[i].text for i in run)]
-        )
-        return len(about), len(content_terms(everything, "en") & asked)
+        opening = f"{_last_heading(first.section)} {lead.text}"
+        everything = " ".join([first.passage.title, first.section, opening, *(lines[i].text for i in run)])
+        return len(content_terms(opening, "en") & asked), len(content_terms(everything, "en") & asked)
 
     def is_near(run: range) -> bool:
-        first, last = lines[run.start].passage, lines[run[-1]].passage
-        beside = found.section in (first.section, last.section)
-        return first.position - beside <= found.position <= last.position + beside
+        first, last = lines[run.start], lines[run[-1]]
+        reach = 2 * found.section.startswith(first.section)
+        return first.passage.position - reach <= found.position <= last.passage.position + reach
 
-    runs = [run for run in _numbered_runs(lines) if is_near(run)] or [
-        run for run in _plain_lists(lines) if is_near(run)
-    ]
+    runs = [*filter(is_near, _numbered_runs(lines))] or [*filter(is_near, _plain_lists(lines))]
     best = max(runs, key=fit, default=None)
     return best if best and fit(best)[0] and 2 * fit(best)[1] >= len(asked) else None
+
+
+def _last_heading(section: str) -> str:
+    return section.rpartition(SECTION_SEPARATOR)[2]
 
 
 def _numbered_runs(lines: list[_Line]) -> list[range]:
@@ -134,11 +141,11 @@ def _plain_lists(lines: list[_Line]) -> list[range]:
 
 def _warnings(lines: list[_Line], steps: range) -> Iterator[int]:
     """Those of the same section, or under a heading of their own beside it, up to the next procedure."""
-    section = lines[steps.start].passage.section
+    section = lines[steps.start].section
     for outwards in (range(steps.start - 1, -1, -1), range(steps.stop, len(lines))):
         for index in outwards:
             line = lines[index]
-            in_warnings = _WARNING.match(line.passage.section.rpartition(" › ")[2])
+            in_warnings = _WARNING.match(_last_heading(line.passage.section))
             if not in_warnings and (line.passage.section != section or line.number is not None):
                 break
             # The word WARNING often stands on a line of its own, above its text.

@@ -219,9 +219,9 @@ def _adds_up(query: _Query, column: int, rows: list[Row]) -> bool:
 
 
 def _label_terms(passage: Passage, table: Table) -> set[str]:
-    return _terms(
-        re.sub("[_.]", " ", f"{passage.document} {passage.title} {passage.section} {table.caption}")
-    )
+    caption = table.caption.rpartition("\n")[2]
+    name = "" if caption.endswith(".") else caption  # A sentence above a table may be about anything.
+    return _terms(re.sub("[_.]", " ", f"{passage.document} {passage.title} {passage.section} {name}"))
 
 
 def _terms(text: str) -> set[str]:

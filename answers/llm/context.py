@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, takewhile
 
+from answers.gate.evidence import language_of
 from answers.llm import prompts
+from ingestion.language import detect_language
 from rag_project.foundation.llm import client
 from retrieval.lookup import ChunkKey, key_of, passages_at
 from retrieval.passages import Passage
@@ -36,11 +38,13 @@ def fitting(passages: Sequence[Passage], room: int) -> list[Passage]:
     return list(passages[:fits])
 
 
-def worth_reading(passages: Sequence[Passage]) -> list[Passage]:
-    """Empty if the reranker found nothing that is even related."""
-    if not any(p.relevance is not None and p.relevance >= UNRELATED_BELOW for p in passages):
-        return []
-    return list(passages[:MOST_PASSAGES])
+def worth_reading(question: str, passages: Sequence[Passage]) -> list[Passage]:
+    """Empty if the reranker found nothing that is even related. Across languages its scores cannot tell."""
+    best = list(passages[:MOST_PASSAGES])
+    if any(passage.relevance is not None and passage.relevance >= UNRELATED_BELOW for passage in best):
+        return best
+    language = detect_language(question)
+    return [passage for passage in best if language not in ("", language_of(passage))]
 
 
 def neighbours_of(passages: Sequence[Passage]) -> list[Passage]:

@@ -43,7 +43,7 @@ class _Drafted(pydantic.BaseModel, coerce_numbers_to_str=True):
 
 def draft_from_search(inquiry: Inquiry, passages: Sequence[Passage]) -> None:
     """With no evidence, the model is not called. The weakest passages are the first to be left out."""
-    if not (best := context.worth_reading(passages)):
+    if not (best := context.worth_reading(inquiry.question, passages)):
         return
     given = draft(inquiry, prompts.question_text(inquiry.question), [*best, *context.neighbours_of(best)])
     if len(given) < len(best):

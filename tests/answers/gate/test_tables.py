@@ -48,6 +48,7 @@ def test_cells_are_read_as_a_table_means_them(claim):
         "Revenue in 2017 was 1,577 million.",
         "Cost of revenue in 2018 was 1,577 million.",
         "Revenue in 2018 was $1,577.",
+        "In 2018, revenue was 1,577 million and other income was 25 million.",
         "Revenue in 2018 was 1,577 thousand.",
         "Revenue in 2018 was 1,577%.",
         "Revenue in 2016 was 1,577 million.",
@@ -59,9 +60,19 @@ def test_another_row_column_unit_or_sign_is_refused(claim):
     assert isinstance(verdict(claim, *RESULTS), Refused)
 
 
+def test_a_claim_may_use_a_rows_other_cells_and_cites_them():
+    table = [["Firm", "Country", "Lead time"], ["Acme", "Chile", "12 days"], ["Globex", "Peru", "—"]]
+    passed = verdict(
+        "Acme, whose country is Chile, needs 12 days.", table, quote="| Acme | Chile | 12 days |"
+    )
+    assert [excerpt.text for excerpt in passed.excerpts] == ["Chile", "12 days"]
+    assert verdict("The lead time of Globex is 12 days.", table).reason == Reason.MISPLACED_NUMBER
+
+
 def test_rows_that_differ_only_in_a_number_are_told_apart():
     table = [["Part", "Lead time (days)"], ["Bolt 12", "5"], ["Bolt 13", "9"]]
     assert isinstance(verdict("The lead time of Bolt 13 is 9 days.", table), Passed)
+    assert verdict("The lead time of Bolt 13 is 13.", table).reason == Reason.MISPLACED_NUMBER
     assert verdict("The lead time of Bolt 13 is 5 days.", table).reason == Reason.MISPLACED_NUMBER
 
 

@@ -28,9 +28,9 @@ def leases(add):
     ],
 )
 def test_a_comparison_becomes_one_question_for_each_side(question):
-    assert comparison_in(question).questions == [
-        f"What is the notice period of lease {side}?" for side in "AB"
-    ]
+    comparison = comparison_in(question)
+    assert comparison.sides == ("lease A", "lease B")
+    assert comparison.about("lease A") == "What is the notice period of lease A?"
 
 
 @pytest.mark.parametrize("question", ["How did sales change compared to 2022?", "Compare the prices."])

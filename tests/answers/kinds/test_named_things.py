@@ -26,7 +26,7 @@ def test_a_question_about_one_thing_is_not_answered_from_anothers_document(add, 
     )
     add("ticket.md", "Ticket 4470 was closed because the printer was replaced.")
     add("lease.md", "# Parties\n\nThe tenant is Acme.\n\n# Ending\n\nThe notice period is 30 days.")
-    add("globex.md", "Globex delivers paper on Mondays.")
+    add("orders.md", "Paper comes from Globex.")
     for question in (
         "What is the warranty period of the X200?",
         "What is the warranty period of the Z9?",
@@ -44,6 +44,17 @@ def test_a_party_named_elsewhere_in_its_document_is_answered(add, ask, llm):
     add("scan.md", f"{clauses}# Signatures\n\nSigned, Acme.")
     ask("What is the notice period for Acme?")
     assert "30 days" in llm.requests[0].user
+
+
+def test_a_misspelled_name_is_forgiven_unless_it_is_another_documents(add, ask, llm):
+    add("one.md", "The notice period for Jansen is 30 days.")
+    ask("What is the notice period for Hansen?")
+    add("two.md", "The notice period for Hansen is 60 days.")
+    ask("What is the notice period for Hansen?")
+    assert ["30 days" in request.user for request in llm.requests if "<passage" in request.user] == [
+        True,
+        False,
+    ]
 
 
 def test_of_two_products_in_one_passage_only_the_named_one_answers(add, ask, llm, quoting):
