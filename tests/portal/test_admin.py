@@ -1,0 +1,140 @@
+import pytest
+from django.contrib import admin as django_admin
+from django.contrib.auth.models import Group, Permission, User
+from django.core.files.storage import default_storage
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from answers.models import Answer, Conversation, Feedback
+from ingestion.models import Collection, Document
+from rag_project.foundation.accounts.keys import issue_key, user_with_key
+from rag_project.foundation.accounts.models import ApiKey
+from tests.library import run_jobs
+from tests.portal.pages import find, texts
+
+KEYS, DOCUMENTS, COLLECTIONS = (
+    "/admin/accounts/apikey/",
+    "/admin/ingestion/document/",
+    "/admin/ingestion/collection/",
+)
+NO_INLINES = {
+    f"{name}-{count}_FORMS": 0 for name in ("memberships", "chunking_rules") for count in ("TOTAL", "INITIAL")
+}
+
+
+@pytest.fixture
+def admin(portal_as):
+    return portal_as(User.objects.create_superuser("admin"))
+
+
+@pytest.fixture
+def clerk(db):
+    """Staff with every permission there is, but no superuser."""
+    user = User.objects.create_user("clerk", is_staff=True)
+    user.user_permissions.set(Permission.objects.all())
+    return user
+
+
+@pytest.fixture
+def document(add):
+    return add("merger-plan.txt", "The office moves to Zanzibar.")
+
+
+def test_every_list_opens(admin, document):
+    for model in django_admin.site._registry:
+        address = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
+        assert admin.get(address).status_code == 200, address
+
+
+def test_a_key_is_shown_once(admin, owner):
+    [key] = texts(admin.post(f"{KEYS}add/", {"user": owner.id, "name": "Bot"}), ".new-key")
+    assert user_with_key(key) == owner
+    assert key not in admin.get(KEYS).text + admin.get(f"{KEYS}{ApiKey.objects.get().id}/change/").text
+
+
+def test_metadata_is_checked_and_reaches_the_filters(admin, document):
+    address = f"{DOCUMENTS}{document.id}/change/"
+    assert "metadata is not valid" in admin.post(address, {"given_metadata": '{"colour": 1}'}).text
+    admin.post(address, {"given_metadata": '{"department": "Legal"}'})
+    assert "department\tlegal" in Document.objects.get().facets
+
+
+def test_a_new_chunking_rule_has_the_collection_read_again(admin, document, collection, stranger):
+    form = NO_INLINES | {"name": "Handbook", "owner": collection.owner_id}
+    form |= {"chunking_rules-TOTAL_FORMS": 1, "chunking_rules-0-size": 64, "chunking_rules-0-overlap": 0}
+    form |= {"memberships-TOTAL_FORMS": 1, "memberships-0-user": stranger.id, "memberships-0-role": "viewer"}
+    assert admin.post(f"{COLLECTIONS}{collection.id}/change/", form).status_code == 302
+    run_jobs()
+    assert Document.objects.get().chunk_set_id != document.chunk_set_id
+    assert collection.memberships.get().user == stranger
+
+
+@pytest.mark.parametrize("in_bulk", [False, True])
+@pytest.mark.parametrize("listing", [DOCUMENTS, COLLECTIONS])
+def test_deleting_loads_no_chunks_to_confirm_and_removes_the_original(
+    admin, document, listing, in_bulk, django_capture_on_commit_callbacks
+):
+    original = document.version.file.name
+    doomed = document.id if listing == DOCUMENTS else document.collection_id
+    address = listing if in_bulk else f"{listing}{doomed}/delete/"
+    form = {"action": "delete_selected", "_selected_action": doomed} if in_bulk else {}
+    with CaptureQueriesContext(connection) as queries:
+        assert "Are you sure" in (admin.post(address, form) if in_bulk else admin.get(address)).text
+    assert not any("ingestion_chunk" in query["sql"] for query in queries)
+    with django_capture_on_commit_callbacks(execute=True):
+        admin.post(address, form | {"post": "yes"})
+    assert not Document.objects.exists() and not default_storage.exists(original)
+
+
+def test_not_even_a_superuser_sees_anothers_questions(admin, stranger):
+    conversation = Conversation.objects.create(author=stranger, title="Private matter")
+    answer = Answer.objects.create(conversation=conversation, question="Private matter")
+    Feedback.objects.create(answer=answer, helpful=False, comment="Too slow")
+    feedback = admin.get(f"/admin/answers/feedback/{answer.id}/change/").text
+    assert "Too slow" in feedback and "stranger" not in feedback
+    assert "Private matter" not in feedback + admin.get(f"/admin/auth/user/{stranger.id}/delete/").text
+    assert admin.get(f"/conversations/{conversation.id}").status_code == 404
+    admin.post(f"/admin/auth/user/{stranger.id}/delete/", {"post": "yes"})
+    assert not Answer.objects.exists()
+
+
+def test_staff_see_nothing_that_is_not_shared_with_them(portal_as, clerk, document, owner):
+    issue_key(ApiKey(user=owner, name="Owner's bot"))
+    for name in ("One", "Two"):
+        Collection.objects.create(name=name, owner=clerk)
+    addresses = [KEYS, DOCUMENTS, COLLECTIONS, f"{KEYS}{ApiKey.objects.get().id}/change/"]
+    for address in (f"{DOCUMENTS}{document.id}", f"{COLLECTIONS}{document.collection_id}"):
+        addresses += [f"{address}/{view}/" for view in ("change", "history", "delete")]
+    addresses.append("/admin/autocomplete/?app_label=ingestion&model_name=document&field_name=collection")
+    client = portal_as(clerk)
+    seen = "".join(client.get(address, follow=True).text for address in addresses)
+    assert "Two" in seen and not any(secret in seen for secret in ("merger-plan", "Handbook", "s bot"))
+
+
+def test_staff_who_may_only_read_change_nothing(portal_as, clerk, document, collection):
+    collection.memberships.create(user=clerk, role="viewer")
+    client = portal_as(clerk)
+    for listing, item in ((DOCUMENTS, document), (COLLECTIONS, collection)):
+        page = client.get(f"{listing}{item.id}/change/")
+        assert item.name in page.text and not find(page, "//*[@name='_save']")
+        assert client.post(f"{listing}{item.id}/change/", {"given_metadata": "{}"}).status_code == 403
+        assert client.post(f"{listing}{item.id}/delete/", {"post": "yes"}).status_code == 403
+        bulk = {"action": "delete_selected", "_selected_action": item.id, "post": "yes"}
+        assert client.post(listing, bulk).status_code == 403
+    assert Document.objects.exists()
+
+
+def test_staff_cannot_make_themselves_more_powerful(portal_as, clerk, owner):
+    client, group = portal_as(clerk), Group.objects.create(name="Board")
+    users = "/admin/auth/user/"
+    for address in (
+        f"{users}{clerk.id}/change/",
+        f"{users}{owner.id}/password/",
+        f"{users}add/",
+        f"/admin/auth/group/{group.id}/change/",
+    ):
+        assert client.post(address, {"is_superuser": "on"}).status_code == 403, address
+    [key] = texts(client.post(f"{KEYS}add/", {"user": owner.id}), ".new-key")
+    client.post(f"{KEYS}{ApiKey.objects.get().id}/change/", {"user": owner.id})
+    assert user_with_key(key) == clerk

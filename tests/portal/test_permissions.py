@@ -1,0 +1,127 @@
+"""Walks every address of the portal as each kind of person. A new route fails until it is listed here."""
+
+from importlib import import_module
+
+import pytest
+from django.contrib.auth.models import Group
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.test import Client
+from django.urls import reverse
+
+from answers.asking import Question, ask
+from ingestion.blocks import PageRecord, Word
+from ingestion.models import Collection, Document, PageScan
+from ingestion.ocr.scan import Scan
+from ingestion.ocr.storage import to_json
+from tests.files import typed_pdf
+from tests.portal.pages import HTMX, body
+
+SECRETS = [b"Zanzibar", b"merger-plan", b"Boardroom", b"Quokka", b"takeover"]
+EVERYONE = ["stranger", "viewer", "editor", "owner"]
+READERS, EDITORS, OWNER = EVERYONE[1:], EVERYONE[2:], EVERYONE[3:]
+PUBLIC = {"sign_in", "sign_out", "set_up"}
+ALLOWED = {
+    **dict.fromkeys(["ask", "ask_question", "collections", "review_queue", "change_password"], EVERYONE),
+    **dict.fromkeys(["collection", "document", "document_log", "download_document"], READERS),
+    **dict.fromkeys(["source", "page_image", "download_source"], READERS),
+    **dict.fromkeys(["upload", "edit_document", "retry_document", "delete_document", "review_page"], EDITORS),
+    **dict.fromkeys(["collection_settings", "sharing", "unshare", "delete_collection"], OWNER),
+    **dict.fromkeys(["conversation", "follow_up", "delete_conversation", "retry_answer"], OWNER),
+    **dict.fromkeys(["answer_events", "answer_feedback", "answer_receipt"], OWNER),
+}
+ROUTES = [
+    route
+    for app in ("answers", "ingestion", "rag_project.foundation.accounts")
+    for route in import_module(f"{app}.urls").urlpatterns
+    if route.name not in PUBLIC
+]
+
+
+@pytest.fixture
+def addresses(add, owner, collection):
+    Collection.objects.update(name="Boardroom")
+    content = typed_pdf("The new head office will be in Zanzibar.")
+    document = add("merger-plan.pdf", content, department="Quokka")
+    scan = Scan(PageRecord(1, 1, 1, "tesseract", 1, 30), [[[Word("Zanzibar", 1, (0, 0, 1, 1))]]])
+    waiting = PageScan.objects.create(
+        version=document.version, number=1, data=to_json(scan), needs_review=True
+    )
+    answer = ask(owner, Question("Where will the new head office be after the takeover?"))
+    ids = {
+        "collection_id": collection.id,
+        "membership_id": collection.memberships.create(group=Group.objects.create(name="Board")).id,
+        "document_id": document.id,
+        "chunk_set_id": document.chunk_set_id,
+        "number": 1,
+        "scan_id": waiting.id,
+        "conversation_id": answer.conversation_id,
+        "answer_id": answer.id,
+    }
+    return {
+        route.name: reverse(route.name, kwargs={name: ids[name] for name in route.pattern.converters})
+        for route in ROUTES
+    }
+
+
+def visit(client, address):
+    """A GET as a page and as a fragment, and a POST whose effects are undone."""
+    responses = [client.get(address), client.get(address, headers=HTMX)]
+    seen = b"".join(map(body, responses))
+    form = {"question": "Where will the new head office be?", "action": "save", "text": "Zanzibar"}
+    with transaction.atomic():
+        posted = client.post(
+            address, form | {"file": SimpleUploadedFile("new.txt", b"New text.")}, follow=True
+        )
+        seen += body(posted)
+        transaction.set_rollback(True)
+    return {response.status_code for response in [*responses, posted]} - {405}, seen
+
+
+def test_every_route_is_listed():
+    assert {route.name for route in ROUTES} == ALLOWED.keys()
+
+
+def test_each_person_reaches_only_what_their_role_allows(addresses, portal_as, owner, stranger, member):
+    people = {"stranger": stranger, "viewer": member("viewer"), "editor": member("editor"), "owner": owner}
+    for role, user in people.items():
+        client, everything = portal_as(user), b""
+        for name, address in addresses.items():
+            statuses, seen = visit(client, address)
+            everything += seen
+            if role in ALLOWED[name]:
+                assert statuses <= {200, 202}, (role, name)
+            else:
+                assert statuses in ([{404}] if role == "stranger" else [{403}, {404}]), (role, name)
+        shown = [secret for secret in SECRETS if secret in everything]
+        assert shown == {"stranger": [], "owner": SECRETS}.get(role, SECRETS[:-1]), role
+
+
+def test_nothing_opens_without_signing_in(addresses):
+    for address in addresses.values():
+        for response in (Client().get(address), Client().post(address)):
+            assert response.status_code == 302 and response.url.startswith("/sign-in?next="), address
+    assert Collection.objects.count() == Document.objects.count() == 1
+
+
+def test_a_stranger_cannot_reach_a_collection_through_the_ask_controls(add, collection, portal_as, stranger):
+    Collection.objects.update(name="Boardroom")
+    document = add("merger-plan.txt", "The new head office will be in Zanzibar.")
+    client, question = portal_as(stranger), {"question": "Where will the new head office be?"}
+    assert client.post("/questions", question | {"collection": collection.id}).status_code == 404
+    seen = client.post("/questions", question | {"document": document.id}, follow=True).content
+    seen += client.get("/", {"collection": collection.id, "document": document.id}).content
+    assert b"NOT FOUND" in seen and not any(secret in seen for secret in SECRETS)
+
+
+def test_a_viewer_gets_no_original_and_no_earlier_reading_of_a_redacted_collection(
+    add, collection, member, portal_as
+):
+    document = add("contacts.pdf", typed_pdf("Write to the office at post@example.org for a permit."))
+    Collection.objects.update(redact=True)
+    viewer, source = portal_as(member("viewer")), f"/sources/{document.chunk_set_id}"
+    assert viewer.get(f"/documents/{document.id}/file").status_code == 403
+    assert {viewer.get(source + tail).status_code for tail in ("", "/pages/1", "/file")} == {404}
+    page = viewer.get(f"/documents/{document.id}").text
+    assert "Personal data is being removed" in page and "post@example.org" not in page
+    assert portal_as(member("editor")).get(f"/documents/{document.id}/file").status_code == 200
