@@ -1,54 +1,86 @@
-"""Chooses the sentence that answers, or declines."""
+"""Chooses the sentence or the table cell that answers, or declines."""
 
-import numpy as np
+from collections.abc import Sequence
+
 from django.conf import settings
 
-from answers.claims import Claim, Quote
-from ingestion.blocks import Kind
-from ingestion.sentences import Span, sentence_spans
-from rag_project.foundation.inference.runtime import local_model, relevance
-from rag_project.foundation.inference.spec import Role
+from answers.claims import Claim
+from answers.extractive.lookup import Match, matches
+from answers.extractive.marking import with_mark
+from answers.extractive.question import Question, has_number
+from answers.extractive.reader import Reading, read
+from answers.extractive.statements import LONGEST_ANSWER, Statement, sentences_of
+from answers.gate.evidence import language_of
+from ingestion.language import detect_language
+from rag_project.foundation.inference.runtime import relevance
 from retrieval.passages import Passage
 from retrieval.search import Results
+
+LEAST_RELEVANCE = -3
+NEARLY_AS_RELEVANT = 4
+MOST_READ = 4
+LEAST_MARGIN = 1
+SURE_CELL = 0.75
+LEAST_SENTENCE = -3
+W_REL = 2
+W_SHARE = 5
+CLOSE = 0
 
 
 def draft(question: str, results: Results) -> list[Claim]:
     """No claim means NOT FOUND."""
-    passages = [p for p in results.passages[:2] if (p.relevance or 0) > -2 and _sentences(p)]
+    asked = Question(results.query or question)
+    passages = [p for p in results.passages if p.relevance is not None and p.relevance > LEAST_RELEVANCE]
     if not passages:
         return []
-    if passages[0].language not in ("", "en"):
-        best, spans = passages[0], _sentences(passages[0])
-        scores = relevance(settings.MULTILINGUAL_RERANKER, question, [best.text[a:b] for a, b in spans])
-        return [_claim(best, spans[int(np.argmax(scores))])]
-    model = local_model(Role.READER, settings.READER)
-    windows = [model.windows(passage.text, question)[0] for passage in passages]
-    found = []
-    for passage, window, logits in zip(passages, windows, model.run(windows), strict=True):
-        for start, end in _sentences(passage):
-            tokens = [
-                index
-                for index, (a, b) in enumerate(window.offsets)
-                if window.sequence_ids[index] == 1 and start <= a < b <= end
-            ]
-            if tokens:
-                first = max(tokens, key=lambda index: logits[index, 0])
-                last = max(tokens[tokens.index(first) :], key=lambda index: logits[index, 1])
-                margin = logits[first, 0] + logits[last, 1] - logits[0].sum()
-                marked = passage.text[window.offsets[first][0] : window.offsets[last][1]]
-                found.append((margin, _claim(passage, (start, end), marked)))
-    return [claim for margin, claim in sorted(found, key=lambda pair: -pair[0])[:1] if margin > 0]
+    cell = next(iter(matches(asked, passages)), None)
+    if cell and _is_sure(cell, asked):
+        return _as_many_as_fit(cell.claims)
+    best = [p for p in passages if _relevance(p) > _relevance(passages[0]) - NEARLY_AS_RELEVANT]
+    best = [passage for passage in best if sentences_of(passage)]
+    if {detect_language(question), passages[0].language} <= {"", "en"}:
+        return _by_reader(asked, [p for p in best if language_of(p) == "en"][:MOST_READ])
+    return _by_reranker(asked, best[:2])
 
 
-def _sentences(passage: Passage) -> list[Span]:
-    return [
-        (part.start + start, part.start + end)
-        for part in passage.parts
-        if part.kind not in (Kind.TABLE, Kind.HEADING)
-        for start, end in sentence_spans(passage.text[part.start : part.end])
-    ]
+def _is_sure(match: Match, question: Question) -> bool:
+    return match.row_named >= 0.7 and match.explained >= SURE_CELL and not question.wants_explanation
 
 
-def _claim(passage: Passage, span: Span, marked: str = "") -> Claim:
-    text = passage.text[slice(*span)]
-    return Claim(text, (Quote(passage.chunk_id, text, span[0]),), marked.strip())
+def _by_reader(question: Question, passages: Sequence[Passage]) -> list[Claim]:
+    readings = [reading for reading in read(question.text, passages) if _is_credible(reading, question)]
+    if not readings:
+        return []
+    best = max(readings, key=lambda r: r.margin + W_REL * _relevance(r.statement.passage)).statement
+    claims = [best.claim(question)]
+    if before := best.antecedent():
+        return _as_many_as_fit([*claims, before.claim(question)])[::-1]
+    return claims
+
+
+def _is_credible(reading: Reading, question: Question) -> bool:
+    statement = reading.statement
+    if question.wants_number and not has_number(statement.marked):
+        return False
+    return reading.margin > LEAST_MARGIN and not question.needs_calculation(statement.text)
+
+
+def _by_reranker(question: Question, passages: Sequence[Passage]) -> list[Claim]:
+    statements = [Statement(passage, span) for passage in passages for span in sentences_of(passage)]
+    logits = relevance(settings.MULTILINGUAL_RERANKER, question.text, [s.text for s in statements])
+    scores = {
+        s: logit + _relevance(s.passage) + W_SHARE * question.share_in(s.text, language_of(s.passage))
+        for s, logit in zip(statements, logits, strict=True)
+        if logit > LEAST_SENTENCE
+    }
+    return [with_mark(max(scores, key=scores.__getitem__), question).claim(question)] if scores else []
+
+
+def _as_many_as_fit(claims: list[Claim]) -> list[Claim]:
+    while len(claims) > 1 and sum(len(claim.text) for claim in claims) > LONGEST_ANSWER:
+        claims = claims[:-1]
+    return claims
+
+
+def _relevance(passage: Passage) -> float:
+    return passage.relevance or 0

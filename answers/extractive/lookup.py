@@ -1,0 +1,106 @@
+"""Looks a value up in tables: the question names its row, and its column if there are several."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from answers.claims import Claim, Quote
+from answers.extractive.question import Question, has_number, subject_terms
+from answers.gate.cells import Table, TableCell, is_amount, tables_of
+from answers.gate.evidence import language_of
+from ingestion.index.names import years_in
+from ingestion.index.terms import words_of
+from retrieval.passages import Passage
+
+MOST_CELLS = 3  # Where the question does not choose between a row's columns.
+_ASIDE = re.compile(r"\([^()]*\)")
+
+
+@dataclass(frozen=True)
+class Match:
+    passage: Passage
+    cells: list[TableCell]
+    row_named: float  # The share of the row's name that the question has.
+    in_labels: float  # The share of the question that the row's and the column's names have.
+    explained: float  # The same, counting also the text around the table.
+
+    @property
+    def score(self) -> float:
+        return self.row_named / 2 + self.in_labels + self.explained + (self.passage.relevance or 0) / 20
+
+    @property
+    def claims(self) -> list[Claim]:
+        text, chunk_id = self.passage.text, self.passage.chunk_id
+        return [
+            Claim(cell.with_labels, (Quote(chunk_id, text[cell.start : cell.end], cell.start),), cell.text)
+            for cell in self.cells
+        ]
+
+
+def matches(question: Question, passages: Sequence[Passage]) -> list[Match]:
+    """Best first."""
+    found = [
+        m for p in passages for table in tables_of(p) for m in _TableSearch(question, p, table).matches()
+    ]
+    return sorted(found, key=lambda match: -match.score)
+
+
+class _TableSearch:
+    def __init__(self, question: Question, passage: Passage, table: Table) -> None:
+        self.question, self.passage, self.table = question, passage, table
+        self.asked = question.terms(language_of(passage))
+        self.around = self._terms(passage.document, passage.title, passage.section, table.caption)
+        self.around |= self._terms(*table.columns[:1])
+
+    def matches(self) -> Iterator[Match]:
+        group = ""  # A row with a name alone heads those below it.
+        for row in self.table.rows:
+            filled = [cell for cell in row if any(map(str.isalnum, cell.text))]
+            if len(filled) == 1:
+                group = filled[0].text
+            elif filled and (match := self._match(filled, group)):
+                yield match
+
+    def _match(self, row: list[TableCell], group: str) -> Match | None:
+        names = [cell for cell in row if not (cell.row_label and is_amount(cell.text))]
+        key = max(names, key=self._named, default=None)
+        if key is None or not self._named(key):
+            return None
+        cells = self._chosen([cell for cell in row if cell is not key], key)
+        if not cells or self.question.needs_calculation(f"{key.text} {cells[0].column}"):
+            return None
+        labels = self._terms(key.text, cells[0].column, group)
+        explained = labels | self.around | self._terms(key.column, key.row_label)
+        return Match(self.passage, cells, self._named(key), self._share(labels), self._share(explained))
+
+    def _chosen(self, cells: list[TableCell], key: TableCell) -> list[TableCell]:
+        """Those whose columns fit the question best."""
+        cells = [cell for cell in cells if self._may_answer(cell, key)]
+        fits = [self._fit(cell.column, key) for cell in cells]
+        best = [cell for cell, fit in zip(cells, fits, strict=True) if fit == max(fits)]
+        return best if len(best) <= MOST_CELLS else []
+
+    def _may_answer(self, cell: TableCell, key: TableCell) -> bool:
+        years = set(years_in(f"{cell.column} {key.text}"))
+        if self.question.years and years and not self.question.years & years:
+            return False
+        return has_number(cell.text) or not self.question.wants_number
+
+    def _fit(self, column: str, key: TableCell) -> tuple[int, int]:
+        """The most words of the question, and then the fewest others."""
+        terms = self._terms(column)
+        shared = len(terms & self.asked)
+        return shared, -len(terms - self.asked) if shared else 0
+
+    def _named(self, cell: TableCell) -> float:
+        """Small words count a little: they alone tell "Above target" from "Below target"."""
+        name = _ASIDE.sub(" ", cell.text)
+        terms = self._terms(name)
+        unasked = set(words_of(name.casefold())) - set(words_of(self.question.text.casefold()))
+        return max(len(terms & self.asked) / max(len(terms), 1) - len(unasked) / 100, 0)
+
+    def _share(self, terms: set[str]) -> float:
+        return len(terms & self.asked) / len(self.asked)
+
+    def _terms(self, *texts: str) -> set[str]:
+        return subject_terms("\n".join(texts), language_of(self.passage))

@@ -1,0 +1,84 @@
+"""A passage's sentences, and how much of one an answer shows."""
+
+import re
+from dataclasses import dataclass
+
+from answers.claims import Claim, Quote
+from answers.extractive.question import Question
+from answers.gate.evidence import language_of
+from ingestion.blocks import Kind
+from ingestion.sentences import Span, sentence_spans
+from retrieval.passages import Passage
+
+LONGEST_ANSWER = 380  # Characters. More would have to be searched by eye again.
+# Where "6." is how "6th" is written, it ends no sentence.
+_DOTTED_ORDINALS = {"cs", "da", "de", "et", "fi", "hr", "hu", "is", "no", "pl", "sk", "sl", "sr", "tr"}
+_ORDINAL = re.compile(r"(?<![\d.,])\d{1,2}\. \Z")
+_CLAUSE_END = re.compile(r"(?<=[,;:،؛]) |(?<=[，；：、])| (?=[–—] )")
+_WORD_END = re.compile(r" |(?<=[\u2e80-\u9fff])")
+_POINTS_BACK = re.compile(r"(?:He|She|It|They|His|Her|Its|Their|This|These|That|Those)\b")
+
+
+@dataclass(frozen=True)
+class Statement:
+    passage: Passage
+    sentence: Span
+    answer: Span | None = None
+
+    @property
+    def text(self) -> str:
+        return self.passage.text[slice(*self.sentence)]
+
+    @property
+    def marked(self) -> str:
+        return self.passage.text[slice(*self.answer)] if self.answer else ""
+
+    def claim(self, question: Question) -> Claim:
+        start, end = self._shortened(question)
+        text = self.passage.text[start:end]
+        return Claim(text, (Quote(self.passage.chunk_id, text, start),), self.marked)
+
+    def antecedent(self) -> "Statement | None":
+        """The sentence before, if this one opens with a word that points back at it."""
+        before = [span for span in sentences_of(self.passage) if span[1] + 1 == self.sentence[0]]
+        return Statement(self.passage, before[0]) if before and _POINTS_BACK.match(self.text) else None
+
+    def _shortened(self, question: Question) -> Span:
+        """Of a long sentence, the clauses around the answer that have the most of the question."""
+        if len(self.text) <= LONGEST_ANSWER:
+            return self.sentence
+        text, language = self.passage.text, language_of(self.passage)
+        stretches = self._stretches(_CLAUSE_END) or self._stretches(_WORD_END)
+        return max(
+            stretches,
+            key=lambda span: (question.share_in(text[slice(*span)], language), self._room_around(span)),
+            default=self.answer or (self.sentence[0], self.sentence[0] + LONGEST_ANSWER),
+        )
+
+    def _stretches(self, boundary: re.Pattern[str]) -> list[Span]:
+        """From each boundary, the longest stretch that fits and holds the answer."""
+        cuts = [match.span() for match in boundary.finditer(self.passage.text, *self.sentence)]
+        ends = [*(end for end, _ in cuts), self.sentence[1]]
+        stretches = [
+            (start, max((end for end in ends if end <= start + LONGEST_ANSWER), default=start))
+            for start in [self.sentence[0], *(start for _, start in cuts)]
+        ]
+        return [span for span in stretches if span[0] < span[1] and self._room_around(span) >= 0]
+
+    def _room_around(self, span: Span) -> int:
+        return min(self.answer[0] - span[0], span[1] - self.answer[1]) if self.answer else span[1] - span[0]
+
+
+def sentences_of(passage: Passage) -> list[Span]:
+    """Those outside its tables."""
+    spans: list[Span] = []
+    for part in passage.parts:
+        if part.kind is Kind.TABLE:
+            continue
+        for start, end in sentence_spans(passage.text[part.start : part.end]):
+            start, end = part.start + start, part.start + end
+            goes_on = passage.language in _DOTTED_ORDINALS and _ORDINAL.search(
+                passage.text, part.start, start
+            )
+            spans.append((spans.pop()[0] if goes_on else start, end))
+    return spans
