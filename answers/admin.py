@@ -9,7 +9,8 @@ from answers.models import Feedback
 
 @admin.register(Feedback)
 class FeedbackAdmin(admin.ModelAdmin):
-    list_display = fields = ["given_at", "helpful", "comment"]
+    list_display = ["given_at", "helpful", "comment"]
+    fields = ["given_at", "helpful", "comment"]
     list_filter = ["helpful"]
     ordering = ["-given_at"]
 

@@ -37,7 +37,8 @@ def present_all(user: User, answers: Iterable[Answer]) -> list[ShownAnswer]:
     # Read before the claims, so that no answer counts a claim that the next query has not seen.
     stored = Answer.objects.filter(id__in=ids).select_related("rewrite", "feedback").in_bulk()
     citations, passages, borrowed = _rows_by_answer(list(stored.values()))
-    linked = {row.chunk_set_id for rows in (*citations.values(), *passages.values()) for row in rows}
+    linked = {citation.chunk_set_id for rows in citations.values() for citation in rows}
+    linked |= {passage.chunk_set_id for rows in passages.values() for passage in rows}
     readable = _readable(user, linked.union(*borrowed.values()))
     return [
         _answer(stored[id], citations[id], passages[id], borrowed[id] <= readable.keys(), readable)

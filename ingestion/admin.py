@@ -67,7 +67,7 @@ class CollectionAdmin(SummaryOnDelete):
     def size(self, collection: Any) -> int:
         return collection.size
 
-    def view_on_site(self, collection: Collection) -> str:  # type: ignore[override]
+    def view_on_site(self, collection: Collection) -> str:
         return reverse("collection", args=[collection.id])
 
     def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
@@ -143,7 +143,7 @@ class DocumentAdmin(SummaryOnDelete):
     def error(self, document: Document) -> str:
         return (document.pending or document.current).error_message or "–"
 
-    def view_on_site(self, document: Document) -> str:  # type: ignore[override]
+    def view_on_site(self, document: Document) -> str:
         return reverse("document", args=[document.id])
 
     def has_add_permission(self, request: Any) -> bool:

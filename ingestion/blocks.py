@@ -1,6 +1,7 @@
 """What every reader returns: typed blocks of clean text that remember where each word stood."""
 
 import datetime
+import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -159,12 +160,12 @@ class _Writer:
     """Cleans word by word, so that every character stays linked to its box."""
 
     def __init__(self) -> None:
-        self._pieces: list[str] = []
+        self._text = io.StringIO(newline="")
         self._placed: list[tuple[int, int, int, Box, int]] = []
         self._length = 0
 
     def add(self, text: str) -> None:
-        self._pieces.append(text)
+        self._text.write(text)
         self._length += len(text)
 
     def add_words(self, words: Sequence[Word], in_cell: bool = False) -> None:
@@ -178,12 +179,12 @@ class _Writer:
                 text, after = _escape_pipes(text), after and " "
             start = self._length + len(gap)
             self._length = start + len(text)
-            self._pieces += (gap, text)
+            self._text.write(gap + text)
             self._placed.append((start, self._length, page, box, confidence))
             gap = after
 
     def text(self) -> str:
-        return "".join(self._pieces)
+        return self._text.getvalue()
 
     def words(self) -> np.ndarray:
         return np.array(self._placed, dtype=PLACED_WORD)

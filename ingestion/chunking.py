@@ -21,7 +21,7 @@ LONGEST_HEADING = 160  # Characters of a heading that the section name keeps.
 @dataclass(frozen=True)
 class ChunkSize:
     tokens: int = 200  # With its title and headings, a chunk then fits the 256 tokens of small embedders.
-    overlap: int = 15  # Percent, inside a paragraph that is cut.
+    overlap: int = 25  # Percent, inside a paragraph that is cut.
 
 
 @dataclass(frozen=True)
@@ -94,13 +94,15 @@ class _Chunker:
     def add_heading(self, block: Block, units: list[_Unit]) -> None:
         if self.has_body():
             self.close()
+        # Headings with no text between them are one title, such as a table's name and its period.
+        together = [self.blocks[unit.block] for unit in self.open[-2:]]
         self.add_prose(units)
-        self.headings = [*(above for above in self.headings if above.level < block.level), block]
+        self.headings = [*(h for h in self.headings if h.level < block.level or h in together), block]
 
     def add_prose(self, units: list[_Unit]) -> None:
         # A paragraph that fits a chunk is cut only if the chunk before it would stay nearly empty.
         total = sum(unit.tokens for unit in units)
-        if self.size.tokens >= total > self.room() and self.open_tokens >= self.size.tokens * 0.6:
+        if self.size.tokens >= total > self.room() and self.open_tokens >= self.size.tokens / 4:
             self.close()
         for unit in units:
             if unit.tokens > self.room() and (self.has_body() or self.room() < self.size.tokens / 2):

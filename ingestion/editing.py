@@ -5,14 +5,15 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
+from django.db.models.functions import Length
 
 from ingestion import jobs
 from ingestion.bulk import copy_rows
 from ingestion.cleaning import clean_line
 from ingestion.index import backfill
-from ingestion.index.names import name_terms
-from ingestion.index.postings import postings_of
-from ingestion.index.terms import terms_of
+from ingestion.index.names import Source, name_terms, period_term, years_in
+from ingestion.index.postings import postings_of, term_key
+from ingestion.index.terms import term_hash, terms_of
 from ingestion.metadata import facet, facets_of
 from ingestion.models import ChunkSet, Collection, Document, Posting, Status, Version
 from rag_project.foundation.errors import Conflict, InvalidRequest
@@ -83,11 +84,25 @@ def _index_names(document: Document, chunk_set: ChunkSet) -> None:
     # The date on which a file was saved says little about the period that it covers.
     metadata = {"title": document.title} | document.given
     terms = name_terms(document.name, metadata, chunk_set.opening, "".join(chunk_set.languages[:1]))
+    terms[Source.LABEL] += map(period_term, _period(document, chunk_set))
     rows = list(postings_of(terms).rows(document.collection_id))
     Posting.objects.filter(chunk_set=chunk_set, term__in=chunk_set.name_keys).delete()
     copy_rows(Posting, ["term", "occurrences", "chunk_set_id"], ((*row, chunk_set.id) for row in rows))
     chunk_set.name_keys = [key for key, _ in rows]
     chunk_set.save(update_fields=["name_keys"])
+
+
+def _period(document: Document, chunk_set: ChunkSet) -> list[str]:
+    """The years that people labelled it with or else, of those on its first page, the one it mentions most."""
+    given = document.given
+    if labelled := years_in(f"{document.name} {given.get('title', '')} {given.get('date', '')}"):
+        return labelled
+    opening = years_in(f"{document.title} {chunk_set.opening}")
+    years = {term_key(document.collection_id, term_hash(year)): year for year in opening}
+    postings = Posting.objects.filter(chunk_set=chunk_set, term__in=years).order_by(
+        Length("occurrences").desc()
+    )
+    return [years[key] for key in postings.values_list("term", flat=True)[:1]]
 
 
 def suggested_doc_type(document: Document) -> str:

@@ -83,8 +83,9 @@ class SharingForm(forms.Form):
 
     def save(self) -> Membership:
         kind, number = self.cleaned_data["member"].split(":")
+        member: dict[str, Any] = {f"{kind}_id": int(number)}
         role = {"role": self.cleaned_data["role"]}
-        return self.collection.memberships.update_or_create(defaults=role, **{f"{kind}_id": int(number)})[0]
+        return self.collection.memberships.update_or_create(**member, defaults=role)[0]
 
 
 class MetadataForm(forms.Form):
@@ -125,7 +126,9 @@ class MetadataForm(forms.Form):
     def clean(self) -> None:
         values = {name: value for name, value in self.cleaned_data.items() if value}
         try:
-            self.metadata = Metadata(**values | {"tags": self._tags(), "fields": self._grouped_fields()})
+            self.metadata = Metadata.model_validate(
+                values | {"tags": self._tags(), "fields": self._grouped_fields()}
+            )
         except pydantic.ValidationError as error:
             fault = error.errors()[0]
             name = str(fault["loc"][0])

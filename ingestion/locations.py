@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ingestion.blocks import DOUBTFUL, Box, as_markdown
+from ingestion.blocks import DOUBTFUL, Box, Kind, as_markdown
 from ingestion.models import StoredBlock
 
 
@@ -77,7 +77,9 @@ def _line_rectangles(words: np.ndarray) -> list[Rectangle]:
 def _place_label(stored: StoredBlock, start: int) -> str:
     place = stored.as_block().place
     line = stored.text.count("\n", 0, max(start - stored.start, 0))
-    row = place.rows[max(line - 1, 0)] if place.rows else None  # The second line is the ruler.
+    if stored.kind == Kind.TABLE:
+        line = max(line - 1, 0)  # Its second line is the ruler.
+    row = place.rows[line] if line < len(place.rows) else None
     named = {"page": place.page, "sheet": place.sheet, "row": row, "slide": place.slide}
     return ", ".join(
         filter(None, [place.member, *(f"{name} {value}" for name, value in named.items() if value)])

@@ -48,7 +48,8 @@ def scan_page(path: Path, number: int, languages: Sequence[str], thorough: bool 
 def lay_out_scan(scan: Scan, native: Layout | None) -> Layout:
     from ingestion.readers import pdf
 
-    layout = pdf.layout_of_scan(scan, pickle.loads(native.packed) if native else None)
+    overrules = scan.record.route in ("corrected", "model")
+    layout = pdf.layout_of_scan(scan, pickle.loads(native.packed) if native and not overrules else None)
     return Layout(scan.record.number, False, False, pickle.dumps(layout))
 
 

@@ -20,6 +20,7 @@ from ingestion.publishing import publish
 from ingestion.reading import FILE_SECONDS, Request, read
 from rag_project.foundation.errors import FootnoteError
 
+OCR_ROUTES = ("tesseract", "rapidocr")
 READER_NICENESS = 5  # Questions go first, and vectors last.
 
 
@@ -91,7 +92,7 @@ def store_scan(version: Version, scan: Scan) -> None:
     record = scan.record
     fields = {
         "data": to_json(scan),
-        "needs_review": record.confidence is not None and record.confidence < DOUBTFUL,
+        "needs_review": record.route in OCR_ROUTES and (record.confidence or 0) < DOUBTFUL,
     }
     if Document.objects.select_for_update(no_key=True).filter(id=version.document_id):
         PageScan.objects.update_or_create(version=version, number=record.number, defaults=fields)

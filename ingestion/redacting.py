@@ -1,9 +1,8 @@
 """Takes personal data out of a whole reading, for collections that ask for it."""
 
-from rag_project.foundation.privacy.detection import find_personal_data
-
 from ingestion.blocks import Box, Properties, Reading
 from ingestion.redaction import redact, redact_text
+from rag_project.foundation.privacy.detection import find_personal_data
 
 
 def redact_reading(reading: Reading) -> tuple[Reading, dict[int, list[Box]]]:

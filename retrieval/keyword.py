@@ -1,55 +1,119 @@
-"""BM25 over postings that were read."""
+"""Keyword search: BM25, with credit for words that stand together and for exact phrases."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 
-from retrieval.lookup import ChunkKey
-from retrieval.postings import Occurrences
-from retrieval.scope import Extent
+from ingestion.index.terms import is_unspaced, main_terms, terms_of, word_terms, words_of
+from ingestion.index.texts import keyword_text
+from retrieval.grammar import FUNCTION_WORDS
+from retrieval.passages import ChunkKey, Passage
+from retrieval.postings import Occurrences, read_postings
+from retrieval.query import Query, subject_words
+from retrieval.scope import Scope
 
 K1, B = 1.2, 0.6
+PAIR_WEIGHT = 1.2
+GUESSED_TERM_WEIGHT = 0.7  # For what the asker did not type: a spelled-out abbreviation, or a mended typo.
+DOCUMENTS_COMPLETED = 300
 
 
-def rarity(frequency: float, total: float) -> float:
-    """BM25's inverse document frequency."""
-    return math.log(1 + (max(total - frequency, 0) + 0.5) / (frequency + 0.5))
+class KeywordSearch:
+    def __init__(self, scope: Scope, query: Query) -> None:
+        self.scope, self.query = scope, query
+        self.languages = scope.languages or {""}
+        typed = self._terms(query.text)
+        self.postings = read_postings(scope, typed)
+        self.weights = {term: self._rarity(self.postings.get(term)) for term in typed}
+        # What a chunk with each word once would score. A word has one stem for each language.
+        self.full_score = sum(
+            min((self.weights.get(term, 0) for term in main_terms(word, self.languages)), default=0)
+            for word in set(subject_words(query.text))
+        )
+        self._score()
 
+    def unknown_words(self) -> list[str]:
+        words = subject_words(self.query.text)
+        return [word for word in words if not main_terms(word, self.languages) & self.postings.keys()]
 
-@dataclass(frozen=True)
-class KeywordScores:
-    """For each chunk that has any of the terms, sorted by `keys`."""
+    def add_guesses(self, texts: Iterable[str]) -> None:
+        new = read_postings(self.scope, self._terms(" ".join(texts)) - self.weights.keys())
+        self.postings |= new
+        self.weights |= {term: GUESSED_TERM_WEIGHT * self._rarity(found) for term, found in new.items()}
+        if new:
+            self._score()
 
-    keys: np.ndarray  # The chunk set in the high half, and the position in the low one.
-    scores: np.ndarray
+    def complete_for(self, chunk_sets: Iterable[int]) -> None:
+        """Reads the terms that were too common to read whole, for these sets and the best ones so far."""
+        if common := [term for term, found in self.postings.items() if found.share_read < 1]:
+            likely = {*chunk_sets, *(key.chunk_set for key in self.best(DOCUMENTS_COMPLETED))}
+            for term, more in read_postings(self.scope, common, sorted(likely)).items():
+                self.postings[term] = self.postings[term].including(more)
+            self._score()
 
     def best(self, count: int, chunk_sets: list[int] | None = None) -> dict[ChunkKey, float]:
-        rows = (
-            np.arange(len(self.keys))
-            if chunk_sets is None
-            else np.flatnonzero(np.isin(self.keys >> 32, chunk_sets))
-        )
-        rows = rows[np.argsort(-self.scores[rows], kind="stable")[:count]]
-        return {ChunkKey(*divmod(int(self.keys[row]), 2**32)): float(self.scores[row]) for row in rows}
+        return self._best(count, None if chunk_sets is None else np.isin(self._keys >> 32, chunk_sets))
 
-    def of(self, key: ChunkKey) -> float:
+    def best_with(self, phrase: str, count: int) -> dict[ChunkKey, float]:
+        """Of the chunks that have all the phrase's words, in any order."""
+        with_each = [
+            np.concatenate([self.postings[term].keys for term in terms] or [np.empty(0, np.int64)])
+            for word in subject_words(phrase)
+            for terms in [main_terms(word, self.languages) & self.postings.keys()]
+        ]
+        return self._best(count, np.isin(self._keys, reduce(np.intersect1d, with_each)))
+
+    def score_of(self, key: ChunkKey) -> float:
         packed = (key.chunk_set << 32) + key.position
-        row = self.keys.searchsorted(packed)
-        return float(self.scores[row]) if row < len(self.keys) and self.keys[row] == packed else 0.0
+        row = self._keys.searchsorted(packed)
+        return float(self._scores[row]) if row < len(self._keys) and self._keys[row] == packed else 0.0
+
+    def pair_score(self, passage: Passage) -> float:
+        """For neighbouring words of the question that are neighbours in the passage too."""
+        asked = _pairs(self.query.asked, passage.language) | _pairs(self.query.hints, passage.language)
+        shared = asked & _pairs(keyword_text(passage.section, passage.text), passage.language)
+        return PAIR_WEIGHT * sum(self.weights.get(term, 0) for pair in shared for term in pair) / 2
+
+    def _terms(self, text: str) -> set[str]:
+        subject = " ".join(subject_words(text))
+        return {term for language in self.languages for term in terms_of(subject, language)}
+
+    def _rarity(self, found: Occurrences | None) -> float:
+        frequency = found.frequency if found else 1
+        return math.log(1 + (max(self.scope.extent.chunks - frequency, 0) + 0.5) / (frequency + 0.5))
+
+    def _score(self) -> None:
+        keys, gains = [np.empty(0, np.int64)], [np.empty(0)]
+        for term, found in self.postings.items():
+            frequency = found.details["frequency"].astype(float)
+            damping = K1 * (1 - B + B * found.details["length"] / max(self.scope.extent.mean_length, 1))
+            keys.append(found.keys)
+            gains.append(self.weights[term] * frequency * (K1 + 1) / (frequency + damping))
+        self._keys, rows = np.unique(np.concatenate(keys), return_inverse=True)
+        self._scores = np.bincount(rows, np.concatenate(gains), len(self._keys))
+
+    def _best(self, count: int, among: np.ndarray | None) -> dict[ChunkKey, float]:
+        rows = np.arange(len(self._keys)) if among is None else np.flatnonzero(among)
+        if len(rows) > count:
+            rows = rows[np.argpartition(-self._scores[rows], count)[:count]]
+        return {ChunkKey(*divmod(int(self._keys[row]), 2**32)): float(self._scores[row]) for row in rows}
 
 
-def packed_keys(occurrences: Occurrences) -> np.ndarray:
-    return (occurrences.chunk_sets << 32) + occurrences.details["position"]
+def has_phrase(passage: Passage, phrase: str) -> bool:
+    """The same words in the same order, whatever their case and the marks between and inside them."""
+    wanted = _plain(phrase)
+    edge = "" if is_unspaced(wanted) or is_unspaced(wanted[-1:]) else " "
+    return f"{edge}{wanted}{edge}" in f" {_plain(keyword_text(passage.section, passage.text))} "
 
 
-def bm25(postings: dict[str, Occurrences], weights: dict[str, float], extent: Extent) -> KeywordScores:
-    """`weights` holds each term's rarity, times its weight in the question."""
-    keys, gains = [np.empty(0, np.int64)], [np.empty(0)]
-    for term in weights.keys() & postings.keys():
-        frequency, length = postings[term].details["frequency"], postings[term].details["length"]
-        damping = K1 * (1 - B + B * length / max(extent.mean_length, 1))
-        keys.append(packed_keys(postings[term]))
-        gains.append(weights[term] * frequency * (K1 + 1) / (frequency + damping))
-    distinct, rows = np.unique(np.concatenate(keys), return_inverse=True)
-    return KeywordScores(distinct, np.bincount(rows, np.concatenate(gains), len(distinct)))
+def _plain(text: str) -> str:
+    words = (word.casefold().removesuffix("'s").removesuffix("’s") for word in words_of(text))
+    return " ".join(word if word.isalnum() else "".join(filter(str.isalnum, word)) for word in words)
+
+
+def _pairs(text: str, language: str) -> set[tuple[str, str]]:
+    words = (word for word in words_of(text) if word.casefold() not in FUNCTION_WORDS)
+    return set(pairwise(term for word in words for term in word_terms(word, language)[:1]))

@@ -1,23 +1,13 @@
 """Loads chunks as passages. Callers have checked that the user may see them."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 from ingestion.models import Chunk
 from ingestion.parts import stored_parts
-from retrieval.passages import Passage
-
-
-class ChunkKey(NamedTuple):
-    chunk_set: int
-    position: int
-
-
-def key_of(passage: Passage) -> ChunkKey:
-    return ChunkKey(passage.chunk_set_id, passage.position)
+from retrieval.passages import ChunkKey, Passage
 
 
 def passages_of(chunk_set_id: int, positions: Iterable[int] | None = None) -> list[Passage]:
@@ -33,7 +23,7 @@ def passages_at(keys: list[ChunkKey]) -> dict[ChunkKey, Passage]:
         " USING (chunk_set_id, position)",
         [[key.chunk_set for key in keys], [key.position for key in keys]],
     )
-    return {key_of(passage): passage for passage in _passages(Chunk.objects.filter(id__in=ids))}
+    return {passage.key: passage for passage in _passages(Chunk.objects.filter(id__in=ids))}
 
 
 def _passages(chunks: QuerySet[Chunk]) -> list[Passage]:

@@ -2,9 +2,15 @@
 
 import datetime
 from dataclasses import dataclass
+from typing import NamedTuple
 from uuid import UUID
 
 from ingestion.parts import Part
+
+
+class ChunkKey(NamedTuple):
+    chunk_set: int
+    position: int
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,10 @@ class Passage:
     relevance: float | None = (
         None  # The reranker's logit, if it read this passage. Above 0, it probably answers.
     )
+
+    @property
+    def key(self) -> ChunkKey:
+        return ChunkKey(self.chunk_set_id, self.position)
 
     @property
     def span(self) -> tuple[int, int]:

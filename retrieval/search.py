@@ -1,20 +1,31 @@
 """A question in, ranked passages out."""
 
+import logging
+import math
 from dataclasses import dataclass, field, replace
 from uuid import UUID
 
-from django.conf import settings
-
-from ingestion.index.terms import terms_of
-from ingestion.index.texts import model_text
-from rag_project.foundation.inference.runtime import relevance
+from rag_project.foundation.llm import client
+from rag_project.foundation.llm.errors import ModelServerError
 from rag_project.foundation.llm.usage import Usage
-from retrieval.keyword import bm25, rarity
-from retrieval.lookup import passages_at
+from retrieval import rerank
+from retrieval.first_stage import FirstStage
+from retrieval.fusion import varied
+from retrieval.ideas import ALL_IDEAS, Idea
 from retrieval.passages import Passage
-from retrieval.postings import read_postings
+from retrieval.query import Query, parse_query
+from retrieval.rewriting import rewritten
 from retrieval.scope import Scope
-from retrieval.vector import nearest, query_vector
+from retrieval.trace import Trace
+from retrieval.vector import query_vector
+
+FOUND_LITTLE = -4  # If no passage gets a better logit, other words are worth a try.
+OTHER_LANGUAGE = (
+    "The question is in another language than the documents. Ask in theirs, or have an administrator name "
+    "an LLM, which translates questions."
+)
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -22,24 +33,76 @@ class Results:
     passages: list[Passage]
     query: str  # The question, cut down to what it asks.
     named_documents: list[UUID] = field(default_factory=list)
-    timings: dict[str, float] = field(default_factory=dict)
+    trace: Trace = field(default_factory=Trace)
     notice: str = ""  # Why nothing can match, where there is a known cause.
     usage: Usage | None = None  # What rewriting the question took.
 
+    @property
+    def timings(self) -> dict[str, float]:
+        return self.trace.timings
 
-def search(scope: Scope, query: str, limit: int = 10) -> Results:
-    postings = read_postings(scope, [t for language in scope.languages for t in terms_of(query, language)])
-    weights = {term: rarity(found.chunk_frequency, scope.extent.chunks) for term, found in postings.items()}
-    rankings = [bm25(postings, weights, scope.extent).best(50)]
-    for embedder in {c.embedder for c in scope.collections if c.embedder}:
-        rankings.append(nearest(scope, embedder, query_vector(embedder.name, query), 50))
-    fused: dict = {}
-    for ranking in rankings:
-        for rank, key in enumerate(ranking):
-            fused[key] = fused.get(key, 0) + 1 / (20 + rank)
-    found = list(passages_at(sorted(fused, key=lambda key: -fused[key])[: max(limit, 10)]).values())
-    foreign = any(p.language not in ("", "en") for p in found)
-    texts = [model_text(p.title, p.section, p.text, p.parts) for p in found]
-    logits = relevance(settings.MULTILINGUAL_RERANKER if foreign else settings.RERANKER, query, texts)
-    ranked = [replace(p, score=logit, relevance=logit) for p, logit in zip(found, logits, strict=True)]
-    return Results(sorted(ranked, key=lambda p: -p.score)[:limit], query)
+    @property
+    def best_relevance(self) -> float:
+        return max((p.relevance for p in self.passages if p.relevance is not None), default=-math.inf)
+
+
+def search(scope: Scope, question: str, limit: int = 10, ideas: frozenset[Idea] = ALL_IDEAS) -> Results:
+    trace = Trace()
+    with trace.timed("scope"):
+        query = parse_query(question, shorten=Idea.SHORTENING in ideas)
+        if not (scope.extent.documents and query.asked):
+            return Results([], query.asked, trace=trace)
+    results = _search(scope, query, limit, ideas, trace)
+    cannot_match = _cannot_match(scope, query)
+    may_rewrite = Idea.REWRITING in ideas and client.is_configured() and scope.llm_allowed
+    if may_rewrite and (cannot_match or results.best_relevance < FOUND_LITTLE):
+        return _with_rewriting(scope, query, limit, ideas, results, needed=cannot_match)
+    return replace(results, notice=OTHER_LANGUAGE) if cannot_match else results
+
+
+def clear_caches() -> None:
+    """For measurements, none of which may come from a cache hit."""
+    query_vector.cache_clear()
+    rerank.clear_cache()
+
+
+def _search(scope: Scope, query: Query, limit: int, ideas: frozenset[Idea], trace: Trace) -> Results:
+    candidates = FirstStage(scope, query, limit, ideas, trace).run()
+    with trace.timed("rerank"):
+        passages = rerank.rerank(query, candidates) if Idea.RERANK in ideas else candidates.passages
+    trace.note("rerank", {p.key: p.relevance for p in passages if p.relevance is not None})
+    passages = (varied(passages) if Idea.VARIETY in ideas else passages)[:limit]
+    trace.note("final", {passage.key: passage.score for passage in passages})
+    return Results(passages, query.asked, candidates.named_documents, trace)
+
+
+def _cannot_match(scope: Scope, query: Query) -> bool:
+    multilingual = any(c.embedder and c.embedder.multilingual for c in scope.collections)
+    return not (query.is_english or multilingual or query.language in scope.languages)
+
+
+def _with_rewriting(
+    scope: Scope, query: Query, limit: int, ideas: frozenset[Idea], first: Results, needed: bool
+) -> Results:
+    """The better of two searches. If the server fails, that is an error only where a translation was needed."""
+    chat, trace = client.Chat(), Trace(first.timings)
+    languages = sorted(scope.languages - {""})
+    language = (
+        query.language
+        if query.language in languages
+        else "en"
+        if "en" in languages or not languages
+        else languages[0]
+    )
+    try:
+        with trace.timed("rewriting"):
+            other = parse_query(rewritten(chat, query.text, language))
+    except ModelServerError as error:
+        if needed:
+            raise
+        logger.warning("A question could not be rewritten. %s", error.message)
+        return replace(first, usage=chat.usage)
+    second = _search(scope, other, limit, ideas, trace)
+    return replace(
+        second if needed or second.best_relevance > first.best_relevance else first, usage=chat.usage
+    )

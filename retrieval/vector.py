@@ -1,6 +1,7 @@
-"""Nearest vectors: exactly in a small scope, and through HNSW in a large one."""
+"""Vector search: exact in a small scope, and through HNSW in a large one."""
 
 from functools import lru_cache
+from typing import Any
 
 from django.db import connection, transaction
 
@@ -8,68 +9,67 @@ from ingestion.index import hnsw
 from ingestion.index.backfill import vector_text
 from ingestion.models import Embedder
 from rag_project.foundation.inference.runtime import embed_query
-from retrieval.lookup import ChunkKey
+from retrieval.passages import ChunkKey
+from retrieval.postings import array_text
 from retrieval.scope import Scope
 
-EF_SEARCH = 200
-
-_WITHIN = """
-    FROM ingestion_embedding WHERE embedder_id = %(embedder)s AND collection_id = ANY(%(collections)s::uuid[])
-    AND (%(everything)s OR chunk_set_id {} = ANY(%(sets)s::bigint[]))
+# Rows are filtered after the index scan, so it has to keep scanning until enough of them pass.
+_SCAN_SETTINGS = """
+    SET LOCAL hnsw.ef_search = 200; SET LOCAL hnsw.iterative_scan = relaxed_order;
+    SET LOCAL hnsw.max_scan_tuples = 100000; SET LOCAL hnsw.scan_mem_multiplier = 4;
+    SET LOCAL enable_sort = off
 """
-# Without the cast, the expression is not the one that is indexed.
-_EXACT = f"SELECT chunk_set_id, position, vector <#> %(vector)s::halfvec {_WITHIN.format('')} ORDER BY 3 LIMIT %(count)s"
-# "+ 0" keeps the planner from preferring the primary key, and so an exact search of a large scope.
-_INDEXED = (
-    "SELECT chunk_set_id, position, vector::halfvec({width}) <#> %(vector)s::halfvec({width})"
-    f" {_WITHIN.format('+ 0')} ORDER BY 3 LIMIT %(count)s"
-)
-_SCAN_SETTINGS = f"""
-    SET LOCAL hnsw.ef_search = {EF_SEARCH}; SET LOCAL hnsw.iterative_scan = relaxed_order;
-    SET LOCAL hnsw.max_scan_tuples = 100000; SET LOCAL hnsw.scan_mem_multiplier = 4; SET LOCAL enable_seqscan = off
+_NEAREST = """
+    SELECT chunk_set_id, position, vector{cast} <#> %(vector)s::halfvec FROM ingestion_embedding
+    WHERE embedder_id = %(embedder)s AND collection_id = ANY(%(collections)s::uuid[])
+        AND (%(everything)s OR chunk_set_id = ANY(%(sets)s::bigint[]))
+    ORDER BY 3 LIMIT %(count)s
+"""
+_OF_CHUNKS = """
+    SELECT chunk_set_id, position, vector <#> %(vector)s::halfvec FROM ingestion_embedding
+    JOIN unnest(%(sets)s::bigint[], %(positions)s::int[]) AS wanted (chunk_set_id, position)
+        USING (chunk_set_id, position)
+    WHERE embedder_id = %(embedder)s AND collection_id = ANY(%(collections)s::uuid[])
 """
 
 
 @lru_cache(maxsize=1000)
-def query_vector(model_name: str, query: str) -> str:
-    return vector_text(embed_query(model_name, query))
+def query_vector(model_name: str, text: str) -> str:
+    return vector_text(embed_query(model_name, text))
 
 
-def nearest(
-    scope: Scope,
-    embedder: Embedder,
-    vector: str,
-    count: int,
-    chunk_sets: list[int] | None = None,
-    exact: bool = False,
-) -> dict[ChunkKey, float]:
-    """Cosines, best first, in those of the scope's collections that use this embedder."""
-    sets = scope.extent.chunk_sets if chunk_sets is None else chunk_sets
-    arguments = {
-        "embedder": embedder.id,
-        "collections": [c.id for c in scope.collections if c.embedder_id == embedder.id],
-        "everything": sets is None,
-        "sets": sets or [],
-        "vector": vector,
-        "count": count,
-    }
-    rows = []
-    with connection.cursor() as cursor:
-        if (
-            not exact
-            and chunk_sets is None
-            and scope.extent.chunks > hnsw.MOST_EXACT_CHUNKS
-            and hnsw.is_built(embedder)
-        ):
-            with transaction.atomic():
+class VectorSearch:
+    """Over those of the scope's collections that use one embedder. Results are cosines."""
+
+    def __init__(self, scope: Scope, embedder: Embedder, vector: str) -> None:
+        self.scope, self.embedder, self.vector = scope, embedder, vector
+
+    def nearest(self, count: int) -> dict[ChunkKey, float]:
+        if self.scope.extent.chunks > hnsw.MOST_EXACT_CHUNKS and hnsw.is_built(self.embedder):
+            with transaction.atomic(), connection.cursor() as cursor:
                 cursor.execute(_SCAN_SETTINGS)
-                cursor.execute(_INDEXED.format(width=vector.count(",") + 1), arguments)
-                rows = cursor.fetchall()
-        # The index gives up when the scope's vectors lie far behind many others.
-        if len(rows) < count:
-            cursor.execute(_EXACT, arguments)
-            rows = cursor.fetchall()
-    return {
-        ChunkKey(chunk_set, position): -distance
-        for chunk_set, position, distance in sorted(rows, key=lambda r: r[2])
-    }
+                # Only with the cast is it the expression that is indexed.
+                cast = f"::halfvec({self.vector.count(',') + 1})"
+                found = self._nearest(cast, count, self.scope.extent.chunk_sets)
+            # The scan gives up when the scope's vectors lie far behind many others.
+            if len(found) == count:
+                return found
+        return self.nearest_exactly(count, self.scope.extent.chunk_sets)
+
+    def nearest_exactly(self, count: int, chunk_sets: list[int] | None) -> dict[ChunkKey, float]:
+        return self._nearest("", count, chunk_sets)
+
+    def cosines(self, keys: list[ChunkKey]) -> dict[ChunkKey, float]:
+        sets, positions = array_text(key.chunk_set for key in keys), array_text(key.position for key in keys)
+        return self._fetch(_OF_CHUNKS, sets=sets, positions=positions)
+
+    def _nearest(self, cast: str, count: int, sets: list[int] | None) -> dict[ChunkKey, float]:
+        statement = _NEAREST.format(cast=cast)
+        return self._fetch(statement, everything=sets is None, sets=array_text(sets or []), count=count)
+
+    def _fetch(self, statement: str, **arguments: Any) -> dict[ChunkKey, float]:
+        collections = [c.id for c in self.scope.collections if c.embedder_id == self.embedder.id]
+        arguments |= {"embedder": self.embedder.id, "collections": collections, "vector": self.vector}
+        with connection.cursor() as cursor:
+            cursor.execute(statement, arguments)
+            return {ChunkKey(chunk_set, position): -distance for chunk_set, position, distance in cursor}

@@ -5,8 +5,8 @@ import re
 from answers.gate.words import content_terms
 
 _NEGATORS = {
-    "en": r"\b(?:not(?! only)|no(?!\. ?\d)|never|none|neither|(?:^|(?<=, ))nor|nobody|nothing|cannot|prohibit\w*|forbid\w*|banned"
-    r"|exclud(?:e|es|ed))\b|n['’]t\b",
+    "en": r"\b(?:not(?! only)|no(?!\. ?\d)|never|none|neither|(?:^|(?<=, ))nor|nobody|nothing|cannot"
+    r"|prohibit\w*|forbid\w*|banned|exclud(?:e|es|ed))\b|n['’]t\b",
     "de": r"\b(?:nicht(?! nur)|kein\w*|nie|niemals|weder|verboten|untersagt)\b",
     "es": r"\b(?:no|nunca|jamás|ning[uú]n\w*|ni|prohibid\w+)\b",
     "fr": r"\b(?:ne|jamais|aucune?|interdite?s?)\b|\bn['’]",
@@ -19,8 +19,9 @@ _NEGATORS = {
     "ja": r"ない|ません|禁止",
 }
 _CLAUSE_END = re.compile(
-    r"[;:()，；。]|, (?:and|or|so)\b|\b(?:but|however|although|though|while|whereas|unless|except|because|if|which|who|where"
-    r"|aber|sondern|pero|sino|mais)\b|\band (?=(?:\w+ ){0,2}(?:not|no|never|cannot|\w+n['’]t)\b)|,(?= not\b)",
+    r"[;:()，；。]|, (?:and|or|so)\b|\b(?:but|however|although|though|while|whereas|unless|except|because"
+    r"|if|which|who|where|aber|sondern|pero|sino|mais)\b"
+    r"|\band (?=(?:\w+ ){0,2}(?:not|no|never|cannot|\w+n['’]t)\b)|,(?= not\b)",
     re.IGNORECASE,
 )
 _VERDICT = re.compile(r"^\W*(?:yes|no|sí|ja|nein|oui|non)\s*[,.:;–—-]", re.IGNORECASE)

@@ -33,9 +33,10 @@ class _Saying:
 
 def add_disagreement(inquiry: Inquiry, results: Results) -> None:
     writer = inquiry.writer
-    if not writer.shown or writer.shown[0].calculation:
+    main = max(writer.shown, key=lambda claim: bool(claim.marked), default=None)
+    if not main or main.calculation:
         return
-    first = writer.shown[0].excerpts[0]
+    first = main.excerpts[0]
     ours = _saying(first.passage, _text_of(first), first.text, first.start)
     asked = content_terms(results.query, language_of(first.passage))
     cited = {excerpt.passage.document_id for claim in writer.shown for excerpt in claim.excerpts}

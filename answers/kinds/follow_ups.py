@@ -112,7 +112,7 @@ def _turn(answer: ShownAnswer) -> Turn:
     return Turn(
         question=rewritten or answer.question,
         answer=" ".join(claim.text for claim in answer.claims),
-        marked=answer.claims[0].marked if answer.claims else "",
+        marked=next((claim.marked for claim in answer.claims if claim.marked), ""),
         question_sources=frozenset(borrowed),
         answer_sources=frozenset(citation.chunk_set_id for citation in answer.citations),
     )

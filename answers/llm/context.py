@@ -8,8 +8,8 @@ from answers.gate.evidence import language_of
 from answers.llm import prompts
 from ingestion.language import detect_language
 from rag_project.foundation.llm import client
-from retrieval.lookup import ChunkKey, key_of, passages_at
-from retrieval.passages import Passage
+from retrieval.lookup import passages_at
+from retrieval.passages import ChunkKey, Passage
 
 MOST_TOKENS = 8000  # Of a prompt, however large the window. More costs more, and distracts.
 LONGEST_REPLY = 1500
@@ -52,7 +52,7 @@ def neighbours_of(passages: Sequence[Passage]) -> list[Passage]:
     keys = [
         ChunkKey(p.chunk_set_id, p.position + step) for p in passages[:WITH_NEIGHBOURS] for step in (1, -1)
     ]
-    wanted = [key for key in dict.fromkeys(keys) if key not in set(map(key_of, passages))]
+    wanted = [key for key in dict.fromkeys(keys) if key not in {passage.key for passage in passages}]
     found = passages_at(wanted)
     return [found[key] for key in wanted if key in found]
 
@@ -62,4 +62,8 @@ def in_reading_order(passages: Sequence[Passage]) -> list[Passage]:
     by_document = defaultdict(list)
     for passage in passages:
         by_document[passage.chunk_set_id].append(passage)
-    return [passage for group in by_document.values() for passage in sorted(group, key=key_of)]
+    return [
+        passage
+        for group in by_document.values()
+        for passage in sorted(group, key=lambda passage: passage.key)
+    ]

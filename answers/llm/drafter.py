@@ -23,7 +23,7 @@ from retrieval.passages import Passage
 MOST_CLAIMS = 60
 MOST_QUOTES = 20
 MOST_REPAIRS = 8
-TRANSLATION_ABOVE = -2.0  # The multilingual reranker's logit for a claim and its quote.
+TRANSLATION_ABOVE = -1.5  # The multilingual reranker's logit for a claim and its quote.
 _ATTEMPTS_TO_FIT = 3
 _MARKER = re.compile(r"\s*\[\d+(?:, ?\d+)*\]")
 _NO_PASSAGE = UUID(int=0)

@@ -30,11 +30,23 @@ class Limits(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(from_attributes=True)
 
     collections: list[UUID] = []
-    filters: Filters = Filters()
+    filters: Filters
 
     @property
     def facets(self) -> list[str]:
         return facets_of(self.filters.model_dump())
+
+    def in_words(self, names: dict[UUID, str]) -> list[str]:
+        """`names` has the collections and documents that the asker can still see."""
+        filters, spellings = self.filters, _spellings(self.filters.model_dump())
+        places = [names.get(id, "No longer available") for id in (*self.collections, *filters.documents)]
+        facets = [": ".join(_labels(facet, spellings)) for facet in self.facets]
+        dates = [
+            f"{word} {date}"
+            for word, date in (("From", filters.date_from), ("Until", filters.date_to))
+            if date
+        ]
+        return list(dict.fromkeys(places + facets + dates))
 
 
 class Option(NamedTuple):
@@ -65,21 +77,26 @@ def facet_options(user: User, chosen: list[str]) -> dict[str, list[Option]]:
     existing = unnested.annotate(uses=Count("id")).order_by("-uses", "facet").values_list("facet", flat=True)
     # Facets are stored without letter case, so the spelling comes from the metadata itself.
     sample = list(documents.exclude(given={}).values_list("given", flat=True)[:_SPELLING_SAMPLE])
-    spellings = {text.casefold(): text for text in _strings(sample)}
-    options = defaultdict(list)
+    spellings = _spellings(sample)
+    options: dict[str, list[Option]] = defaultdict(list)
     for facet in dict.fromkeys([*chosen, *existing[:_MOST_FACETS]]):
-        name, label = facet_labels(facet, spellings)
+        name, label = _labels(facet, spellings)
+        key, _, value = facet.partition("\t")
         if len(options[name]) < MOST_VALUES or facet in chosen:
-            options[name].append(Option(facet, label, facet in chosen))
+            options[name].append(Option(f"{key}\t{spellings.get(value, value)}", label, facet in chosen))
     return dict(sorted(options.items()))
 
 
-def facet_labels(facet: str, spellings: dict[str, str]) -> tuple[str, str]:
+def _labels(facet: str, spellings: dict[str, str]) -> tuple[str, str]:
     name, _, value = facet.partition("\t")
-    if name == "language":
-        return "Language", str(LANG_INFO.get(value, {}).get("name", value))
+    if name == "language" and "name" in LANG_INFO.get(value, ()):
+        return "Language", str(LANG_INFO[value]["name"])
     key = name.removeprefix(_FIELD)
     return capfirst(_NAMES.get(name) or spellings.get(key, key)), spellings.get(value, value)
+
+
+def _spellings(metadata: Any) -> dict[str, str]:
+    return {text.casefold(): text for text in _strings(metadata)}
 
 
 def _strings(value: Any) -> Iterator[str]:

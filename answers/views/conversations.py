@@ -15,7 +15,7 @@ from answers.markdown import as_markdown
 from answers.models import Answer
 from answers.presenting import present_all
 from answers.shown import ShownAnswer
-from answers.views.choices import Limits, facet_labels, facet_options, limits_from
+from answers.views.choices import Limits, facet_options, limits_from
 from ingestion.access import collections_for, documents_for
 from rag_project.foundation.accounts.views import PortalRequest
 from retrieval.query import LONGEST_QUESTION
@@ -67,17 +67,7 @@ def turns_of(request: PortalRequest, answers: Sequence[Answer]) -> list[Turn]:
     names |= dict(documents_for(request.user).filter(id__in=document_ids).values_list("id", "name"))
     site = request.build_absolute_uri("/")
     shown = present_all(request.user, answers)
-    return [Turn(answer, as_markdown(answer, site), _in_words(limits[answer.id], names)) for answer in shown]
-
-
-def _in_words(limits: Limits, names: dict[UUID, str]) -> list[str]:
-    filters = limits.filters
-    places = [names.get(id, "No longer available") for id in (*limits.collections, *filters.documents)]
-    facets = [": ".join(facet_labels(facet, {})) for facet in limits.facets]
-    dates = [
-        f"{word} {date}" for word, date in (("From", filters.date_from), ("Until", filters.date_to)) if date
-    ]
-    return list(dict.fromkeys(places + facets + dates))
+    return [Turn(answer, as_markdown(answer, site), limits[answer.id].in_words(names)) for answer in shown]
 
 
 def _controls(request: PortalRequest, limits: Limits) -> dict[str, Any]:

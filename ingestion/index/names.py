@@ -8,7 +8,7 @@ from typing import Any
 
 from ingestion.index.terms import word_terms, words_of
 
-OPENING_CHARACTERS = 1500
+OPENING_CHARACTERS = 3000  # About a first page.
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
@@ -22,6 +22,10 @@ class Source(IntEnum):
 def name_term(term: str) -> str:
     """No word has a space, so these never meet the terms of the text."""
     return f"name {term}"
+
+
+def period_term(year: str) -> str:
+    return f"period {year}"
 
 
 def years_in(text: str) -> list[str]:

@@ -4,6 +4,7 @@ import functools
 import hashlib
 import threading
 import unicodedata
+from collections.abc import Iterable
 
 import regex
 import Stemmer
@@ -46,6 +47,15 @@ def word_terms(word: str, language: str) -> tuple[str, ...]:
     whole = [_stem("".join(pieces), language)] if len(pieces) > 1 else []
     parts = [_stem(piece, language) for piece in pieces if not whole or len(piece) > 1 or piece.isdigit()]
     return tuple(term for term in (*whole, *parts) if term)
+
+
+def main_terms(word: str, languages: Iterable[str]) -> set[str]:
+    """The term that stands for the whole word, in each language that it may be in."""
+    return {term for language in languages for term in word_terms(word, language)[:1]}
+
+
+def is_unspaced(word: str) -> bool:
+    return bool(_IS_UNSPACED(word))
 
 
 def term_hash(term: str) -> int:

@@ -20,7 +20,7 @@ from ingestion.deleting import delete_document
 from ingestion.downloads import original_response
 from ingestion.editing import queue_reading, set_metadata, suggested_doc_type
 from ingestion.forms import MetadataForm
-from ingestion.models import ChunkSet, Document
+from ingestion.models import ChunkSet, Document, Status
 from ingestion.views.document_list import BUSY
 from ingestion.views.sources import source_view
 from rag_project.foundation.accounts.views import PortalRequest
@@ -40,10 +40,12 @@ def show(request: PortalRequest, document_id: UUID) -> HttpResponse:
     busy = any(version and version.status in BUSY for version in (document.version, document.pending))
     if request.htmx:
         # The page polls while the file is read, and loads anew when there is something else to show.
-        if not busy or request.GET.get("showing") != str(document.chunk_set_id):
+        failed = (document.pending or document.current).status == Status.FAILED
+        if failed or request.GET.get("showing") != str(document.chunk_set_id):
             return HttpResponseClientRefresh()
         return render(request, "ingestion/document_status.html", {"document": document, "busy": busy})
-    context = _common(request.user, document) | {"busy": busy, "details": _details(document)}
+    context = _common(request.user, document)
+    context |= {"busy": busy, "details": _details(document)}
     if chunk_set := context["chunk_set"]:
         context["source"] = source_view(request.user, chunk_set, outline_chunks=True)
     if context["can_edit"]:

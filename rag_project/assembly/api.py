@@ -3,15 +3,16 @@
 import logging
 from http import HTTPStatus
 
-from answers.api import router as answers
 from django.contrib.auth.models import User
 from django.core.exceptions import SuspiciousOperation
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.http.multipartparser import MultiPartParserError
+from django.utils.deprecation import MiddlewareMixin
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.security import HttpBearer
 
+from answers.api import router as answers
 from ingestion.api import router as documents
 from rag_project.foundation.accounts.keys import user_with_key
 from rag_project.foundation.errors import FootnoteError, InternalError, InvalidRequest
@@ -38,6 +39,21 @@ for router in (documents, search, answers):
 
 def error_response(status: int, code: str, message: str) -> JsonResponse:
     return JsonResponse({"code": code, "message": message}, status=status)
+
+
+class UnknownCalls(MiddlewareMixin):
+    """A wrong address or method reaches no route, and so none of the handlers below."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        if not request.path.startswith("/api/") or "json" in response.get("Content-Type", ""):
+            return response
+        if response.status_code == HTTPStatus.NOT_FOUND:
+            return error_response(404, "not_found", "There is no such call or id. See /api/v1/docs.")
+        if response.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
+            refusal = error_response(405, "method_not_allowed", f"This call takes {response['Allow']}.")
+            refusal["Allow"] = response["Allow"]
+            return refusal
+        return response
 
 
 @api.exception_handler(FootnoteError)

@@ -1,5 +1,6 @@
 """`footnote` and `manage.py`: Django's commands, with the database up and migrated."""
 
+import io
 import os
 import signal
 import sys
@@ -21,6 +22,8 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "rag_project.assembly.settings"
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The cores are shared out by process and by text already.
     os.umask(0o077)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # Documents are not bound by the locale.
     # Unwinding, unlike the default of dying at once, stops the embedded database.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:

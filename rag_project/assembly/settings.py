@@ -41,7 +41,9 @@ MAX_FILE_BYTES = int(_number("RAG_MAX_FILE_MB", 500) * 2**20)
 
 EMBEDDER = _text("RAG_EMBEDDER", "sentence-transformers/all-MiniLM-L6-v2")
 RERANKER = _text("RAG_RERANKER", "cross-encoder/ms-marco-MiniLM-L6-v2")
-MULTILINGUAL_EMBEDDER = _text("RAG_MULTILINGUAL_EMBEDDER", "ibm-granite/granite-embedding-97m-multilingual-r2")
+MULTILINGUAL_EMBEDDER = _text(
+    "RAG_MULTILINGUAL_EMBEDDER", "ibm-granite/granite-embedding-97m-multilingual-r2"
+)
 MULTILINGUAL_RERANKER = _text("RAG_MULTILINGUAL_RERANKER", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
 READER = "deepset/tinyroberta-squad2"
 

@@ -101,11 +101,11 @@ def test_not_found_offers_the_nearest_passages(add, ask):
 def test_a_failing_server_is_an_error_and_a_retry_keeps_the_filters(add, ask, llm, portal):
     add("lease.txt", RENT, doc_type="Lease")
     llm.script(Failure(500))
-    page = ask("What is the rent?", facet="doc_type\tlease")
+    page = ask("What is the rent?", facet="doc_type\tLease")
     assert "could not be answered" in page.text and "NOT FOUND" not in page.text
     llm.script(claims(claim(RENT)))
     again = portal.post(find(page, "//button[.='Try again']/@hx-post")[0], headers=HTMX)
-    assert texts(again, "//q") == [RENT] and texts(again, ".limits") == ["Document type: lease"]
+    assert texts(again, "//q") == [RENT] and texts(again, ".limits") == ["Document type: Lease"]
 
 
 def test_filters_come_from_the_documents_apply_and_stay_chosen(add, ask, portal):

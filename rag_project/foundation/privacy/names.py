@@ -115,18 +115,20 @@ class _View:
     def _name(self, first: int, last: int, scores: np.ndarray) -> list[regex.Match]:
         """A run of tagged words, from its first capital to its last, and a surname that the tagger left off."""
         capitals = [index for index in range(first, last + 1) if self._shown[index][:1].isupper()]
+        sure = {index for index in capitals if scores[self._starts[index]] > SURE}
         if (
             capitals
             and len(capitals) != 2
+            and capitals[0] not in sure
             and is_common(self._shown[capitals[0]])
-            and scores[self._starts[capitals[0]]] < SURE
         ):
             del capitals[0]  # A heading by itself, or the "Ask" of "Ask Ann Lind".
         if all(len(self._shown[index]) == 1 for index in capitals):
             return []
         first, last = capitals[0], capitals[-1]
         if self._language != ENGLISH:
-            return self._words[first : last + 1] if last > first or scores[self._starts[first]] > SURE else []
+            proper_noun = self._language != "de" and self._joined(first - 1)  # A capital inside a sentence.
+            return self._words[first : last + 1] if last > first or sure or proper_noun else []
         if self._joined(last) and self._shown[last + 1].istitle() and not is_common(self._shown[last + 1]):
             last += 1
         return self._words[first : last + 1]

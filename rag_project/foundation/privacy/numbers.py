@@ -11,6 +11,8 @@ from rag_project.foundation.privacy.findings import IDENTIFIER, Finding
 from rag_project.foundation.privacy.recognizers import recognizers
 
 SURE = 0.5  # Presidio gives less to patterns that any long number fits.
+WINDOW_CHARS = 2000
+LONGEST_VALUE = 260
 LABEL_REACH = 60
 FEWEST_DIGITS = 6
 
@@ -75,10 +77,15 @@ def find_numbers(text: str) -> Iterator[Finding]:
 
 
 def _by_pattern(line: str, offset: int) -> Iterator[Finding]:
-    for kind, recognizer in recognizers().by_pattern:
-        for result in recognizer.analyze(line, recognizer.supported_entities):
-            if result.score >= SURE and _stands_out(line[result.start : result.end], kind):
-                yield Finding(offset + result.start, offset + result.end, kind)
+    """In overlapping windows, because Presidio's time grows with the square of its results."""
+    for start in range(0, len(line), WINDOW_CHARS):
+        lead = min(start, LONGEST_VALUE)
+        window, base = line[start - lead : start + WINDOW_CHARS + LONGEST_VALUE], offset + start - lead
+        for kind, recognizer in recognizers().by_pattern:
+            for result in recognizer.analyze(window, recognizer.supported_entities):
+                inside = lead <= result.start < lead + WINDOW_CHARS
+                if inside and result.score >= SURE and _stands_out(window[result.start : result.end], kind):
+                    yield Finding(base + result.start, base + result.end, kind)
 
 
 def _stands_out(value: str, kind: str) -> bool:

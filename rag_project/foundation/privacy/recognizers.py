@@ -13,7 +13,6 @@ _NATIONAL_IDS = (
     "EsNieRecognizer",
     "EsNifRecognizer",
     "FiPersonalIdentityCodeRecognizer",
-    "InPanRecognizer",
     "ItFiscalCodeRecognizer",
     "SgFinRecognizer",
     "UkDrivingLicenceRecognizer",
@@ -48,6 +47,8 @@ def _build() -> Recognizers:
     email = presidio.PatternRecognizer("EMAIL_ADDRESS", patterns=[presidio.Pattern("email", _EMAIL, 1)])
     card = predefined.CreditCardRecognizer(patterns=[presidio.Pattern("card", _CARD, 0.3)])
     ids = [("id", getattr(predefined, name)()) for name in _NATIONAL_IDS]
+    # Its other patterns fit most words, and search the rest of the text from each.
+    ids.append(("id", predefined.InPanRecognizer(patterns=predefined.InPanRecognizer.PATTERNS[:1])))
     by_pattern = [("email", email), ("bank", predefined.IbanRecognizer()), ("card", card), *ids]
     return Recognizers(by_pattern, predefined.PhoneRecognizer())
 

@@ -84,6 +84,11 @@ def test_a_name_is_found_far_into_a_long_paragraph():
     assert found(text) == [("Margaret", "name"), ("Holloway", "name")]
 
 
+def test_every_address_in_a_very_long_line_is_found_whole():
+    addresses = [f"desk{number}@example.org" for number in range(300)]
+    assert found(", ".join(addresses)) == [(address, "email") for address in addresses]
+
+
 def test_each_passage_of_a_prompt_is_read_in_its_own_language():
     english = "<passage 1>\nIt is the duty of Ann Lind to see that all of the doors are shut.\n</passage>"
     assert found(f"{english}\nWie lange dauert die Frist?") == [("Ann", "name"), ("Lind", "name")]

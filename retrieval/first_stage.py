@@ -1,0 +1,139 @@
+"""Finds the candidates for a question and orders them, without the reranker."""
+
+from dataclasses import dataclass, replace
+from uuid import UUID
+
+from retrieval import expansion, fusion
+from retrieval.fusion import Scores
+from retrieval.ideas import Idea
+from retrieval.keyword import KeywordSearch, has_phrase
+from retrieval.lookup import passages_at
+from retrieval.naming import affinities
+from retrieval.passages import ChunkKey, Passage
+from retrieval.query import Query
+from retrieval.scope import Scope
+from retrieval.trace import Trace
+from retrieval.vector import VectorSearch, query_vector
+
+HITS = 50  # From each search.
+NAMING_WEIGHT = 0.8
+MOST_NAMED_DOCUMENTS = 10
+# A question in another language than the documents shares only names and numbers with them.
+CROSS_LANGUAGE_KEYWORD_SHARE = 0.25
+EXACT_BONUS = 2.0
+RARE_IDENTIFIER = 10  # Chunks. One that more have is a subject, and is left to the ordinary ranking.
+
+
+@dataclass
+class Candidates:
+    passages: list[Passage]  # Best first.
+    named_documents: list[UUID]
+    nearest: list[ChunkKey]  # By vector alone.
+    spelled_out: list[str]
+
+
+class FirstStage:
+    def __init__(self, scope: Scope, query: Query, limit: int, ideas: frozenset[Idea], trace: Trace) -> None:
+        self.scope, self.query, self.ideas, self.trace = scope, query, ideas, trace
+        self.hits = max(HITS, 2 * limit)
+
+    def run(self) -> Candidates:
+        timed = self.trace.timed
+        with timed("keyword"):
+            spelled_out = (
+                expansion.spelled_out(self.scope, self.query) if Idea.ABBREVIATIONS in self.ideas else []
+            )
+            self.keyword = KeywordSearch(self.scope, self.query)
+            mended = (
+                expansion.mended(self.scope, self.keyword.unknown_words()) if Idea.TYPOS in self.ideas else []
+            )
+            self.keyword.add_guesses([*spelled_out, *mended])
+        with timed("naming"):
+            self.affinity = (
+                affinities(self.scope, self.query, self.keyword.postings) if Idea.NAMING in self.ideas else {}
+            )
+            named = self.named_sets()
+        with timed("vector"):
+            searches = self.vector_searches(" ".join([self.query.text, *spelled_out]))
+            nearest = [self.vector_hits(search, named) for search in searches]
+        with timed("keyword"):
+            keys = {key for hits in nearest for key in hits}
+            self.keyword.complete_for([*named, *(key.chunk_set for key in keys)])
+            exact = self.exact_hits()
+            keys |= {*self.keyword_hits(named), *(key for hits in exact.values() for key in hits)}
+        with timed("vector"):
+            vector: Scores = {}
+            for search, hits in zip(searches, nearest, strict=True):
+                vector |= fusion.scaled_vector(hits | search.cosines(list(keys - hits.keys())), HITS)
+            self.trace.note("vector", vector)
+        with timed("fusion"):
+            passages = self.fused(keys, vector, exact)
+        named_documents = list(dict.fromkeys(p.document_id for p in passages if p.chunk_set_id in named))
+        return Candidates(passages, named_documents, list(self.trace.rankings["vector"]), spelled_out)
+
+    def named_sets(self) -> list[int]:
+        """The documents that are searched on their own too, so that others cannot crowd them out."""
+        least = max(0.75 * max(self.affinity.values(), default=0), 0.2)
+        named = [chunk_set for chunk_set, affinity in self.affinity.items() if affinity >= least]
+        return named if len(named) <= MOST_NAMED_DOCUMENTS else []
+
+    def vector_searches(self, text: str) -> list[VectorSearch]:
+        embedders = {
+            collection.embedder for collection in self.scope.collections if Idea.VECTOR in self.ideas
+        }
+        return [
+            VectorSearch(self.scope, embedder, query_vector(embedder.name, text))
+            for embedder in embedders
+            if embedder and (embedder.multilingual or self.query.is_english)
+        ]
+
+    def vector_hits(self, search: VectorSearch, named: list[int]) -> Scores:
+        return search.nearest(self.hits) | (search.nearest_exactly(self.hits, named) if named else {})
+
+    def keyword_hits(self, named: list[int]) -> Scores:
+        if Idea.KEYWORD not in self.ideas:
+            return {}
+        return self.keyword.best(self.hits) | self.keyword.best(self.hits, named)
+
+    def exact_hits(self) -> dict[str, Scores]:
+        if Idea.EXACT not in self.ideas:
+            return {}
+        identifiers = {
+            word: self.keyword.best_with(word, RARE_IDENTIFIER + 1) for word in self.query.identifiers
+        }
+        rare = {word: hits for word, hits in identifiers.items() if len(hits) <= RARE_IDENTIFIER}
+        return rare | {phrase: self.keyword.best_with(phrase, self.hits) for phrase in self.query.phrases}
+
+    def fused(self, keys: set[ChunkKey], vector: Scores, exact: dict[str, Scores]) -> list[Passage]:
+        """Twice: the better half is loaded, and scored again with what only its text can tell."""
+        keyword = {key: self.keyword.score_of(key) for key in keys if Idea.KEYWORD in self.ideas}
+        rough = self.combined(keyword, vector)
+        best = sorted(rough, key=lambda key: (-rough[key], key))[: self.hits]
+        best += [*list(self.trace.rankings["vector"])[:5], *(key for hits in exact.values() for key in hits)]
+        passages = passages_at(list(set(best)))
+        if {Idea.PAIRS, Idea.KEYWORD} <= self.ideas:
+            keyword |= {
+                key: keyword[key] + self.keyword.pair_score(passage) for key, passage in passages.items()
+            }
+        scores = self.combined(keyword, vector)
+        for phrase, hits in exact.items():
+            for key in hits.keys() & passages.keys():
+                scores[key] = scores.get(key, 0) + EXACT_BONUS * has_phrase(passages[key], phrase)
+        self.trace.terms = {term: self.keyword.weights[term] for term in self.keyword.postings}
+        self.trace.note("keyword", {key: score for key, score in keyword.items() if score})
+        self.trace.note("fused", scores)
+        return fusion.by_score(replace(p, score=scores[key]) for key, p in passages.items() if key in scores)
+
+    def combined(self, keyword: Scores, vector: Scores) -> Scores:
+        is_foreign = (
+            self.query.language
+            and self.query.language not in self.scope.languages
+            and self.scope.languages != {""}
+        )
+        share = CROSS_LANGUAGE_KEYWORD_SHARE if is_foreign else fusion.KEYWORD_SHARE
+        scores = fusion.fuse(
+            fusion.scaled_keyword(keyword, self.keyword.full_score), vector, share if keyword else 0
+        )
+        return {
+            key: score + NAMING_WEIGHT * self.affinity.get(key.chunk_set, 0) for key, score in scores.items()
+        }

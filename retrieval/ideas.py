@@ -1,0 +1,20 @@
+"""The ideas in search that an evaluation can switch off, to measure what each one is worth."""
+
+from enum import StrEnum
+
+
+class Idea(StrEnum):
+    KEYWORD = "keyword"
+    VECTOR = "vector"
+    RERANK = "rerank"
+    NAMING = "naming"  # Prefer the documents that the question names.
+    SHORTENING = "shortening"  # Cut the question down to what it asks.
+    ABBREVIATIONS = "abbreviations"
+    TYPOS = "typos"
+    EXACT = "exact"  # Identifiers and quoted phrases first.
+    PAIRS = "pairs"  # Words that stand together in the question and in the passage.
+    VARIETY = "variety"  # Neighbours and copies give way.
+    REWRITING = "rewriting"  # By the LLM.
+
+
+ALL_IDEAS = frozenset(Idea)
