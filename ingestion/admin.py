@@ -11,10 +11,11 @@ from django.urls import reverse
 
 from ingestion.access import can_edit, can_manage, collections_for, documents_for
 from ingestion.deleting import delete_collection, delete_document
-from ingestion.editing import queue_reading, reread_collection, set_metadata
+from ingestion.editing import set_metadata
 from ingestion.forms import READING_SETTINGS, ChunkingRuleForm, CollectionForm, OneRulePerType
 from ingestion.metadata import parse_metadata
 from ingestion.models import ChunkingRule, Collection, Document, Membership
+from ingestion.queueing import queue_reading, reread_collection
 from rag_project.foundation.errors import InvalidRequest
 
 

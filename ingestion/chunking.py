@@ -203,8 +203,8 @@ class _Chunker:
         if not len(starts):
             return None
         if at is None or at == unit.start:
-            return int(pages[min(starts.searchsorted(unit.start), len(pages) - 1)])
-        return int(pages[max(starts.searchsorted(at, "right") - 1, 0)])
+            return int(pages[min(int(starts.searchsorted(unit.start)), len(pages) - 1)])
+        return int(pages[max(int(starts.searchsorted(at, "right")) - 1, 0)])
 
     def word_pages(self, index: int) -> tuple[np.ndarray, np.ndarray]:
         if index not in self.word_cache:

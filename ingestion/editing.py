@@ -7,7 +7,6 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.db.models.functions import Length
 
-from ingestion import jobs
 from ingestion.bulk import copy_rows
 from ingestion.cleaning import clean_line
 from ingestion.index import backfill
@@ -15,7 +14,8 @@ from ingestion.index.names import Source, name_terms, period_term, years_in
 from ingestion.index.postings import postings_of, term_key
 from ingestion.index.terms import term_hash, terms_of
 from ingestion.metadata import facet, facets_of
-from ingestion.models import ChunkSet, Collection, Document, Posting, Status, Version
+from ingestion.models import ChunkSet, Collection, Document, Posting
+from ingestion.queueing import queue_reading
 from rag_project.foundation.errors import Conflict, InvalidRequest
 
 LONGEST_COLLECTION_NAME = 200
@@ -32,22 +32,6 @@ def create_collection(user: User, name: str) -> Collection:
         raise Conflict(
             f"You already have a collection named “{name}”. Use it, or choose another name."
         ) from error
-
-
-@transaction.atomic
-def queue_reading(version: Version) -> None:
-    """Reads a version, or reads it again. One that is live keeps answering meanwhile."""
-    if version.status == Status.FAILED:
-        version.status, version.error_code, version.error_message = Status.QUEUED, "", ""
-        version.save(update_fields=["status", "error_code", "error_message"])
-    jobs.defer("read_version", jobs.READING, f"read {version.id}", version_id=str(version.id))
-
-
-@transaction.atomic
-def reread_collection(collection: Collection) -> None:
-    live = collection.documents.filter(chunk_set__isnull=False)
-    for version in Version.objects.filter(id__in=live.values("version")):
-        queue_reading(version)
 
 
 @transaction.atomic

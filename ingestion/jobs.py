@@ -6,12 +6,14 @@ from django.db.models import QuerySet
 from procrastinate.contrib.django import app
 from procrastinate.contrib.django.models import ProcrastinateJob
 
-READING, EMBEDDING, UPKEEP = "reading", "embedding", "upkeep"
+READING, EMBEDDING = "reading", "embedding"
+LONG_RUNNING = "long_running"  # Syncs, evaluations and index builds.
+UPKEEP = "upkeep"  # Short periodic jobs, which must not wait for any of the others.
 
 
 def defer(task: str, queue: str, lock: str, **arguments: Any) -> None:
     """The job commits with the surrounding transaction. Jobs with the same lock run one after another."""
-    app.configure_task(f"ingestion.tasks.{task}", queue=queue, lock=lock).defer(**arguments)
+    app.configure_task(task, queue=queue, lock=lock).defer(**arguments)
 
 
 def waiting(*queues: str) -> QuerySet[ProcrastinateJob]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from ingestion import page_steps as steps
 from ingestion.blocks import PageRecord, Properties, Reading
@@ -41,7 +41,8 @@ def read(request: Request, children: Children | None = None) -> Reading:
     return _Reader(request, children).read()
 
 
-class _Pages(NamedTuple):
+@dataclass(frozen=True)
+class _Pages:
     count: int
     properties: Properties
     native: bool  # Whether there is a text layer to try before OCR.

@@ -7,13 +7,13 @@ from django.db.models import F, QuerySet
 
 from ingestion import jobs, page_steps
 from ingestion.access import collections_for
-from ingestion.editing import queue_reading
 from ingestion.models import Collection, PageScan
 from ingestion.ocr.corrections import as_text, corrected
 from ingestion.ocr.scan import Scan
 from ingestion.ocr.storage import from_json
 from ingestion.originals import original_path
 from ingestion.pipeline import readers, store_scan
+from ingestion.queueing import queue_reading
 from ingestion.readers.page_images import MEDIA_TYPE
 from ingestion.reading import OCR_SECONDS
 from rag_project.foundation.errors import InvalidRequest
@@ -64,11 +64,17 @@ def have_model_read(page_scan: PageScan) -> None:
 def _queue(page_scan: PageScan, by_model: bool) -> None:
     """The page stays in the queue until its new reading is good."""
     page = {"version_id": str(page_scan.version_id), "number": page_scan.number}
-    jobs.defer("read_page_again", jobs.READING, f"read {page_scan.version_id}", by_model=by_model, **page)
+    jobs.defer(
+        "ingestion.tasks.read_page_again",
+        jobs.READING,
+        f"read {page_scan.version_id}",
+        by_model=by_model,
+        **page,
+    )
 
 
 def replace_scan(version_id: str, number: int, by_model: bool) -> None:
-    page_scan = PageScan.objects.filter(version=version_id, number=number).first()
+    page_scan = PageScan.objects.filter(version__id=version_id, number=number).first()
     if page_scan is None:
         return
     collection, path = page_scan.version.document.collection, original_path(page_scan.version)

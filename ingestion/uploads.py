@@ -11,11 +11,12 @@ from django.db import transaction
 from django.db.models import Max, Q
 
 from ingestion.cleaning import clean_line
-from ingestion.editing import queue_reading, set_metadata
+from ingestion.editing import set_metadata
 from ingestion.errors import EmptyFile, FileTooLarge
 from ingestion.locks import lock
 from ingestion.metadata import Metadata
 from ingestion.models import Collection, Document, Status, Version
+from ingestion.queueing import queue_reading
 from rag_project.foundation.errors import InvalidRequest
 
 LONGEST_NAME = 255

@@ -11,7 +11,7 @@ from ingestion.metadata import IsoDate, Label, Labels
 class Filters(pydantic.BaseModel, extra="forbid"):
     """A document must pass every filter that is given, with any of that filter's values."""
 
-    documents: list[UUID] = Field([], max_length=10_000)
+    documents: list[UUID] = Field(default=[], max_length=10_000)
     doc_type: Labels = []
     department: Labels = []
     language: Labels = []
@@ -19,7 +19,7 @@ class Filters(pydantic.BaseModel, extra="forbid"):
     tags: Labels = []
     date_from: IsoDate | None = None
     date_to: IsoDate | None = None
-    fields: dict[Label, Labels] = Field({}, max_length=100)
+    fields: dict[Label, Labels] = Field(default={}, max_length=100)
 
     @pydantic.model_validator(mode="after")
     def _dates_are_in_order(self) -> "Filters":

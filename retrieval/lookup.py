@@ -1,6 +1,7 @@
 """Loads chunks as passages. Callers have checked that the user may see them."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
@@ -8,6 +9,18 @@ from django.db.models.expressions import RawSQL
 from ingestion.models import Chunk
 from ingestion.parts import stored_parts
 from retrieval.passages import ChunkKey, Passage
+
+_DOCUMENT = "chunk_set__live_document"
+_COLUMNS = {
+    "chunk_id": "id",
+    "collection_id": f"{_DOCUMENT}__collection",
+    "document_id": f"{_DOCUMENT}__id",
+    "version": f"{_DOCUMENT}__version__number",
+    "document": f"{_DOCUMENT}__name",
+    "given_title": f"{_DOCUMENT}__given__title",
+    "guessed_title": f"{_DOCUMENT}__guessed__title",
+    "date": f"{_DOCUMENT}__date",
+} | {name: name for name in ("chunk_set_id", "position", "language", "section", "pages", "text", "parts")}
 
 
 def passages_of(chunk_set_id: int, positions: Iterable[int] | None = None) -> list[Passage]:
@@ -27,31 +40,10 @@ def passages_at(keys: list[ChunkKey]) -> dict[ChunkKey, Passage]:
 
 
 def _passages(chunks: QuerySet[Chunk]) -> list[Passage]:
-    document_columns = (
-        "collection",
-        "id",
-        "version__number",
-        "name",
-        "given__title",
-        "guessed__title",
-        "date",
-    )
-    rows = chunks.filter(chunk_set__live_document__isnull=False).values_list(
-        *("id", "chunk_set", "position"),
-        *(f"chunk_set__live_document__{column}" for column in document_columns),
-        *("language", "section", "pages", "text", "parts"),
-    )
-    return [
-        Passage(
-            *ids,
-            name,
-            str(given or guessed or ""),
-            date,
-            language,
-            section,
-            tuple(pages),
-            text,
-            stored_parts(parts),
-        )
-        for *ids, name, given, guessed, date, language, section, pages, text, parts in rows
-    ]
+    rows = chunks.filter(chunk_set__live_document__isnull=False).values_list(*_COLUMNS.values())
+    return [_passage(**dict(zip(_COLUMNS, row, strict=True))) for row in rows]
+
+
+def _passage(given_title: Any, guessed_title: Any, pages: list[int], parts: Any, **fields: Any) -> Passage:
+    title = str(given_title or guessed_title or "")
+    return Passage(title=title, pages=tuple(pages), parts=stored_parts(parts), **fields)

@@ -30,9 +30,8 @@ class Passage:
     text: str
     parts: tuple[Part, ...]
     score: float = 0.0  # Orders the results: the higher, the better.
-    relevance: float | None = (
-        None  # The reranker's logit, if it read this passage. Above 0, it probably answers.
-    )
+    # The reranker's logit, if it read this passage. Above 0, it probably answers.
+    relevance: float | None = None
 
     @property
     def key(self) -> ChunkKey:

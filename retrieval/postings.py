@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from django.db import connection
@@ -64,7 +65,11 @@ def read_postings(scope: Scope, terms: Iterable[str], chunk_sets: list[int] | No
         return {}
     sets = scope.extent.chunk_sets if chunk_sets is None else chunk_sets
     with connection.cursor() as cursor:
-        arguments = {"everything": sets is None, "sets": array_text(sets or []), "limit": DOCUMENTS_PER_TERM}
+        arguments: dict[str, Any] = {
+            "everything": sets is None,
+            "sets": array_text(sets or []),
+            "limit": DOCUMENTS_PER_TERM,
+        }
         cursor.execute(_READ, arguments | {"keys": array_text(terms_by_key)})
         rows = cursor.fetchall()
     by_term = defaultdict(list)

@@ -60,7 +60,11 @@ def resume() -> None:
 
 def queue(chunk_set_id: int, first: int = 0) -> None:
     jobs.defer(
-        "embed_chunks", jobs.EMBEDDING, f"embed {chunk_set_id}", chunk_set_id=chunk_set_id, first=first
+        "ingestion.tasks.embed_chunks",
+        jobs.EMBEDDING,
+        f"embed {chunk_set_id}",
+        chunk_set_id=chunk_set_id,
+        first=first,
     )
 
 

@@ -28,7 +28,12 @@ def build_when_worthwhile(embedders: list[Embedder]) -> None:
             not is_built(embedder)
             and Embedding.objects.filter(embedder=embedder)[MOST_EXACT_CHUNKS:].exists()
         ):
-            jobs.defer("build_vector_index", jobs.UPKEEP, "vector index", embedder_id=embedder.id)
+            jobs.defer(
+                "ingestion.tasks.build_vector_index",
+                jobs.LONG_RUNNING,
+                "vector index",
+                embedder_id=embedder.id,
+            )
 
 
 def build(embedder: Embedder) -> None:

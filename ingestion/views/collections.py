@@ -15,9 +15,10 @@ from django.views.decorators.http import require_POST
 
 from ingestion.access import can_manage, collection_for, collections_for
 from ingestion.deleting import delete_collection
-from ingestion.editing import create_collection, reread_collection
+from ingestion.editing import create_collection
 from ingestion.forms import READING_SETTINGS, ChunkingRules, CollectionForm, SharingForm
 from ingestion.models import Collection
+from ingestion.queueing import reread_collection
 from rag_project.foundation.accounts.views import PortalRequest
 from rag_project.foundation.api import storable
 from rag_project.foundation.errors import Conflict, Forbidden, InvalidRequest

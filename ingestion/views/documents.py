@@ -18,9 +18,10 @@ from ingestion.access import can_download, can_edit, chunk_sets_for, document_fo
 from ingestion.blocks import DOUBTFUL
 from ingestion.deleting import delete_document
 from ingestion.downloads import original_response
-from ingestion.editing import queue_reading, set_metadata, suggested_doc_type
+from ingestion.editing import set_metadata, suggested_doc_type
 from ingestion.forms import MetadataForm
 from ingestion.models import ChunkSet, Document, Status
+from ingestion.queueing import queue_reading
 from ingestion.views.document_list import BUSY
 from ingestion.views.sources import source_view
 from rag_project.foundation.accounts.views import PortalRequest

@@ -13,7 +13,10 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.security import HttpBearer
 
 from answers.api import router as answers
+from evaluation.api import router as evaluation
 from ingestion.api import router as documents
+from ingestion.sources.api import router as sources
+from operations.api import router as operations
 from rag_project.foundation.accounts.keys import user_with_key
 from rag_project.foundation.errors import FootnoteError, InternalError, InvalidRequest
 from retrieval.api import router as search
@@ -33,7 +36,7 @@ api = NinjaAPI(
     auth=ApiKeyAuth(),
     docs=Swagger({"validatorUrl": None}),  # The validator is a service on the internet.
 )
-for router in (documents, search, answers):
+for router in (documents, search, answers, sources, evaluation, operations):
     api.add_router("", router)
 
 

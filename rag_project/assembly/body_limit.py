@@ -17,7 +17,7 @@ Application = Callable[[dict[str, Any], Receive, Send], Awaitable[None]]
 FORM_ALLOWANCE = 2**20  # For the fields and boundaries around a file.
 
 
-def limit_bodies(application: Application) -> Application:
+def limit_bodies(application: Callable[..., Awaitable[None]]) -> Application:
     async def limited(scope: dict[str, Any], receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
         limit, error = _limit(headers.get(b"content-type", b""))

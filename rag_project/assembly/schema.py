@@ -1,6 +1,7 @@
 """Brings the database up to date, or says why it cannot be used."""
 
 import sys
+from typing import Any
 
 import psycopg
 from django.core.management import call_command
@@ -15,10 +16,9 @@ OLDEST_PGVECTOR = (0, 8)  # For iterative scans.
 
 def migrate() -> None:
     # Outside the pool, which would answer a wrong address only with a time-out.
+    parameters: dict[str, Any] = {"connect_timeout": 10} | connection.get_connection_params()
     try:
-        direct = psycopg.connect(
-            **{"connect_timeout": 10} | connection.get_connection_params(), autocommit=True
-        )
+        direct = psycopg.connect(**parameters, autocommit=True)
     except psycopg.OperationalError as error:
         raise SetupError(f"The database cannot be reached. Check DATABASE_URL. {error}") from error
     with direct:

@@ -86,8 +86,11 @@ CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in ALLOWED_HOSTS]
 
 INSTALLED_APPS = [
     "rag_project.assembly",
+    "operations",
+    "evaluation",
     "answers",
     "retrieval",
+    "ingestion.sources",
     "ingestion",
     "rag_project.foundation.accounts",
     "django.contrib.admin",

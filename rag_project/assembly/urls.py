@@ -9,6 +9,7 @@ admin.site.index_title = "Administration"
 
 urlpatterns = [
     path("", include("answers.urls")),
+    path("", include("evaluation.urls")),
     path("", include("ingestion.urls")),
     path("", include("rag_project.foundation.accounts.urls")),
     path("admin/", admin.site.urls),

@@ -38,7 +38,12 @@ def run_worker() -> None:
 
 async def _work() -> None:
     # One reading job more than there are cores, so that a small file never waits for long ones to end.
-    slots = {jobs.READING: min(settings.CORES, 8) + 1, jobs.EMBEDDING: 2, jobs.UPKEEP: 1}
+    slots = {
+        jobs.READING: min(settings.CORES, 8) + 1,
+        jobs.EMBEDDING: 2,
+        jobs.LONG_RUNNING: 3,
+        jobs.UPKEEP: 1,
+    }
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     loop.set_default_executor(ThreadPoolExecutor(sum(slots.values()) + 2))
     for number in (signal.SIGINT, signal.SIGTERM):

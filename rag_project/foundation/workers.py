@@ -64,6 +64,17 @@ def job(
     return register
 
 
+def periodic(cron: str, queue: str) -> Callable[[Callable[[], None]], Any]:
+    """Registers a job that one worker runs on a schedule. A run that is still waiting stands for the next."""
+
+    def register(function: Callable[[], None]) -> Any:
+        name = f"{function.__module__}.{function.__name__}"
+        task = app.task(name=name, queue=queue, queueing_lock=name)(lambda timestamp: function())
+        return app.periodic(cron=cron)(task)
+
+    return register
+
+
 def _may_pass(error: Exception) -> bool:
     if isinstance(error, FootnoteError):
         return error.retryable

@@ -1,0 +1,1 @@
+"""Golden questions in, scores out."""

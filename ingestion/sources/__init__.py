@@ -1,0 +1,1 @@
+"""Folders, web sites and buckets that a collection follows."""

@@ -1,0 +1,1 @@
+"""Keeps the corpus whole and shows its state: failures, checks, rebuilds, export and import."""
