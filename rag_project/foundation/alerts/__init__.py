@@ -1,0 +1,1 @@
+"""Tells the administrators that something needs them."""
