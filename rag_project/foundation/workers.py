@@ -16,6 +16,7 @@ from procrastinate.jobs import Job, Status
 
 from rag_project.foundation.errors import FootnoteError, InternalError
 
+UPKEEP = "upkeep"  # The queue of short periodic jobs, which must not wait for any of the others.
 MOST_ATTEMPTS = 5
 HEARTBEAT_SECONDS = 3
 STALLED_SECONDS = 20

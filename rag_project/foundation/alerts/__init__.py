@@ -1,1 +1,17 @@
-"""Tells the administrators that something needs them."""
+"""Tells the administrators that something needs them: by a banner, by e-mail and by a webhook.
+
+Django imports this package before any model can be, so each function imports what it needs.
+"""
+
+
+def raise_alert(key: str, message: str, url: str = "") -> None:
+    """Sent once for as long as it stands. The message leaves the server, so it holds no document's text."""
+    from rag_project.foundation.alerts.standing import stand
+
+    stand(key, message, url)
+
+
+def clear_alert(key: str) -> None:
+    from rag_project.foundation.alerts.models import Alert
+
+    Alert.objects.filter(key=key).delete()
