@@ -13,14 +13,17 @@ from answers.kinds.named_things import about_the_named, is_about_another
 from answers.models import Answer
 from answers.writing import Writer
 from rag_project.foundation.llm import client
+from retrieval.ideas import ALL_IDEAS, Idea
 from retrieval.passages import Passage
 from retrieval.scope import Scope
 from retrieval.search import Results, search
 
 
 class Inquiry:
-    def __init__(self, answer: Answer, user: User, scope: Scope, follows_up: bool) -> None:
-        self.user, self.scope, self.follows_up = user, scope, follows_up
+    def __init__(
+        self, answer: Answer, user: User, scope: Scope, follows_up: bool, ideas: frozenset[Idea] = ALL_IDEAS
+    ) -> None:
+        self.user, self.scope, self.follows_up, self.ideas = user, scope, follows_up, ideas
         self.question = answer.question  # Until a follow-up is spelled out.
         self.writer = Writer(answer)
         # With none, code alone answers, and no text leaves the machine.
@@ -29,7 +32,7 @@ class Inquiry:
     def search(self, question: str) -> Results:
         """Without the passages that are about something other than what the question names."""
         with self.writer.timed("search"):
-            results = search(self.scope, question)
+            results = search(self.scope, question, ideas=self.ideas)
             passages = about_the_named(results.query, results.passages, self.scope, several=bool(self.chat))
         for stage, seconds in results.timings.items():
             self.writer.add_time(f"search: {stage}", seconds)

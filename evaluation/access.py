@@ -1,0 +1,46 @@
+"""Evaluation is for a collection's editors. Whatever draws on a document in the trash is hidden."""
+
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, QuerySet
+
+from evaluation.models import Evidence, GoldenQuestion, Result, ResultSource, Run
+from ingestion.access import collections_for
+from rag_project.foundation.errors import NotFound
+
+
+def live_questions() -> QuerySet[GoldenQuestion]:
+    trashed = Evidence.objects.filter(question=OuterRef("id"), document__trashed_at__isnull=False)
+    return GoldenQuestion.objects.filter(~Exists(trashed), within__trashed_at__isnull=True)
+
+
+def live_results() -> QuerySet[Result]:
+    trashed = ResultSource.objects.filter(result=OuterRef("id"), document__trashed_at__isnull=False)
+    return Result.objects.filter(~Exists(trashed))
+
+
+def questions_for(user: User) -> QuerySet[GoldenQuestion]:
+    return live_questions().filter(collection__in=collections_for(user, editing=True).order_by())
+
+
+def runs_for(user: User) -> QuerySet[Run]:
+    return Run.objects.filter(collection__in=collections_for(user, editing=True).order_by())
+
+
+def results_for(user: User) -> QuerySet[Result]:
+    return live_results().filter(run__in=runs_for(user).order_by())
+
+
+def question_for(user: User, question_id: UUID) -> GoldenQuestion:
+    question = questions_for(user).select_related("collection").filter(id=question_id).first()
+    if question is None:
+        raise NotFound("There is no such golden question in the collections that you can edit.")
+    return question
+
+
+def run_for(user: User, run_id: UUID) -> Run:
+    run = runs_for(user).select_related("collection").filter(id=run_id).first()
+    if run is None:
+        raise NotFound("There is no such run in the collections that you can edit.")
+    return run
