@@ -14,16 +14,19 @@ def collections_for(user: User, editing: bool = False) -> QuerySet[Collection]:
     """The collections that a user may read or, with `editing`, add to and change."""
     if not user.is_active:
         return Collection.objects.none()
-    if user.is_superuser:
-        return Collection.objects.all()
+    collections = Collection.objects.filter(trashed_at=None)
+    return collections if user.is_superuser else collections.filter(_shared_with(user, editing))
+
+
+def _shared_with(user: User, editing: bool = False) -> Q:
     memberships = Membership.objects.filter(Q(user=user) | Q(group__in=user.groups.all()))
     if editing:
         memberships = memberships.filter(role=Membership.Role.EDITOR)
-    return Collection.objects.filter(Q(owner=user) | Q(id__in=memberships.values("collection")))
+    return Q(owner=user) | Q(id__in=memberships.values("collection"))
 
 
-def documents_for(user: User) -> QuerySet[Document]:
-    return Document.objects.filter(collection__in=collections_for(user).order_by())
+def documents_for(user: User, editing: bool = False) -> QuerySet[Document]:
+    return Document.objects.filter(collection__in=collections_for(user, editing).order_by(), trashed_at=None)
 
 
 def chunk_sets_for(user: User) -> QuerySet[ChunkSet]:
@@ -31,7 +34,7 @@ def chunk_sets_for(user: User) -> QuerySet[ChunkSet]:
     readable = Q(version__document__collection__in=collections_for(user).order_by())
     editable = Q(version__document__collection__in=collections_for(user, editing=True).order_by())
     safe = Q(redacted=True) | Q(version__document__collection__redact=False)
-    return ChunkSet.objects.filter(readable & (safe | editable))
+    return ChunkSet.objects.filter(readable & (safe | editable), version__document__trashed_at=None)
 
 
 def can_edit(user: User, collection: Collection) -> bool:

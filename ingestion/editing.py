@@ -1,12 +1,14 @@
 """Changes to collections and documents, each with the work that must follow it."""
 
 import datetime
+from pathlib import PureWindowsPath
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.db.models.functions import Length
 
+from ingestion import audit, in_force
 from ingestion.bulk import copy_rows
 from ingestion.cleaning import clean_line
 from ingestion.index import backfill
@@ -15,10 +17,11 @@ from ingestion.index.postings import postings_of, term_key
 from ingestion.index.terms import term_hash, terms_of
 from ingestion.metadata import facet, facets_of
 from ingestion.models import ChunkSet, Collection, Document, Posting
+from ingestion.models.collections import LONGEST_COLLECTION_NAME
 from ingestion.queueing import queue_reading
-from rag_project.foundation.errors import Conflict, InvalidRequest
+from rag_project.foundation.errors import Conflict, InvalidRequest, NotFound
 
-LONGEST_COLLECTION_NAME = 200
+LONGEST_NAME = 255
 
 
 def create_collection(user: User, name: str) -> Collection:
@@ -27,17 +30,51 @@ def create_collection(user: User, name: str) -> Collection:
         raise InvalidRequest(f"A collection needs a name of 1 to {LONGEST_COLLECTION_NAME} characters.")
     try:
         with transaction.atomic():
-            return Collection.objects.create(name=name, owner=user)
+            collection = Collection.objects.create(name=name, owner=user)
+            audit.record(user, "added", collection)
+            return collection
     except IntegrityError as error:
         raise Conflict(
             f"You already have a collection named “{name}”. Use it, or choose another name."
         ) from error
 
 
+def lock_document(document: Document) -> None:
+    """Loads it anew, and holds it until the transaction ends."""
+    try:
+        document.refresh_from_db(from_queryset=Document.objects.select_for_update(no_key=True))
+    except Document.DoesNotExist as error:
+        raise NotFound("This document has been deleted.") from error
+
+
 @transaction.atomic
-def set_metadata(document: Document, given: dict[str, Any]) -> None:
+def rename_document(document: Document, name: str, key: str, origin: str) -> None:
+    """For a file that has moved at its source. Nothing is read again."""
+    lock_document(document)
+    if key and document.collection.documents.filter(key=key).exclude(id=document.id).exists():
+        raise Conflict("Another document of this collection has that key. Delete it, or choose another key.")
+    old_name = document.name
+    document.name, document.key, document.origin = file_name(name), key, origin
+    # Publishing takes the name from the version, and a download does too.
+    document.versions.filter(id__in=[document.version_id, document.pending_id]).update(name=document.name)
+    apply_metadata(document)
+    audit.record(None, "renamed", document, f"Was {old_name}")
+
+
+def file_name(path: str) -> str:
+    cleaned = PureWindowsPath(clean_line(path))
+    if 0 < len(cleaned.name) <= LONGEST_NAME:
+        return cleaned.name
+    return (cleaned.stem or "untitled")[: LONGEST_NAME - 20] + cleaned.suffix[:20]
+
+
+@transaction.atomic
+def set_metadata(document: Document, given: dict[str, Any], user: User | None = None) -> None:
     """Filters see the change at once, and vectors through the backfill."""
-    document.refresh_from_db(from_queryset=Document.objects.select_for_update(no_key=True))
+    lock_document(document)
+    changed = sorted(name for name in document.given | given if document.given.get(name) != given.get(name))
+    if changed and document.version_id:  # A new document's metadata is part of adding it.
+        audit.record(user, "changed", document, f"Metadata: {', '.join(changed)}")
     old_title, old_type = document.title, document.given.get("doc_type")
     document.given = given
     apply_metadata(document)
@@ -60,6 +97,7 @@ def apply_metadata(document: Document) -> None:
         document.facets += [facet("language", language) for language in chunk_set.languages[1:]]
     document.date = datetime.date.fromisoformat(metadata["date"]) if "date" in metadata else None
     document.save()
+    in_force.update_days(document.collection_id, [document.id])
     if chunk_set:
         _index_names(document, chunk_set)
 

@@ -1,25 +1,24 @@
 """Accepts a file: decides whether it is new, stores it, and queues its reading."""
 
 import hashlib
-from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files import File
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import F, Max, Q
 
-from ingestion.cleaning import clean_line
-from ingestion.editing import set_metadata
+from ingestion import audit
+from ingestion.deleting import restore_document
+from ingestion.editing import file_name, lock_document, set_metadata
 from ingestion.errors import EmptyFile, FileTooLarge
 from ingestion.locks import lock
 from ingestion.metadata import Metadata
 from ingestion.models import Collection, Document, Status, Version
 from ingestion.queueing import queue_reading
-from rag_project.foundation.errors import InvalidRequest
+from rag_project.foundation.errors import InvalidRequest, NotFound
 
-LONGEST_NAME = 255
 LONGEST_KEY = 500
 
 
@@ -34,46 +33,68 @@ def too_large() -> FileTooLarge:
 
 
 def upload(
-    collection: Collection, file: File, user: User, metadata: Metadata | None = None, key: str = ""
+    collection: Collection,
+    file: File,
+    user: User | None,
+    metadata: Metadata | None = None,
+    key: str = "",
+    origin: str = "",
 ) -> Upload:
-    """With a key, other bytes become that key's next version. Without one, known bytes give their document."""
+    """With a key, other bytes become that key's next version. Without one, known bytes give their document.
+
+    Either way, a document in the trash is restored.
+    """
+    if len(key) > LONGEST_KEY or "\x00" in key:
+        raise InvalidRequest(f"A key has at most {LONGEST_KEY} characters, and no NUL.")
+    version = _unsaved_version(file, user)
+    with transaction.atomic():
+        lock(f"upload {collection.id} {key or version.sha256}")
+        if not Collection.objects.filter(id=collection.id, trashed_at=None).exists():
+            raise NotFound("This collection has been deleted.")
+        document = _existing(collection, key, version.sha256) or Document.objects.create(
+            collection=collection, name=version.name, key=key, origin=origin
+        )
+        if origin and origin != document.origin:
+            document.origin = origin
+            document.save(update_fields=["origin"])
+        given = document.given | (metadata.as_json() if metadata else {})
+        changed = bool(document.trashed_at) or given != document.given
+        if document.trashed_at:
+            restore_document(document, user)
+        if given != document.given:
+            set_metadata(document, given, user)
+        return Upload(document, _take(document, version, file) or changed)
+
+
+def replace(document: Document, file: File, user: User) -> Upload:
+    """The file becomes this document's next version, whether or not it has a key."""
+    version = _unsaved_version(file, user)
+    with transaction.atomic():
+        lock_document(document)
+        return Upload(document, _take(document, version, file))
+
+
+def _unsaved_version(file: File, user: User | None) -> Version:
     if not file.size:
         raise EmptyFile
     if file.size > settings.MAX_FILE_BYTES:
         raise too_large()
-    if len(key) > LONGEST_KEY or "\x00" in key:
-        raise InvalidRequest(f"A key has at most {LONGEST_KEY} characters, and no NUL.")
-    name, sha256 = _file_name(file), _checksum(file)
-    with transaction.atomic():
-        lock(f"upload {collection.id} {key or sha256}")
-        document = _existing(collection, key, sha256) or Document.objects.create(
-            collection=collection, name=name, key=key
-        )
-        given = document.given | (metadata.as_json() if metadata else {})
-        changed = given != document.given
-        if changed:
-            set_metadata(document, given)
-        same = next((v for v in (document.pending, document.version) if v and v.sha256 == sha256), None)
-        if same is None:
-            _add_version(document, Version(name=name, sha256=sha256, size=file.size, uploaded_by=user), file)
-        elif same.status == Status.FAILED:
-            queue_reading(same)
-        elif same == document.version and document.pending:
-            document.pending = None  # Back to the live bytes, so the version in between is not wanted.
-            document.save(update_fields=["pending"])
-        else:
-            return Upload(document, changed)
-    return Upload(document, True)
+    return Version(name=file_name(file.name or ""), sha256=_checksum(file), size=file.size, uploaded_by=user)
 
 
-def _file_name(file: File) -> str:
-    path = PureWindowsPath(clean_line(file.name or ""))
-    suffix = path.suffix[:20]
-    return (
-        path.name
-        if 0 < len(path.name) <= LONGEST_NAME
-        else (path.stem or "untitled")[: LONGEST_NAME - 20] + suffix
-    )
+def _take(document: Document, version: Version, file: File) -> bool:
+    """Whether the bytes change anything."""
+    same = next((v for v in (document.pending, document.version) if v and v.sha256 == version.sha256), None)
+    if same is None:
+        _add_version(document, version, file)
+    elif same.status == Status.FAILED:
+        queue_reading(same)
+    elif same == document.version and document.pending:
+        document.pending = None  # Back to the live bytes, so the version in between is not wanted.
+        document.save(update_fields=["pending"])
+    else:
+        return False
+    return True
 
 
 def _checksum(file: File) -> str:
@@ -88,7 +109,8 @@ def _existing(collection: Collection, key: str, sha256: str) -> Document | None:
     if key:
         return documents.filter(key=key).first()
     same_bytes = list(Version.objects.filter(sha256=sha256).values_list("id", flat=True))
-    return documents.filter(Q(version__in=same_bytes) | Q(pending__in=same_bytes)).first()
+    documents = documents.filter(Q(version__in=same_bytes) | Q(pending__in=same_bytes))
+    return documents.order_by(F("trashed_at").desc(nulls_first=True), "created_at").first()
 
 
 def _add_version(document: Document, version: Version, file: File) -> None:
@@ -100,4 +122,6 @@ def _add_version(document: Document, version: Version, file: File) -> None:
     else:
         document.version, document.name = version, version.name
     document.save(update_fields=["version", "pending", "name"])
+    action = "added" if version.number == 1 else "replaced"
+    audit.record(version.uploaded_by, action, document, f"Version {version.number}: {version.name}")
     queue_reading(version)

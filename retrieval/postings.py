@@ -22,6 +22,7 @@ _READ = """
         FROM (
             SELECT chunk_set_id, occurrences FROM ingestion_posting
             WHERE term = keys.term AND (%(everything)s OR chunk_set_id = ANY(%(sets)s::bigint[]))
+                AND chunk_set_id <> ALL(%(excluded)s::bigint[])
             ORDER BY chunk_set_id DESC LIMIT %(limit)s
         ) AS newest
     ) AS found (sizes, occurrences) WHERE sizes IS NOT NULL
@@ -68,6 +69,7 @@ def read_postings(scope: Scope, terms: Iterable[str], chunk_sets: list[int] | No
         arguments: dict[str, Any] = {
             "everything": sets is None,
             "sets": array_text(sets or []),
+            "excluded": array_text(scope.extent.excluded),
             "limit": DOCUMENTS_PER_TERM,
         }
         cursor.execute(_READ, arguments | {"keys": array_text(terms_by_key)})

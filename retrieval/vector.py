@@ -23,6 +23,7 @@ _NEAREST = """
     SELECT chunk_set_id, position, vector{cast} <#> %(vector)s::halfvec FROM ingestion_embedding
     WHERE embedder_id = %(embedder)s AND collection_id = ANY(%(collections)s::uuid[])
         AND (%(everything)s OR chunk_set_id = ANY(%(sets)s::bigint[]))
+        AND chunk_set_id <> ALL(%(excluded)s::bigint[])
     ORDER BY 3 LIMIT %(count)s
 """
 _OF_CHUNKS = """
@@ -64,8 +65,13 @@ class VectorSearch:
         return self._fetch(_OF_CHUNKS, sets=sets, positions=positions)
 
     def _nearest(self, cast: str, count: int, sets: list[int] | None) -> dict[ChunkKey, float]:
-        statement = _NEAREST.format(cast=cast)
-        return self._fetch(statement, everything=sets is None, sets=array_text(sets or []), count=count)
+        return self._fetch(
+            _NEAREST.format(cast=cast),
+            everything=sets is None,
+            sets=array_text(sets or []),
+            excluded=array_text(self.scope.extent.excluded),
+            count=count,
+        )
 
     def _fetch(self, statement: str, **arguments: Any) -> dict[ChunkKey, float]:
         collections = [c.id for c in self.scope.collections if c.embedder_id == self.embedder.id]

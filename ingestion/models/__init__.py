@@ -1,17 +1,23 @@
+from ingestion.models.audit import AuditEntry
 from ingestion.models.collections import ChunkingRule, Collection, Membership
 from ingestion.models.content import Chunk, ChunkSet, Page, PageScan, StoredBlock
 from ingestion.models.documents import Document, Status, Version
 from ingestion.models.index import Abbreviation, Embedder, Embedding, Posting
+from ingestion.models.relations import Duplicate, Fingerprint, Link
 
 __all__ = [
     "Abbreviation",
+    "AuditEntry",
     "Chunk",
     "ChunkSet",
     "ChunkingRule",
     "Collection",
     "Document",
+    "Duplicate",
     "Embedder",
     "Embedding",
+    "Fingerprint",
+    "Link",
     "Membership",
     "Page",
     "PageScan",

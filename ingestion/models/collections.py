@@ -6,13 +6,16 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Lower
 
+LONGEST_COLLECTION_NAME = 200
+
 
 class Collection(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    name = models.CharField(max_length=200)
+    name = models.CharField(max_length=LONGEST_COLLECTION_NAME)
     # Deleting a person must not delete a team's documents.
     owner = models.ForeignKey(User, models.PROTECT, related_name="collections")
     created_at = models.DateTimeField(auto_now_add=True)
+    trashed_at = models.DateTimeField(null=True, editable=False)
     ocr_languages = ArrayField(
         models.CharField(max_length=3),
         verbose_name="languages of scans",
@@ -43,7 +46,11 @@ class Collection(models.Model):
     class Meta:
         ordering = [Lower("name"), "id"]
         # Names that were unique across owners would tell of other people's collections.
-        constraints = [models.UniqueConstraint(Lower("name"), "owner", name="collection_name_per_owner")]
+        constraints = [
+            models.UniqueConstraint(
+                Lower("name"), "owner", condition=models.Q(trashed_at=None), name="collection_name_per_owner"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name

@@ -8,6 +8,8 @@ from django.db import models
 
 from ingestion.models.collections import Collection
 
+WITHHELD = models.Q(trashed_at__isnull=False) | models.Q(excluded=True)  # From every search.
+
 
 class Status(models.TextChoices):
     QUEUED = "queued"
@@ -24,7 +26,16 @@ class Document(models.Model):
     key = models.CharField(
         max_length=500, blank=True, help_text="An upload with this key is the next version."
     )
+    origin = models.TextField(blank=True, help_text="The address or path that it came from.")
     created_at = models.DateTimeField(auto_now_add=True)
+    trashed_at = models.DateTimeField(null=True, editable=False)
+    excluded = models.BooleanField("excluded from search", default=False)
+
+    effective_from = models.DateField(null=True, blank=True)
+    effective_until = models.DateField(null=True, blank=True, help_text="The last day on which it applies.")
+    # When it is in force. `ingestion.in_force` derives them from those two and from its links.
+    first_day = models.DateField(null=True, editable=False)
+    last_day = models.DateField(null=True, editable=False)
 
     given = models.JSONField(default=dict, editable=False)  # Metadata from people.
     guessed = models.JSONField(default=dict, editable=False)  # Metadata from the file.
@@ -52,6 +63,12 @@ class Document(models.Model):
             models.Index(fields=["collection", "chunk_set"]),
             models.Index(fields=["date"]),
             GinIndex(fields=["facets"]),
+            # For the few documents that a question leaves out.
+            models.Index(fields=["collection"], condition=WITHHELD, name="withheld_documents"),
+            models.Index(
+                fields=["first_day"], condition=models.Q(first_day__isnull=False), name="first_days"
+            ),
+            models.Index(fields=["last_day"], condition=models.Q(last_day__isnull=False), name="last_days"),
         ]
 
     def __str__(self) -> str:
@@ -61,6 +78,10 @@ class Document(models.Model):
     def current(self) -> "Version":
         assert self.version
         return self.version
+
+    @property
+    def can_answer(self) -> bool:
+        return bool(self.chunk_set_id and not self.trashed_at and not self.excluded)
 
     @property
     def metadata(self) -> dict[str, Any]:
