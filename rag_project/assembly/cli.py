@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 
 import django
 from django.conf import settings
@@ -13,9 +13,13 @@ from django.core.management import execute_from_command_line, get_commands
 from django.db import connection
 
 from rag_project.assembly.schema import migrate
-from rag_project.foundation.errors import FootnoteError
+from rag_project.foundation.errors import FootnoteError, SetupError
+from rag_project.foundation.temporary_files import use_temporary_folder
 
 WITHOUT_DATABASE = {"read", "check"}
+# An export must be possible before an upgrade changes anything, and after one has failed.
+WITHOUT_MIGRATING = {"export"}
+DESPITE_DATABASE_FAULTS = {"doctor"}
 
 
 def main() -> None:
@@ -28,7 +32,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:
         django.setup()
-        with _database() if _needs_database(sys.argv[1:]) else nullcontext():
+        use_temporary_folder()
+        with _database(sys.argv[1]) if _needs_database(sys.argv[1:]) else nullcontext():
             execute_from_command_line()
     except FootnoteError as error:
         sys.exit(error.message)
@@ -42,11 +47,21 @@ def _needs_database(arguments: list[str]) -> bool:
 
 
 @contextmanager
-def _database() -> Iterator[None]:
-    with settings.EMBEDDED_DATABASE.running() if settings.EMBEDDED_DATABASE else nullcontext():
+def _database(command: str) -> Iterator[None]:
+    with ExitStack() as stack:
         try:
-            migrate()
-            yield
-        finally:
-            connection.close()
-            connection.close_pool()  # type: ignore[attr-defined]
+            if settings.EMBEDDED_DATABASE:
+                stack.enter_context(settings.EMBEDDED_DATABASE.running())
+            stack.callback(_disconnect)
+            if command not in WITHOUT_MIGRATING:
+                migrate()
+        except SetupError as error:
+            if command not in DESPITE_DATABASE_FAULTS:
+                raise
+            print(error.message, file=sys.stderr)
+        yield
+
+
+def _disconnect() -> None:
+    connection.close()
+    connection.close_pool()  # type: ignore[attr-defined]

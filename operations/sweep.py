@@ -1,0 +1,113 @@
+"""Removes what a crash has left behind, once it is too old to be work in progress."""
+
+import re
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.apps import apps
+from django.conf import settings
+from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import Exists, ForeignKey, OuterRef, QuerySet
+
+from ingestion.models import ChunkSet
+from operations.drafts import DRAFT_PREFIX
+from operations.stored_files import named_files
+from rag_project.foundation.alerts import clear_alert, raise_alert
+from rag_project.foundation.temporary_files import temporary_folder
+
+ORPHAN_SECONDS = 24 * 3600
+MOST_ORPHANS = 20  # A crash leaves one or two. More suggest a database from an older backup.
+ALERT = "sweep"
+_ORIGINAL = re.compile(r"[0-9a-f]{2}/[0-9a-f]{32}")  # Any other file is not Footnote's to remove.
+
+
+@dataclass(frozen=True)
+class Unclaimed:
+    """The originals that no row names."""
+
+    paths: list[Path]
+    doubt: str  # Why the database may not be this folder's. Empty if it seems to be.
+
+
+def sweep() -> None:
+    unclaimed = unclaimed_originals()
+    if unclaimed.doubt:
+        raise_alert(ALERT, f"Orphans are not being removed. {unclaimed.doubt} Run the doctor command.")
+        return
+    remove_originals(unclaimed.paths)
+    remove(old_temporary_files())
+    for rows in orphaned_index_rows():
+        rows.delete()
+
+
+def unclaimed_originals() -> Unclaimed:
+    # The folder is listed first, so a row that commits meanwhile still claims its file.
+    stored = dict(_originals())
+    claimed = {name for name, _ in named_files(apps.get_models())}
+    # No upload in progress can be older than the database.
+    born = MigrationRecorder.Migration.objects.earliest("applied").applied.timestamp()
+    cutoff = max(born, time.time() - ORPHAN_SECONDS)
+    orphans = {name: changed for name, changed in stored.items() if name not in claimed and changed < cutoff}
+    present = len(claimed & stored.keys())
+    doubt = ""
+    if any(changed < born for changed in orphans.values()):
+        doubt = "The data folder has originals from before this database was made."
+    elif orphans and present <= len(claimed) / 2:
+        doubt = "The database is empty, or half or more of its originals are not in the data folder."
+    elif len(orphans) > min(present, MOST_ORPHANS):
+        doubt = "The data folder has more unknown originals than a crash would leave."
+    return Unclaimed([settings.MEDIA_ROOT / name for name in orphans], doubt)
+
+
+def _originals() -> Iterator[tuple[str, float]]:
+    for path in settings.MEDIA_ROOT.glob("*/*"):
+        if _ORIGINAL.fullmatch(name := f"{path.parent.name}/{path.name}"):
+            yield name, _changed_at(path)
+
+
+def old_temporary_files() -> list[Path]:
+    """A folder is as young as the youngest thing in it."""
+    cutoff = time.time() - ORPHAN_SECONDS
+    candidates = [*temporary_folder().glob("*"), *settings.MEDIA_ROOT.glob(f"*/{DRAFT_PREFIX}*")]
+    return [path for path in candidates if max(map(_changed_at, _with_contents(path))) < cutoff]
+
+
+def _with_contents(path: Path) -> Iterator[Path]:
+    yield path
+    if not path.is_symlink():
+        with suppress(FileNotFoundError):
+            yield from path.rglob("*")
+
+
+def _changed_at(path: Path) -> float:
+    try:
+        return path.lstat().st_mtime
+    except FileNotFoundError:
+        return time.time()  # Its process has just removed it.
+
+
+def orphaned_index_rows() -> Iterator[QuerySet]:
+    """Such rows commit together with their chunk set, so one without it is an orphan at any age."""
+    for model in apps.get_models():
+        for key in model._meta.local_fields:
+            if isinstance(key, ForeignKey) and key.related_model is ChunkSet and not key.db_constraint:
+                owner = ChunkSet.objects.filter(id=OuterRef(key.attname))
+                yield model._base_manager.filter(~Exists(owner), **{f"{key.attname}__isnull": False})
+
+
+def remove_originals(paths: list[Path]) -> None:
+    remove(paths)
+    clear_alert(ALERT)
+
+
+def remove(paths: list[Path]) -> None:
+    for path in paths:
+        with suppress(FileNotFoundError):
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
