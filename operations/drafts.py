@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -20,5 +20,15 @@ def drafting(path: Path) -> Iterator[IO[bytes]]:
             file.flush()
             os.fsync(descriptor)
         Path(draft).replace(path)
+        _sync_folder(path.parent)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # Not every network file system can.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

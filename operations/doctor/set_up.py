@@ -11,19 +11,18 @@ from pathlib import Path
 from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
-from procrastinate.contrib.django.models import ProcrastinateWorker
 
 from ingestion import jobs
 from ingestion.models import Collection, Embedder
 from ingestion.ocr import tesseract
 from ingestion.ocr.languages import packs_for, rapidocr_reads
 from operations.doctor.findings import Finding, State
+from operations.heartbeats import any_worker_is_running
 from rag_project.foundation.errors import FootnoteError
 from rag_project.foundation.inference.runtime import LocalModel
 from rag_project.foundation.inference.spec import Role
 from rag_project.foundation.inference.store import compiled_folder, is_compiled
 from rag_project.foundation.llm.prompt import Prompt
-from rag_project.foundation.workers import STALLED_SECONDS
 
 LEAST_FREE_BYTES = 500 * 2**20
 LONGEST_WAIT_FOR_WORKER = datetime.timedelta(minutes=10)  # Long enough for a restart.
@@ -108,12 +107,11 @@ def check_ocr() -> Iterator[Finding]:
 
 
 def check_worker() -> Iterator[Finding]:
-    now, remedy = timezone.now(), "Start serve or worker."
-    recently = now - datetime.timedelta(seconds=STALLED_SECONDS)
+    remedy = "Start serve or worker."
     waiting = jobs.waiting(jobs.READING, jobs.EMBEDDING)
-    if ProcrastinateWorker.objects.filter(last_heartbeat__gt=recently).exists():
+    if any_worker_is_running():
         yield Finding(State.OK, "worker", f"It is running. Jobs in hand or waiting: {waiting.count()}.")
-    elif waiting.filter(procrastinateevent__at__lt=now - LONGEST_WAIT_FOR_WORKER).exists():
+    elif waiting.filter(procrastinateevent__at__lt=timezone.now() - LONGEST_WAIT_FOR_WORKER).exists():
         yield Finding(State.FAULT, "worker", "None is running, and documents are waiting for one.", remedy)
     else:
         yield Finding(State.NOTE, "worker", "None is running.", remedy)

@@ -1,13 +1,17 @@
 import io
 import shutil
+import subprocess
+import tempfile
 from collections import namedtuple
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from benchmarks.product import MANAGE, default_environment
 from ingestion.deleting import delete_document
 from ingestion.models import Chunk, Collection, Embedding, Posting, Version
 from operations import doctor
@@ -81,10 +85,11 @@ def test_work_in_progress_is_no_fault(collection, without_models):
     assert doctor.faults() == []
 
 
-def test_failed_files_foreign_text_and_much_repeated_words_are_no_fault(add):
+def test_failed_files_foreign_text_and_much_repeated_words_are_no_fault(add, collection):
+    collection.chunking_rules.create(size=512, overlap=0)
     add("en.txt", "\n\n".join(f"Clause {n}. {ENGLISH}" for n in range(20)))
     add("de.txt", GERMAN)
-    add("echo.txt", "x " * 300)
+    assert add("echo.txt", "go " * 300).chunk_set.chunk_count == 1
     assert add("broken.pdf", b"%PDF-1.7 cut off").current.status == "failed"
     assert faults_of(index.check()) == []
 
@@ -199,7 +204,17 @@ def test_the_llm_server_is_called(llm):
     assert "RAG_LLM_API_KEY" in faults_of(set_up.check_llm())[0].remedy
 
 
-def test_an_old_pgvector_is_a_fault(db):
+def test_the_command_reports_a_database_that_is_down():
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        environment = default_environment(Path(folder)) | {
+            "DATABASE_URL": f"postgres://a@{quote(folder, '')}/b"
+        }
+        result = subprocess.run([*MANAGE, "doctor"], env=environment, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "fault    database" in result.stdout and "ok       data folder" in result.stdout
+
+
+def test_an_old_pgvector_is_a_fault():
     assert database._pgvector((0, 8, 1)).is_fault
 
 

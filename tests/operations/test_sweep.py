@@ -1,5 +1,6 @@
 import datetime
 import os
+import tempfile
 import time
 import uuid
 from pathlib import Path
@@ -12,7 +13,7 @@ from ingestion.models import Posting, Version
 from operations.doctor import orphans
 from operations.sweep import MOST_ORPHANS, sweep
 from rag_project.foundation.alerts.models import Alert
-from rag_project.foundation.temporary_files import temporary_folder
+from rag_project.foundation.temporary_files import temporary_folder, use_temporary_folder
 from tests.library import queue
 
 DATABASE_DAYS = 30
@@ -75,6 +76,15 @@ def test_old_temporary_files_go_unless_something_in_their_folder_is_new(tmp_path
     sweep()
     assert all(path.exists() for path in kept)
     assert not any(path.exists() for path in [*old, folder / "link"])
+
+
+def test_temporary_files_are_made_where_the_sweep_looks(settings, monkeypatch):
+    monkeypatch.setenv("TMPDIR", "/tmp")
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    with tempfile.TemporaryDirectory() as folder:
+        settings.DATA_DIR = Path(folder)
+        use_temporary_folder()
+        assert Path(tempfile.mkdtemp()).parent == Path(os.environ["TMPDIR"]) == temporary_folder()
 
 
 def test_postings_without_a_chunk_set_go(add):
