@@ -47,6 +47,7 @@ class Answer(models.Model):
     question = models.TextField()
     collections = ArrayField(models.UUIDField(), default=list)  # As asked for. Empty for all.
     filters = models.JSONField(default=dict)
+    as_of = models.DateField(null=True)  # The day asked about. Null for the day on which it was asked.
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)
 
     status = models.CharField(max_length=10, choices=AnswerStatus, default=AnswerStatus.WORKING)

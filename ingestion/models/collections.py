@@ -40,6 +40,8 @@ class Collection(models.Model):
     # Those of its chunks, so that a question is stemmed as they were.
     languages = ArrayField(models.CharField(max_length=3), default=list, editable=False)
     embedder = models.ForeignKey("Embedder", models.PROTECT, null=True, editable=False, related_name="+")
+    # By an administrator, and so it follows no setting.
+    embedder_is_chosen = models.BooleanField(default=False, editable=False)
     # Takes over once every chunk has its vector.
     next_embedder = models.ForeignKey("Embedder", models.PROTECT, null=True, editable=False, related_name="+")
 

@@ -1,3 +1,4 @@
+import datetime
 import uuid
 from typing import Any
 
@@ -5,6 +6,7 @@ from django.contrib.auth.models import User
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
+from django.utils import timezone
 
 from ingestion.models.collections import Collection
 
@@ -84,6 +86,13 @@ class Document(models.Model):
         return bool(self.chunk_set_id and not self.trashed_at and not self.excluded)
 
     @property
+    def in_force(self) -> bool:
+        return self.in_force_on(timezone.localdate())
+
+    def in_force_on(self, day: datetime.date) -> bool:
+        return (self.first_day or day) <= day <= (self.last_day or day)
+
+    @property
     def metadata(self) -> dict[str, Any]:
         return self.guessed | self.given
 
@@ -122,3 +131,7 @@ class Version(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name}, version {self.number}"
+
+    @property
+    def outdated(self) -> bool:
+        return self.id not in (self.document.version_id, self.document.pending_id)

@@ -50,11 +50,12 @@ class Duplicate(models.Model):
         SAME_BYTES = "same_bytes", "The same file"
         NEAR_COPY = "near_copy", "Near copies"
         SAME_MEANING = "same_meaning", "The same meaning"
+        NEW_EDITION = "new_edition", "Editions, by their names"
 
     newer = models.ForeignKey(Document, models.CASCADE, related_name="+", db_index=False)
     older = models.ForeignKey(Document, models.CASCADE, related_name="+")
     level = models.CharField(max_length=20, choices=Level)
-    similarity = models.FloatField()
+    similarity = models.FloatField(null=True)  # Null where only the names were compared.
     decided = models.BooleanField(default=False)
 
     class Meta:
