@@ -40,6 +40,11 @@ class Case(pydantic.BaseModel):
         return not (self.answers or self.evidence)
 
     @property
+    def first_answer(self) -> str:
+        first = self.answers[0] if self.answers else ""
+        return first if isinstance(first, str) else " and ".join(first)
+
+    @property
     def document_ids(self) -> set[UUID]:
         return {place.document_id for place in self.evidence} | ({self.within} if self.within else set())
 

@@ -11,6 +11,10 @@ class InvalidQuestions(InvalidRequest):
     code = "invalid_questions"
 
 
+class UnknownDocument(InvalidQuestions):
+    code = "unknown_document"
+
+
 class NoQuestions(FootnoteError):
     code = "no_questions"
     status = 409

@@ -115,7 +115,7 @@ class Run(models.Model):
 
 class Loss(models.TextChoices):
     READING = "reading", "No chunk holds the evidence. Check how its document was read."
-    FILTER = "filter", "The question’s filters, or a redaction in progress, leave its document out."
+    FILTER = "filter", "Its document was not searched: it is filtered out, excluded or not in force."
     SHORTLIST = "shortlist", "Keyword and vector search ranked it too low for the reranker to read it."
     RERANK = "rerank", "It was on the shortlist, and others were put ahead of it."
 

@@ -15,6 +15,7 @@ from evaluation.cases import Case, asker_of, case_of, with_evidence
 from evaluation.errors import NoQuestions, RunInterrupted
 from evaluation.figures import figures_of
 from evaluation.models import GoldenQuestion, Result, ResultSource, Run, RunStatus
+from evaluation.searching import ideas_without
 from evaluation.trials import Trial, try_case
 from ingestion import jobs
 from ingestion.access import documents_for
@@ -23,7 +24,7 @@ from rag_project.foundation.api import storable
 from rag_project.foundation.errors import FootnoteError, InternalError
 from rag_project.foundation.llm import client
 from rag_project.foundation.privacy import detection
-from retrieval.ideas import ALL_IDEAS, Idea
+from retrieval.ideas import Idea
 
 LONGEST_LABEL = 200
 
@@ -92,7 +93,7 @@ def fail(run: Run, error: FootnoteError) -> None:
 def _execute(run: Run, cases: Sequence[Case], on_progress: Callable[[], object]) -> None:
     if not cases:
         raise NoQuestions
-    user, ideas = asker_of(run.collection), frozenset(i for i in ALL_IDEAS if i not in run.without)
+    user, ideas = asker_of(run.collection), ideas_without(run.without)
     run.results.all().delete()
     setup = _setup(user, run.collection)
     _update(run, status=RunStatus.RUNNING, error="", question_count=len(cases), done_count=0, setup=setup)

@@ -11,7 +11,7 @@ from evaluation.errors import FAULTS_OF_ONE_CALL
 from evaluation.models import Loss
 from evaluation.scoring import DEPTH, TOP, holds_any
 from ingestion.models import Collection, Document
-from retrieval.ideas import Idea
+from retrieval.ideas import ALL_IDEAS, Idea
 from retrieval.lookup import passages_of
 from retrieval.passages import Passage
 from retrieval.scope import Scope
@@ -28,6 +28,15 @@ class Searched(pydantic.BaseModel):
     lost_in: Loss | None = None  # For a miss.
     stage_ranks: dict[str, int] = {}  # For a miss: the evidence's best rank in each stage that had it.
     error: str = ""
+
+    @property
+    def stages(self) -> list[tuple[str, int]]:
+        """In the order of the search, which the database does not keep."""
+        return [(stage, self.stage_ranks[stage]) for stage in STAGES if stage in self.stage_ranks]
+
+
+def ideas_without(names: Sequence[str]) -> frozenset[Idea]:
+    return frozenset(idea for idea in ALL_IDEAS if idea not in names)
 
 
 def cold_search(

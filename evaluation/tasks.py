@@ -1,0 +1,27 @@
+"""The background jobs. Each is a thin call to a plain function."""
+
+from evaluation import runs, schedules
+from evaluation.models import Run, RunStatus
+from ingestion.jobs import UPKEEP
+from rag_project.foundation.errors import FootnoteError
+from rag_project.foundation.workers import job, periodic
+
+
+def _run_failed(error: FootnoteError, run_id: str) -> None:
+    for run in Run.objects.filter(id=run_id).exclude(status=RunStatus.DONE):
+        runs.fail(run, error)
+        schedules.report_failure(run, error)
+
+
+@job(on_failure=_run_failed)
+def execute_run(run_id: str) -> None:
+    for run in Run.objects.filter(id=run_id):
+        if run.status != RunStatus.DONE:
+            runs.execute(run, runs.stored_cases(run.collection))
+        schedules.watch(run)
+
+
+@periodic("17 * * * *", UPKEEP)
+def keep_schedules() -> None:
+    schedules.tidy_up()
+    schedules.queue_due_runs()
