@@ -1,6 +1,7 @@
 """A golden question as people write it: in a file, in the API or in a form."""
 
 import re
+import unicodedata
 from typing import Annotated, Any
 
 import pydantic
@@ -28,7 +29,7 @@ def _as_text(value: Any) -> Any:
 def _comparable(text: str) -> str:
     if not bare(text):
         raise ValueError("it has no letter or digit, so it cannot be compared")
-    return re.sub(r"\s+", " ", text, flags=re.ASCII)
+    return re.sub(r"\s+", " ", unicodedata.normalize("NFC", text), flags=re.ASCII)
 
 
 def _blank_as_none(value: Any) -> Any:

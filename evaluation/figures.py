@@ -85,8 +85,9 @@ def _claims(replies: list[Reply]) -> Figures:
 def _latency(measured: Iterable[float | None]) -> Figures:
     if not (seconds := sorted(one for one in measured if one is not None)):
         return {}
-    p95 = seconds[int(0.95 * (len(seconds) - 1))]
-    return {"p50_s": round(statistics.median(seconds), 3), "p95_s": round(p95, 3)}
+    median = statistics.median(seconds)
+    p95 = max(seconds[int(0.95 * (len(seconds) - 1))], median)  # Of two times, that place has the shorter.
+    return {"p50_s": round(median, 3), "p95_s": round(p95, 3)}
 
 
 def _share(part: float, whole: int) -> float:

@@ -22,8 +22,8 @@ MOST_QUESTIONS = 20_000
 MOST_FAULTS = 10
 EXAMPLE = '{"question": "…", "answers": ["…"], "evidence": [{"document": "handbook.pdf", "page": 3}]}'
 
-# Blank lines, comments, and what is left of a JSON array that holds the objects.
-_BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]\ufeff\x1a]+|(?:#|//).*)*")
+# Blank lines, comments, Markdown's fences, and what is left of a JSON array that holds the objects.
+_BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]\ufeff\x1a]+|(?:#|//|```).*)*")
 _ALIASES = {"answer": "answers", "query": "question", "quote": "text"}
 # Numbers stay as they are spelled, and a tab that was typed into a string is no fault.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)

@@ -61,5 +61,5 @@ class RunOut(Schema):
 
 
 def question_out(question: GoldenQuestion) -> QuestionOut:
-    own = {"id": question.id, "collection": question.collection_id, "note": question.note}
+    own: dict[str, Any] = {"id": question.id, "collection": question.collection_id, "note": question.note}
     return QuestionOut(**dict(case_of(question)), **own, approved=question.approved)

@@ -101,7 +101,8 @@ def _search(figures: Figures) -> Column:
 
 
 def _answers(figures: Figures) -> Column:
-    column, groups = {}, figures.get("groups", {})
+    column: Column = {}
+    groups = figures.get("groups", {})
     for name in sorted(groups, key=lambda name: (name not in ("answerable", "unanswerable"), name)):
         group = groups[name]
         impossible = {Outcome.RIGHT} if name == "unanswerable" else set()

@@ -35,6 +35,7 @@ def test_a_file_reads_the_same_however_it_was_saved(read):
         *(clean.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
         *(clean.replace("\n", ending).encode() for ending in ("\r\n", "\r", "\n\n  \n", ",\n")),
         f"# Checked in May\n{clean.strip()}".encode(),
+        f"```jsonl\n{clean}```".encode(),
         json.dumps(questions, indent=2).encode(),
     ]
     expected = read(clean.encode()).cases
@@ -49,7 +50,7 @@ def test_fields_are_taken_as_people_type_them(read):
     [case] = read(jsonl(typed)).cases
     assert (case.question, case.answers, case.within, case.kind) == ("How many?", ["27.5"], None, "easy")
     assert list(map(str, case.evidence)) == ["handbook.pdf, page 2"]
-    assert read(jsonl(BY_PAGE | {"answers": [".", "two"]})).cases[0].answers == ["two"]
+    assert read(jsonl(BY_PAGE | {"answers": [".", "cafe\u0301"]})).cases[0].answers == ["café"]
 
 
 def test_each_fault_is_named_with_its_line(read):
