@@ -16,11 +16,11 @@ _LONGEST_VALUE = 2**30
 
 def read(path: Path) -> Reading:
     reading = Reading([])
-    _parse(decode(path.read_bytes()), reading.notes).append_to(reading)
+    parse(decode(path.read_bytes()), reading.notes).append_to(reading)
     return reading
 
 
-def _parse(text: str, notes: list[str]) -> Sheet:
+def parse(text: str, notes: list[str]) -> Sheet:
     declared = _DECLARED_DELIMITER.match(text)
     delimiter = declared[1] if declared else best_delimiter(text)
     text = text[declared.end() if declared else 0 :]

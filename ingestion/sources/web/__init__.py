@@ -1,0 +1,1 @@
+"""Web pages, sites and sitemaps."""
