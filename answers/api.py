@@ -24,7 +24,9 @@ router = Router(tags=["Answers"])
 @router.post("/ask", response=AnswerOut)
 def ask(request: ApiRequest, body: AskIn) -> AnswerOut | StreamingHttpResponse:
     """An answer whose quotes code has checked, or NOT FOUND. With `stream`, the events of that answer."""
-    question = asking.Question(body.question, body.collections or (), body.filters, body.conversation)
+    question = asking.Question(
+        body.question, body.collections or (), body.filters, body.conversation, body.as_of
+    )
     if body.stream:
         return event_stream(_events(request, asking.start_asking(request.auth, question), after=-1))
     return answer_out(present(request.auth, asking.ask(request.auth, question)), request.build_absolute_uri)

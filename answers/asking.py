@@ -1,5 +1,6 @@
 """Where every question comes in: from the portal, the API and the command line."""
 
+import datetime
 import logging
 import threading
 from collections.abc import Sequence
@@ -34,6 +35,7 @@ class Question:
     collections: Sequence[UUID] = ()  # Empty for all that the asker may read.
     filters: Filters | None = None
     conversation: UUID | None = None  # Without one, a new conversation starts.
+    as_of: datetime.date | None = None  # Asks what was in force then, and not today.
 
 
 def ask(user: User, question: Question) -> Answer:
@@ -59,11 +61,12 @@ def _accept(user: User, question: Question) -> Inquiry:
     text = storable(question.text)
     if not 0 < len(text) <= LONGEST_QUESTION:
         raise InvalidRequest(f"Write a question of 1 to {LONGEST_QUESTION:,} characters.")
-    scope = scope_for(user, question.collections, question.filters)
+    scope = scope_for(user, question.collections, question.filters, question.as_of)
     with transaction.atomic():
         answer = Answer.objects.create(
             conversation=_conversation(user, question.conversation, text),
             question=text,
+            as_of=question.as_of,
             collections=list(question.collections),
             filters=question.filters.model_dump(mode="json", exclude_defaults=True)
             if question.filters

@@ -11,6 +11,8 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 def as_markdown(answer: ShownAnswer, site: str) -> str:
     """`site` is the address that links start with, such as `request.build_absolute_uri("/")`."""
     blocks = [f"**{_plain(answer.question)}**"]
+    if answer.as_of:
+        blocks.append(f"As of {answer.as_of}.")
     if answer.status == AnswerStatus.NOT_FOUND:
         blocks.append(NOT_FOUND)
     elif answer.one_claim_a_line:
@@ -28,9 +30,9 @@ def _claim(claim: ShownClaim) -> str:
 
 
 def _citation(citation: ShownCitation, site: str) -> str:
-    cell = f" ({_plain(citation.cell)})" if citation.cell else ""
+    asides = "".join(f" ({_plain(aside)})" for aside in (citation.cell, *citation.remarks) if aside)
     link = f"[{_plain(citation.source)}]({site}{citation.url})"
-    return f"\\[{citation.number}\\] {link}: “{_plain(citation.quote)}”{cell}"
+    return f"\\[{citation.number}\\] {link}: “{_plain(citation.quote)}”{asides}"
 
 
 def _plain(text: str) -> str:

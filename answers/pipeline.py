@@ -1,6 +1,7 @@
 """From a question to its stored answer. Each kind of question either answers it or leaves it to the next."""
 
 from answers.inquiry import Inquiry
+from answers.kinds.amendments import add_amendments
 from answers.kinds.comparisons import compare
 from answers.kinds.disagreements import add_disagreement
 from answers.kinds.follow_ups import spell_out
@@ -15,14 +16,20 @@ def write_answer(inquiry: Inquiry) -> None:
     try:
         if inquiry.follows_up:
             spell_out(inquiry)
-        if not (summarise(inquiry) or compare(inquiry)):
-            results = inquiry.search(inquiry.question)
-            if not (compute_over_table(inquiry, results) or give_procedure(inquiry, results)):
-                _state_facts(inquiry, results)
+        if not summarise(inquiry):
+            _answer(inquiry)
+            add_amendments(inquiry)
     finally:
         if inquiry.chat:
             inquiry.writer.add_usage(inquiry.chat.usage)
     inquiry.writer.finish()
+
+
+def _answer(inquiry: Inquiry) -> None:
+    if not compare(inquiry):
+        results = inquiry.search(inquiry.question)
+        if not (compute_over_table(inquiry, results) or give_procedure(inquiry, results)):
+            _state_facts(inquiry, results)
 
 
 def _state_facts(inquiry: Inquiry, results: Results) -> None:

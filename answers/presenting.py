@@ -6,6 +6,7 @@ from itertools import groupby
 from uuid import UUID
 
 from django.contrib.auth.models import User
+from django.utils import timezone
 
 from answers.gate.verdicts import Reason
 from answers.liveness import end_if_abandoned
@@ -19,9 +20,11 @@ from answers.shown import (
     ShownClaim,
     ShownPassage,
 )
+from answers.standing import Standing, standing_of
 from ingestion.access import chunk_sets_for
+from ingestion.links import links_of
 from ingestion.locations import source_url
-from ingestion.models import Version
+from ingestion.models import Link, Version
 
 Readable = Mapping[int, Version]  # By chunk set.
 
@@ -40,8 +43,9 @@ def present_all(user: User, answers: Iterable[Answer]) -> list[ShownAnswer]:
     linked = {citation.chunk_set_id for rows in citations.values() for citation in rows}
     linked |= {passage.chunk_set_id for rows in passages.values() for passage in rows}
     readable = _readable(user, linked.union(*borrowed.values()))
+    links = list(links_of({version.document_id for version in readable.values()}))
     return [
-        _answer(stored[id], citations[id], passages[id], borrowed[id] <= readable.keys(), readable)
+        _answer(stored[id], citations[id], passages[id], borrowed[id] <= readable.keys(), readable, links)
         for id in ids
         if id in stored
     ]
@@ -73,8 +77,9 @@ def _answer(
     passages: list[StoredPassage],
     rewrite_readable: bool,
     readable: Readable,
+    links: list[Link],
 ) -> ShownAnswer:
-    claims = _claims(answer, citations, readable)
+    claims = _claims(answer, citations, readable, links)
     passages = [passage for passage in passages if passage.chunk_set_id in readable]
     source_removed = len(claims) < answer.claim_count
     rewritten = answer.rewrite.text if hasattr(answer, "rewrite") and rewrite_readable else ""
@@ -84,6 +89,7 @@ def _answer(
         conversation=answer.conversation_id,
         question=answer.question,
         asked_at=answer.created_at,
+        as_of=answer.as_of,
         status=AnswerStatus(answer.status),
         kind=AnswerKind(answer.kind),
         claims=claims,
@@ -96,12 +102,17 @@ def _answer(
     )
 
 
-def _claims(answer: Answer, citations: list[Citation], readable: Readable) -> list[ShownClaim]:
-    claims = []
+def _claims(
+    answer: Answer, citations: list[Citation], readable: Readable, links: list[Link]
+) -> list[ShownClaim]:
+    claims, day = [], answer.as_of or timezone.localdate()
     for claim, group in groupby(citations, lambda citation: citation.claim):
         own = list(group)
         if all(citation.chunk_set_id in readable for citation in own):
-            shown = [_citation(citation, readable[citation.chunk_set_id]) for citation in own]
+            quoted = [(citation, readable[citation.chunk_set_id]) for citation in own]
+            shown = [
+                _citation(c, version, standing_of(version.document, links, day)) for c, version in quoted
+            ]
             side_by_side = answer.kind in (AnswerKind.COMPARISON, AnswerKind.DISAGREEMENT)
             attribution = _attribution(shown) if side_by_side else ""
             claims.append(
@@ -114,7 +125,7 @@ def _attribution(citations: list[ShownCitation]) -> str:
     return "; ".join(dict.fromkeys(f"{c.document}, {c.date}" if c.date else c.document for c in citations))
 
 
-def _citation(citation: Citation, version: Version) -> ShownCitation:
+def _citation(citation: Citation, version: Version, standing: Standing) -> ShownCitation:
     return ShownCitation(
         number=citation.number,
         chunk_id=citation.chunk_id,
@@ -124,7 +135,8 @@ def _citation(citation: Citation, version: Version) -> ShownCitation:
         document=version.name,
         date=version.document.date,
         sha256=version.sha256,
-        outdated=version.document.version_id != version.id,
+        outdated=version.outdated,
+        **vars(standing),
         page=citation.page,
         location=citation.location,
         start=citation.start,

@@ -13,7 +13,7 @@ from answers.feedback import LONGEST_COMMENT
 from answers.models import AnswerKind, AnswerStatus
 from answers.shown import ShownAnswer, ShownCitation, ShownClaim, ShownPassage
 from rag_project.foundation.api import Body, Text
-from retrieval.filters import Filters
+from retrieval.filters import AsOf, Filters
 from retrieval.query import LONGEST_QUESTION
 from retrieval.schemas import PassageOut
 
@@ -25,6 +25,7 @@ class AskIn(Body):
     question: Annotated[Text, Field(min_length=1, max_length=LONGEST_QUESTION)]
     collections: list[UUID] | None = Field(None, description="All that you may read, if left out.")
     filters: Filters | None = None
+    as_of: AsOf = None
     conversation: UUID | None = Field(None, description="From an earlier answer, to ask a follow-up.")
     stream: bool | None = Field(False, description="Reply with server-sent events.")
 
@@ -37,6 +38,11 @@ class FeedbackIn(Body):
 class FeedbackOut(Schema):
     helpful: bool
     comment: str
+
+
+class RelatedOut(Schema):
+    document_id: UUID
+    document: str
 
 
 class CitationOut(Schema):
@@ -56,6 +62,10 @@ class CitationOut(Schema):
     doubtful_words: list[str] = Field(description="Those that OCR found hard to read.")
     read_by_model: bool
     outdated: bool = Field(description="The document has a newer version by now.")
+    in_force: bool = Field(description="On the answer's `as_of`, or else today.")
+    superseded_by: list[RelatedOut]
+    amended_by: list[RelatedOut]
+    amends: list[RelatedOut]
 
 
 class ClaimOut(Schema):
@@ -93,6 +103,7 @@ class AnswerOut(Schema):
     id: UUID
     conversation: UUID
     question: str
+    as_of: datetime.date | None
     status: AnswerStatus
     kind: AnswerKind
     answer: str = Field(description="Plain text with [1] markers, or exactly NOT FOUND.")

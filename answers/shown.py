@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from answers.models import AnswerKind, AnswerStatus, Feedback
+from answers.standing import Related
 
 NOT_FOUND = "NOT FOUND"
 SOURCE_REMOVED = "A source of this answer was removed, or is no longer shared with you."
@@ -23,6 +24,10 @@ class ShownCitation:
     date: datetime.date | None
     sha256: str  # Of the version that was quoted.
     outdated: bool  # The document has a newer version by now.
+    in_force: bool  # These four are as of the day asked about, or else of today.
+    superseded_by: list[Related]
+    amended_by: list[Related]
+    amends: list[Related]
     page: int | None
     location: str  # Such as "page 3" or "sheet Stock, row 12". May be empty.
     start: int  # Offsets in the document's Markdown.
@@ -39,6 +44,16 @@ class ShownCitation:
     def cell(self) -> str:
         """Such as "Revenue · 2024 · in millions". Empty outside tables."""
         return " · ".join(filter(None, [self.row_label, self.column, self.unit]))
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a reader should know about the document before relying on the quote."""
+        related = {"Superseded by": self.superseded_by, "Amended by": self.amended_by, "Amends": self.amends}
+        return [
+            *["A newer version exists"] * self.outdated,
+            *["Not in force"] * (not self.in_force and not self.superseded_by),
+            *(f"{verb} {other.document}" for verb, others in related.items() for other in others),
+        ]
 
     @property
     def source(self) -> str:
@@ -113,6 +128,7 @@ class ShownAnswer:
     conversation: UUID
     question: str
     asked_at: datetime.datetime
+    as_of: datetime.date | None
     status: AnswerStatus
     kind: AnswerKind
     claims: list[ShownClaim]  # A failed answer keeps those that passed before it failed.

@@ -1,12 +1,14 @@
-"""Who sees what. Every look-up of a collection or a document starts here."""
+"""Who sees what. Every look-up of a collection or a document starts here, and none finds the trash."""
 
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
+from ingestion import audit
 from ingestion.errors import NotRead
-from ingestion.models import ChunkSet, Collection, Document, Membership
+from ingestion.models import AuditEntry, ChunkSet, Collection, Document, Membership, Version
 from rag_project.foundation.errors import Forbidden, InvalidRequest, NotFound
 
 
@@ -37,6 +39,48 @@ def chunk_sets_for(user: User) -> QuerySet[ChunkSet]:
     return ChunkSet.objects.filter(readable & (safe | editable), version__document__trashed_at=None)
 
 
+def trashed_documents_for(user: User) -> QuerySet[Document]:
+    """For editors. Those of a trashed collection come back, or go, with it."""
+    editable = collections_for(user, editing=True).order_by()
+    return Document.objects.filter(collection__in=editable, trashed_at__isnull=False).order_by(
+        "-trashed_at", "id"
+    )
+
+
+def trashed_collections_for(user: User) -> QuerySet[Collection]:
+    trashed = Collection.objects.filter(trashed_at__isnull=False).order_by("-trashed_at", "id")
+    return trashed if user.is_superuser else trashed.filter(owner=user)
+
+
+def trashed_document_for(user: User, document_id: UUID) -> Document:
+    document = trashed_documents_for(user).filter(id=document_id).first()
+    if document is None:
+        raise NotFound("There is no such document in your trash.")
+    return document
+
+
+def trashed_collection_for(user: User, collection_id: UUID) -> Collection:
+    collection = trashed_collections_for(user).filter(id=collection_id).first()
+    if collection is None:
+        raise NotFound("There is no such collection in your trash.")
+    return collection
+
+
+def audit_entries_for(user: User) -> QuerySet[AuditEntry]:
+    """All of them for a superuser, and for an owner those of their collections."""
+    if user.is_superuser:
+        return AuditEntry.objects.all()
+    return AuditEntry.objects.filter(collection_id__in=user.collections.filter(trashed_at=None).values("id"))
+
+
+def note_reading(user: User, collection_ids: Iterable[UUID]) -> None:
+    """Call wherever a collection's content is opened: a superuser's look into another's is audited."""
+    if user.is_superuser:
+        audit.record_reading(
+            user, Collection.objects.filter(~_shared_with(user), id__in=list(collection_ids))
+        )
+
+
 def can_edit(user: User, collection: Collection) -> bool:
     return collections_for(user, editing=True).filter(id=collection.id).exists()
 
@@ -56,6 +100,14 @@ def collection_for(user: User, collection_id: UUID, editing: bool = False) -> Co
         raise NotFound("There is no such collection, or it is not shared with you.")
     if editing and not can_edit(user, collection):
         raise Forbidden
+    note_reading(user, [collection.id])
+    return collection
+
+
+def managed_collection_for(user: User, collection_id: UUID) -> Collection:
+    collection = collection_for(user, collection_id)
+    if not can_manage(user, collection):
+        raise Forbidden("Only the owner of a collection can share it, change its settings or delete it.")
     return collection
 
 
@@ -78,7 +130,15 @@ def document_for(user: User, document_id: UUID, editing: bool = False) -> Docume
         raise NotFound("There is no such document, or it is not shared with you.")
     if editing and not can_edit(user, document.collection):
         raise Forbidden
+    note_reading(user, [document.collection_id])
     return document
+
+
+def version_of(document: Document, number: int) -> Version:
+    version = document.versions.filter(number=number).first()
+    if version is None:
+        raise NotFound(f"This document has no version {number}.")
+    return version
 
 
 def chunk_set_for(user: User, chunk_set_id: int) -> ChunkSet:
@@ -87,6 +147,7 @@ def chunk_set_for(user: User, chunk_set_id: int) -> ChunkSet:
     )
     if chunk_set is None:
         raise NotFound("This source was removed, or it is not shared with you.")
+    note_reading(user, [chunk_set.version.document.collection_id])
     return chunk_set
 
 

@@ -59,7 +59,7 @@ def restore_collection(collection: Collection, user: User | None = None) -> None
 @transaction.atomic
 def delete_document(document: Document, user: User | None = None) -> None:
     documents = Document.objects.filter(id=document.id)
-    for locked in documents.select_for_update():
+    for locked in documents.select_for_update():  # Jobs take this lock before they write.
         audit.record(user, "deleted", locked)
         in_force.detach(locked)
         _delete(documents)
@@ -68,7 +68,7 @@ def delete_document(document: Document, user: User | None = None) -> None:
 @transaction.atomic
 def delete_collection(collection: Collection, user: User | None = None) -> None:
     documents = Document.objects.filter(collection=collection.id)
-    # The documents are locked before their collection, as in every job.
+    # Jobs take the same locks, in the same order, before they write. So none leaves rows behind.
     list(documents.select_for_update().values_list("id"))
     for locked in Collection.objects.select_for_update().filter(id=collection.id):
         audit.record(user, "deleted", locked, f"Documents: {documents.count()}")
@@ -77,8 +77,6 @@ def delete_collection(collection: Collection, user: User | None = None) -> None:
 
 
 def _delete(documents: QuerySet[Document]) -> None:
-    # Jobs take the same lock before they write, so none leaves rows behind.
-    list(documents.select_for_update().values_list("id"))
     for name in Version.objects.filter(document__in=documents).values_list("file", flat=True):
         transaction.on_commit(partial(default_storage.delete, name))
     documents.delete()

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from ingestion import audit
 from ingestion.access import can_download
 from ingestion.models import Version
 from ingestion.originals import original_path
@@ -20,6 +21,7 @@ def original_response(user: User, version: Version) -> StreamingHttpResponse:
     if not can_download(user, version.document.collection):
         raise Forbidden("This collection is redacted, so only its editors get the original files.")
     path = original_path(version)
+    audit.record(user, "downloaded", version.document, f"Version {version.number}")
     headers = {
         "Content-Disposition": content_disposition_header(True, version.name),
         "Content-Length": path.stat().st_size,

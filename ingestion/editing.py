@@ -1,6 +1,7 @@
 """Changes to collections and documents, each with the work that must follow it."""
 
 import datetime
+from collections.abc import Iterable
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -47,6 +48,12 @@ def lock_document(document: Document) -> None:
         raise NotFound("This document has been deleted.") from error
 
 
+def lock_documents(documents: Iterable[Document]) -> None:
+    """Always in one order, so that two callers cannot wait for each other."""
+    for document in sorted(documents, key=lambda document: document.id):
+        lock_document(document)
+
+
 @transaction.atomic
 def rename_document(document: Document, name: str, key: str, origin: str) -> None:
     """For a file that has moved at its source. Nothing is read again."""
@@ -56,9 +63,47 @@ def rename_document(document: Document, name: str, key: str, origin: str) -> Non
     old_name = document.name
     document.name, document.key, document.origin = file_name(name), key, origin
     # Publishing takes the name from the version, and a download does too.
-    document.versions.filter(id__in=[document.version_id, document.pending_id]).update(name=document.name)
+    newest = filter(None, [document.version_id, document.pending_id])
+    document.versions.filter(id__in=list(newest)).update(name=document.name)
     apply_metadata(document)
     audit.record(None, "renamed", document, f"Was {old_name}")
+
+
+@transaction.atomic
+def set_excluded(document: Document, excluded: bool, user: User) -> None:
+    """An excluded document is never searched. It can still be opened, also from old answers."""
+    lock_document(document)
+    if document.excluded != excluded:
+        document.excluded = excluded
+        document.save(update_fields=["excluded"])
+        in_force.update_days(document.collection_id, [document.id])
+        audit.record(user, "excluded" if excluded else "included", document)
+
+
+def check_effective_dates(first: datetime.date | None, last: datetime.date | None) -> None:
+    if first and last and first > last:
+        raise InvalidRequest("The document would end before it takes effect. Swap the two dates.")
+
+
+@transaction.atomic
+def set_effective_dates(
+    document: Document, first: datetime.date | None, last: datetime.date | None, user: User
+) -> None:
+    check_effective_dates(first, last)
+    lock_document(document)
+    if (first, last) != (document.effective_from, document.effective_until):
+        document.effective_from, document.effective_until = first, last
+        document.save(update_fields=["effective_from", "effective_until"])
+        in_force.update_days(document.collection_id, [document.id])
+        audit.record(
+            user, "changed", document, f"Effective from {first or 'any day'} until {last or 'any day'}"
+        )
+
+
+@transaction.atomic
+def read_again(document: Document, user: User) -> None:
+    queue_reading(document.pending or document.current)
+    audit.record(user, "reread", document)
 
 
 def file_name(path: str) -> str:
@@ -131,7 +176,7 @@ def suggested_doc_type(document: Document) -> str:
     """The type, of those its collection uses, that the document mentions first. Filters ignore it."""
     if document.given.get("doc_type") or not document.chunk_set:
         return ""
-    typed = document.collection.documents.filter(given__has_key="doc_type")
+    typed = document.collection.documents.filter(given__has_key="doc_type", trashed_at=None)
     language = document.metadata.get("language", "")
     text = f"{document.name.replace('_', ' ')} {document.title} {document.chunk_set.opening}"
     mentions = terms_of(text, language)

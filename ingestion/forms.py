@@ -6,14 +6,16 @@ from typing import Any
 import pydantic
 from django import forms
 from django.contrib.auth.models import Group, User
+from django.db import transaction
 from django.db.models.functions import Lower
 
+from ingestion.editing import check_effective_dates, set_effective_dates, set_excluded
 from ingestion.metadata import Metadata
-from ingestion.models import ChunkingRule, Collection, Membership
-from rag_project.foundation.accounts.users import COMMAND_LINE
+from ingestion.models import ChunkingRule, Collection, Document, Membership
+from ingestion.sharing import possible_members, share
+from rag_project.foundation.errors import InvalidRequest
 
-# Changing one of these changes what is indexed.
-READING_SETTINGS = {"redact", "write_context"}
+DATE_PICKER = forms.DateInput({"type": "date"}, "%Y-%m-%d")
 
 
 class CollectionForm(forms.ModelForm):
@@ -31,7 +33,7 @@ class CollectionForm(forms.ModelForm):
         """Django skips the model's own constraint where the owner is not a field of the form."""
         super().clean()
         owner = self.cleaned_data.get("owner", self.instance.owner_id)
-        others = Collection.objects.filter(owner=owner).exclude(id=self.instance.id)
+        others = Collection.objects.filter(owner=owner, trashed_at=None).exclude(id=self.instance.id)
         if others.filter(name__iexact=self.cleaned_data.get("name", "")).exists():
             self.add_error("name", "Its owner already has a collection of this name. Choose another.")
 
@@ -69,9 +71,7 @@ class SharingForm(forms.Form):
     def __init__(self, collection: Collection, data: Any = None) -> None:
         super().__init__(data)
         self.collection = collection
-        people = User.objects.filter(is_active=True).exclude(
-            username__in=[COMMAND_LINE, collection.owner.username]
-        )
+        people = possible_members(collection)
         self.fields["member"].choices = [  # type: ignore[attr-defined]
             ("", "Choose…"),
             (
@@ -81,11 +81,10 @@ class SharingForm(forms.Form):
             ("People", [(f"user:{user.pk}", user.username) for user in people.order_by(Lower("username"))]),
         ]
 
-    def save(self) -> Membership:
+    def save(self, user: User) -> Membership:
         kind, number = self.cleaned_data["member"].split(":")
-        member: dict[str, Any] = {f"{kind}_id": int(number)}
-        role = {"role": self.cleaned_data["role"]}
-        return self.collection.memberships.update_or_create(**member, defaults=role)[0]
+        member = Group.objects.get(pk=number) if kind == "group" else User.objects.get(pk=number)
+        return share(self.collection, member, self.cleaned_data["role"], user)
 
 
 class MetadataForm(forms.Form):
@@ -95,7 +94,7 @@ class MetadataForm(forms.Form):
     author = forms.CharField(required=False)
     doc_type = forms.CharField(required=False, label="Document type")
     department = forms.CharField(required=False)
-    date = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    date = forms.DateField(required=False, widget=DATE_PICKER)
     language = forms.CharField(required=False, max_length=3, help_text="A two-letter code, such as de.")
     source = forms.CharField(required=False)
     tags = forms.CharField(required=False, help_text="With commas between them.")
@@ -152,3 +151,32 @@ class UploadForm(MetadataForm):
     """These apply to many files at once, which share no title."""
 
     title = author = None  # type: ignore[assignment]
+
+
+class InForceForm(forms.Form):
+    effective_from = forms.DateField(
+        required=False, widget=DATE_PICKER, help_text="The first day on which it applies."
+    )
+    effective_until = forms.DateField(
+        required=False, widget=DATE_PICKER, help_text="The last day on which it applies."
+    )
+    excluded = forms.BooleanField(
+        label="Exclude from search",
+        required=False,
+        help_text="No question uses it, but it can still be opened.",
+    )
+
+    def clean(self) -> None:
+        try:
+            check_effective_dates(
+                self.cleaned_data.get("effective_from"), self.cleaned_data.get("effective_until")
+            )
+        except InvalidRequest as error:
+            raise forms.ValidationError(error.message) from error
+
+    @transaction.atomic
+    def apply_to(self, document: Document, user: User) -> None:
+        set_effective_dates(
+            document, self.cleaned_data["effective_from"], self.cleaned_data["effective_until"], user
+        )
+        set_excluded(document, self.cleaned_data["excluded"], user)

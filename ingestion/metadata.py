@@ -1,6 +1,7 @@
 """A document's metadata, and the facets that filters match it by."""
 
 import datetime
+import json
 from typing import Annotated, Any
 
 import pydantic
@@ -62,6 +63,14 @@ def parse_metadata(text: str) -> Metadata:
             f"The metadata is not valid ({faults}). It is a JSON object with any of "
             f"{', '.join(Metadata.model_fields)}; your own keys go inside “fields”."
         ) from error
+
+
+def added_to(given: dict[str, Any], more: Metadata) -> dict[str, Any]:
+    """Tags and a team's own keys join those that are there. Any other value replaces the old one."""
+    added = more.as_json()
+    tags = list(dict.fromkeys([*given.get("tags", []), *more.tags]))
+    fields = given.get("fields", {}) | more.fields
+    return parse_metadata(json.dumps(given | added | {"tags": tags, "fields": fields})).as_json()
 
 
 def facet(name: str, value: str) -> str:

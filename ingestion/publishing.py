@@ -40,7 +40,7 @@ def publish(
     _write_content(chunk_set, reading, blackouts or {})
     _write_index(chunk_set, document, prepared)
     if document.chunk_set_id:
-        _retire(document.chunk_set_id)
+        retire(document.chunk_set_id)
     if document.pending_id == version.id:
         document.version, document.pending, document.name = version, None, version.name
     document.chunk_set, document.guessed = chunk_set, _guesses(reading, prepared)
@@ -52,7 +52,7 @@ def publish(
         error_message="",
         page_count=len(reading.pages) or None,
     )
-    _note_languages(document.collection_id, set(prepared.piece_languages))
+    note_languages(document.collection_id, set(prepared.piece_languages))
     backfill.start(document, chunk_set)
 
 
@@ -127,7 +127,7 @@ def _chunk_rows(chunk_set: ChunkSet, prepared: Prepared) -> Iterator[tuple[Any, 
     )
 
 
-def _retire(old_id: int) -> None:
+def retire(old_id: int) -> None:
     """The old set keeps its blocks and pages for citations. Its vectors wait for the backfill to reuse them."""
     for model in (Posting, Chunk, Abbreviation):
         model.objects.filter(chunk_set=old_id).delete()
@@ -144,7 +144,7 @@ def _guesses(reading: Reading, prepared: Prepared) -> dict[str, str]:
     return {name: value[:500] for name, value in guesses.items() if value}
 
 
-def _note_languages(collection_id: uuid.UUID, languages: set[str]) -> None:
+def note_languages(collection_id: uuid.UUID, languages: set[str]) -> None:
     collections = Collection.objects.filter(id=collection_id).exclude(languages__contains=list(languages))
     for collection in collections.select_for_update(no_key=True):
         collection.languages = sorted({*collection.languages, *languages})

@@ -1,9 +1,13 @@
 """Puts versions in the queue for reading."""
 
+from typing import Any
+
 from django.db import transaction
 
 from ingestion import jobs
 from ingestion.models import Collection, Status, Version
+
+Chunking = list[dict[str, Any]]  # The fields of each of a collection's rules.
 
 
 @transaction.atomic
@@ -20,3 +24,7 @@ def reread_collection(collection: Collection) -> None:
     live = collection.documents.filter(chunk_set__isnull=False)
     for version in Version.objects.filter(id__in=live.values("version")):
         queue_reading(version)
+
+
+def chunking_of(collection: Collection) -> Chunking:
+    return [*map(dict, collection.chunking_rules.order_by("doc_type").values("doc_type", "size", "overlap"))]

@@ -1,11 +1,15 @@
 """Collections and documents as the API shows them."""
 
+import datetime
 from typing import Any
 from uuid import UUID
 
 from ninja import Schema
+from pydantic import Field
 
+from ingestion.metadata import IsoDate
 from ingestion.models import Document, Status, Version
+from ingestion.moving import MOST_AT_ONCE
 from rag_project.foundation.api import Body, Text
 
 
@@ -16,6 +20,21 @@ class CollectionIn(Body):
 class CollectionOut(Schema):
     id: UUID
     name: str
+
+
+class TrashedCollectionOut(CollectionOut):
+    trashed_at: datetime.datetime
+
+
+class DocumentChanges(Body):
+    excluded: bool = Field(False, description="From every search.")
+    effective_from: IsoDate | None = None
+    effective_until: IsoDate | None = Field(None, description="The last day on which it applies.")
+
+
+class MoveIn(Body):
+    documents: list[UUID] = Field(min_length=1, max_length=MOST_AT_ONCE)
+    collection: UUID
 
 
 class ErrorOut(Schema):
@@ -44,6 +63,12 @@ class DocumentOut(Schema):
     error: ErrorOut | None
     warnings: list[str]
     pending: PendingOut | None
+    origin: str | None
+    excluded: bool
+    effective_from: datetime.date | None
+    effective_until: datetime.date | None
+    in_force: bool = Field(description="Today, by its dates and by what supersedes it.")
+    trashed_at: datetime.datetime | None
 
 
 def document_out(document: Document) -> DocumentOut:
@@ -60,4 +85,31 @@ def document_out(document: Document) -> DocumentOut:
         error=_error(version),
         warnings=version.warnings,
         pending=PendingOut(status=Status(pending.status), error=_error(pending)) if pending else None,
+        origin=document.origin or None,
+        excluded=document.excluded,
+        effective_from=document.effective_from,
+        effective_until=document.effective_until,
+        in_force=document.in_force,
+        trashed_at=document.trashed_at,
     )
+
+
+class VersionOut(Schema):
+    number: int
+    name: str
+    sha256: str
+    size: int
+    uploaded_by: str | None
+    created_at: datetime.datetime
+    live: bool = Field(description="This is the one that answers.")
+    error: ErrorOut | None
+
+
+def version_out(version: Version) -> VersionOut:
+    document = version.document
+    derived = {
+        "uploaded_by": version.uploaded_by and version.uploaded_by.username,
+        "live": bool(document.chunk_set_id) and document.version_id == version.id,
+        "error": _error(version),
+    }
+    return VersionOut.model_validate(vars(version) | derived)

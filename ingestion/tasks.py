@@ -1,6 +1,6 @@
 """The background jobs. Each is a thin call to a plain function."""
 
-from ingestion import pipeline, review
+from ingestion import corpus_tasks, pipeline, review  # noqa: F401 - the first registers its jobs
 from ingestion.index import backfill, hnsw
 from ingestion.models import ChunkSet, Embedder
 from rag_project.foundation.errors import FootnoteError

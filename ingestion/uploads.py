@@ -115,13 +115,22 @@ def _existing(collection: Collection, key: str, sha256: str) -> Document | None:
 
 def _add_version(document: Document, version: Version, file: File) -> None:
     version.document = document
-    version.number = 1 + (document.versions.aggregate(last=Max("number"))["last"] or 0)
+    version.number = last_number(document) + 1
     version.file.save(version.name, file)
+    line_up(document, version, version.uploaded_by)
+
+
+def last_number(document: Document) -> int:
+    return document.versions.aggregate(last=Max("number"))["last"] or 0
+
+
+def line_up(document: Document, version: Version, user: User | None) -> None:
+    """Makes it the locked document's newest version. One that answers goes on doing so until this is read."""
     if document.chunk_set_id:
         document.pending = version
     else:
         document.version, document.name = version, version.name
     document.save(update_fields=["version", "pending", "name"])
     action = "added" if version.number == 1 else "replaced"
-    audit.record(version.uploaded_by, action, document, f"Version {version.number}: {version.name}")
+    audit.record(user, action, document, f"Version {version.number}: {version.name}")
     queue_reading(version)

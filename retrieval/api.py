@@ -17,7 +17,8 @@ router = Router(tags=["Search"])
 @router.post("/search", response=SearchOut)
 def search_passages(request: ApiRequest, body: SearchIn) -> SearchOut:
     """Passages, best first."""
-    results = search(scope_for(request.auth, body.collections or (), body.filters), body.query, body.limit)
+    scope = scope_for(request.auth, body.collections or (), body.filters, body.as_of)
+    results = search(scope, body.query, body.limit)
     passages = [passage_out(request, passage) for passage in results.passages]
     return SearchOut(passages=passages, notice=results.notice or None)
 

@@ -1,11 +1,14 @@
 """What a question can be limited to."""
 
+from typing import Annotated
 from uuid import UUID
 
 import pydantic
 from pydantic import Field
 
 from ingestion.metadata import IsoDate, Label, Labels
+
+AsOf = Annotated[IsoDate | None, Field(description="Use what is in force on this day. Today, if left out.")]
 
 
 class Filters(pydantic.BaseModel, extra="forbid"):

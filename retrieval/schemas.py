@@ -9,7 +9,7 @@ from pydantic import Field
 
 from ingestion.locations import source_url
 from rag_project.foundation.api import Body, Text
-from retrieval.filters import Filters
+from retrieval.filters import AsOf, Filters
 from retrieval.passages import Passage
 from retrieval.query import LONGEST_QUESTION
 
@@ -18,6 +18,7 @@ class SearchIn(Body):
     query: Annotated[Text, Field(min_length=1, max_length=LONGEST_QUESTION)]
     collections: list[UUID] | None = Field(None, description="All that you may read, if left out.")
     filters: Filters | None = None
+    as_of: AsOf = None
     limit: int = Field(10, ge=1, le=100)
 
 

@@ -11,8 +11,9 @@ from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import Count, Max, Min, Q, QuerySet
 from django.utils import timezone
 
-from ingestion.access import collections_for
+from ingestion.access import collections_for, note_reading
 from ingestion.in_force import out_of_force
+from ingestion.links import amendments_of
 from ingestion.metadata import FACET_NAMES, facet, field_facet
 from ingestion.models import ChunkSet, Collection, Document
 from ingestion.models.documents import WITHHELD
@@ -38,7 +39,8 @@ class Extent:
 class Scope:
     collections: list[Collection]
     condition: Q  # On documents.
-    day: datetime.date | None = None  # Only what is in force then. None for any time.
+    day: datetime.date | None = None  # The day asked about. None for today.
+    chosen: Sequence[UUID] = ()  # Documents that the asker picked, as opposed to their amendments.
 
     @property
     def documents(self) -> QuerySet[Document]:
@@ -50,7 +52,10 @@ class Scope:
 
     @property
     def _left_out(self) -> Q:
-        return WITHHELD | out_of_force(self.day) if self.day else WITHHELD
+        if self.day:
+            return WITHHELD | out_of_force(self.day)
+        # Whoever picks a document means that one, even if it has been superseded.
+        return WITHHELD | (out_of_force(timezone.localdate()) & ~Q(id__in=self.chosen))
 
     @property
     def llm_allowed(self) -> bool:
@@ -62,6 +67,11 @@ class Scope:
 
     def only(self, document_ids: Iterable[UUID]) -> "Scope":
         return replace(self, condition=self.condition & Q(id__in=list(document_ids)))
+
+    def amendments_of(self, document_ids: Iterable[UUID]) -> "Scope":
+        """Whatever the filters say: they chose the documents, and an amendment is a part of its document."""
+        condition = Q(id__in=amendments_of(document_ids)) & _is_redacted_where_due(self.collections)
+        return Scope(self.collections, condition, self.day)
 
     @cached_property
     def extent(self) -> Extent:
@@ -75,23 +85,20 @@ class Scope:
         mean_length = terms / max(chunks, 1)
         if len(sample) < MOST_COUNTED:
             return Extent(ids, len(ids), chunks, mean_length, (min(ids, default=0), max(ids, default=0)))
-        whole = self.documents.aggregate(
-            count=Count("chunk_set"), first=Min("chunk_set"), last=Max("chunk_set")
-        )
-        estimate = chunks * whole["count"] // len(sample)
-        extent = Extent(None, whole["count"], estimate, mean_length, (whole["first"], whole["last"]))
+        whole = self._whole_extent()
+        return replace(whole, chunks=chunks * whole.documents // len(sample), mean_length=mean_length)
+
+    def _whole_extent(self) -> Extent:
+        """Unfiltered, it names only what is left out. Indexes give both that and the count."""
+        counted = self.documents if self.condition else self._published
+        whole = counted.aggregate(count=Count("chunk_set"), first=Min("chunk_set"), last=Max("chunk_set"))
+        extent = Extent(None, whole["count"], 0, 0, (whole["first"], whole["last"]))
         if self.condition:
-            return replace(extent, chunk_sets=_chunk_set_ids(self.documents))
-        return replace(extent, excluded=self._excluded())
-
-    def _excluded(self) -> list[int]:
-        """Past readings too: their vectors stay until those of the live one are done."""
-        left_out = self._published.filter(self._left_out)
-        return list(ChunkSet.objects.filter(version__document__in=left_out).values_list("id", flat=True))
-
-
-def _chunk_set_ids(documents: QuerySet[Document]) -> list[int]:
-    return documents.aggregate(ids=ArrayAgg("chunk_set"))["ids"] or []
+            return replace(extent, chunk_sets=counted.aggregate(ids=ArrayAgg("chunk_set"))["ids"] or [])
+        # Past readings too: their vectors stay until those of the live one are done.
+        left_out = ChunkSet.objects.filter(version__document__in=self._published.filter(self._left_out))
+        owners = dict(left_out.values_list("id", "version__document"))
+        return replace(extent, documents=extent.documents - len({*owners.values()}), excluded=list(owners))
 
 
 def scope_for(
@@ -100,16 +107,23 @@ def scope_for(
     filters: Filters | None = None,
     as_of: datetime.date | None = None,
 ) -> Scope:
-    """With no ids, every collection that the user may read."""
+    """With no ids, every collection that the user may read. It holds what is in force on `as_of`, or today."""
     visible = collections_for(user).select_related("embedder")
     collections = list(visible.filter(id__in=collection_ids) if collection_ids else visible)
     if len(collections) < len(set(collection_ids)):
         raise NotFound("One of these collections does not exist, or it is not shared with you.")
-    condition = _condition(filters or Filters())
-    if redacted := [collection for collection in collections if collection.redact]:
-        # From the moment that redaction is switched on, what is not yet redacted stays out.
-        condition &= ~Q(collection__in=redacted) | Q(chunk_set__redacted=True)
-    return Scope(collections, condition, as_of or timezone.localdate())
+    note_reading(user, [collection.id for collection in collections])
+    filters = filters or Filters()
+    condition = _condition(filters)
+    if amendments := amendments_of(filters.documents):
+        condition |= Q(id__in=amendments)
+    return Scope(collections, condition & _is_redacted_where_due(collections), as_of, filters.documents)
+
+
+def _is_redacted_where_due(collections: list[Collection]) -> Q:
+    """From the moment that redaction is switched on, what is not yet redacted stays out."""
+    redacted = [collection for collection in collections if collection.redact]
+    return ~Q(collection__in=redacted) | Q(chunk_set__redacted=True) if redacted else Q()
 
 
 def _condition(filters: Filters) -> Q:

@@ -65,7 +65,9 @@ def _document_named(subject: set[str], found: Sequence[Passage]) -> int | None:
 
 def _document_at_hand(inquiry: Inquiry) -> int | None:
     """The only one in scope, or else the one that the last answer cited."""
-    documents = inquiry.scope.documents
+    scope = inquiry.scope
+    # A chosen document brings its amendments into the scope, but it is still the one that is meant.
+    documents = (scope.only(scope.chosen) if scope.chosen else scope).documents
     if inquiry.follows_up and (turns := history(inquiry)) and turns[-1].answer_sources:
         cited = documents.filter(chunk_set__in=turns[-1].answer_sources)
         documents = cited if cited.exists() else documents

@@ -15,7 +15,7 @@ from django.utils.text import capfirst
 from ingestion.access import documents_for
 from ingestion.metadata import FACET_NAMES, facets_of
 from rag_project.foundation.errors import InvalidRequest
-from retrieval.filters import Filters
+from retrieval.filters import AsOf, Filters
 
 MOST_VALUES = 100  # Of one facet, the most used first.
 _MOST_FACETS = 2000
@@ -25,12 +25,13 @@ _NAMES = {"doc_type": "document type"}
 
 
 class Limits(pydantic.BaseModel):
-    """What a question is limited to. An `Answer` has the same two fields."""
+    """What a question is limited to. An `Answer` has the same fields."""
 
     model_config = pydantic.ConfigDict(from_attributes=True)
 
     collections: list[UUID] = []
     filters: Filters
+    as_of: AsOf = None
 
     @property
     def facets(self) -> list[str]:
@@ -43,7 +44,7 @@ class Limits(pydantic.BaseModel):
         facets = [": ".join(_labels(facet, spellings)) for facet in self.facets]
         dates = [
             f"{word} {date}"
-            for word, date in (("From", filters.date_from), ("Until", filters.date_to))
+            for word, date in (("From", filters.date_from), ("Until", filters.date_to), ("As of", self.as_of))
             if date
         ]
         return list(dict.fromkeys(places + facets + dates))
@@ -63,8 +64,9 @@ def limits_from(controls: QueryDict) -> Limits:
             raise InvalidRequest("One of the filters is unknown. Reload the page, and choose them again.")
         group = filters["fields"] if name.startswith(_FIELD) else filters
         group.setdefault(name.removeprefix(_FIELD), []).append(value)
+    chosen = {"collections": controls.getlist("collection"), "as_of": controls.get("as_of") or None}
     try:
-        return Limits.model_validate({"collections": controls.getlist("collection"), "filters": filters})
+        return Limits.model_validate(chosen | {"filters": filters})
     except pydantic.ValidationError as error:
         fault = error.errors()[0]["msg"].removeprefix("Value error, ")
         raise InvalidRequest(f"Check the collections and filters: {fault}.") from error
@@ -72,7 +74,7 @@ def limits_from(controls: QueryDict) -> Limits:
 
 def facet_options(user: User, chosen: list[str]) -> dict[str, list[Option]]:
     """By the facet's name. What was chosen is offered even if no document has it now, so it can be seen."""
-    documents = documents_for(user).filter(chunk_set__isnull=False)
+    documents = documents_for(user).filter(chunk_set__isnull=False, excluded=False)
     unnested = documents.values(facet=Func(F("facets"), function="unnest", output_field=TextField()))
     existing = unnested.annotate(uses=Count("id")).order_by("-uses", "facet").values_list("facet", flat=True)
     # Facets are stored without letter case, so the spelling comes from the metadata itself.

@@ -64,7 +64,8 @@ def receipt(request: PortalRequest, answer_id: UUID) -> HttpResponse:
 
 
 def _start(request: PortalRequest, text: str, limits: Limits, conversation_id: UUID | None) -> HttpResponse:
-    answer = start_asking(request.user, Question(text, limits.collections, limits.filters, conversation_id))
+    question = Question(text, limits.collections, limits.filters, conversation_id, limits.as_of)
+    answer = start_asking(request.user, question)
     address = reverse("conversation", args=[answer.conversation_id])
     if not request.htmx:
         return redirect(address)

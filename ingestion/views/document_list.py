@@ -8,43 +8,44 @@ from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from ingestion.access import can_edit, can_manage, collection_for
+from ingestion.access import can_edit, can_manage, collection_for, trashed_documents_for
+from ingestion.duplicates.editions import offer_as_edition
+from ingestion.duplicates.reviewing import editions_among
 from ingestion.forms import UploadForm
-from ingestion.models import Status
+from ingestion.listing import PAGE_SIZE, STATES, named_like
 from ingestion.review import pages_to_review
 from ingestion.uploads import too_large, upload
 from rag_project.foundation.accounts.views import PortalRequest
 from rag_project.foundation.api import storable
 from rag_project.foundation.errors import InvalidRequest
 
-PAGE_SIZE = 50
-BUSY = [Status.QUEUED, Status.READING, Status.SEARCHABLE]
-_STATES = {
-    "busy": Q(version__status__in=BUSY) | Q(pending__status__in=BUSY),
-    "failed": Q(version__status=Status.FAILED) | Q(pending__status=Status.FAILED),
-}
-
 
 @login_required
 def show(request: PortalRequest, collection_id: UUID) -> HttpResponse:
     collection = collection_for(request.user, collection_id)
     search, state = storable(request.GET.get("q", "")), request.GET.get("state", "")
+    documents = collection.documents.filter(trashed_at=None)
     # Counted first: were the last file to finish after its row was read, polling would stop too soon.
-    counts = collection.documents.aggregate(
-        all=Count("id"), **{name: Count("id", filter=condition) for name, condition in _STATES.items()}
+    counts = documents.aggregate(
+        all=Count("id"), **{name: Count("id", filter=condition) for name, condition in STATES.items()}
     )
-    documents = collection.documents.filter(_STATES.get(state, Q()), *map(_mentioning, search.split()[:20]))
+    documents = documents.filter(STATES.get(state, Q()), named_like(search))
     documents = documents.select_related("version", "pending").order_by("-created_at", "-id")
+    page = Paginator(documents, PAGE_SIZE).get_page(request.GET.get("page"))
+    offers = editions_among(request.user, page)
     context = {
         "collection": collection,
-        "page": Paginator(documents, PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": page,
+        "rows": [(document, offers.get(document.id)) for document in page],
         "counts": counts,
         "search": search,
-        "state": state if state in _STATES else "",
+        "state": state if state in STATES else "",
         "can_edit": can_edit(request.user, collection),
         "to_review": pages_to_review(request.user).filter(version__document__collection=collection).count(),
+        "trashed": trashed_documents_for(request.user).filter(collection=collection).count(),
     }
     if request.htmx:
         return render(request, "ingestion/document_rows.html", context)
@@ -68,9 +69,9 @@ def add(request: PortalRequest, collection_id: UUID) -> HttpResponse:
         raise InvalidRequest(f"Check the details given for these files. {faults}")
     if not file:
         raise InvalidRequest("No file arrived. Choose one, and try again.")
-    changed = upload(collection, file, request.user, form.metadata).changed
+    started = timezone.now()
+    document, changed = upload(collection, file, request.user, form.metadata)
+    # In a large batch, names that differ only by a date are a series far more often than editions.
+    if document.created_at >= started and "batch" not in request.POST:
+        offer_as_edition(document)
     return HttpResponse(status=202 if changed else 204)
-
-
-def _mentioning(word: str) -> Q:
-    return Q(name__icontains=word) | Q(given__title__icontains=word) | Q(guessed__title__icontains=word)

@@ -10,19 +10,18 @@ from django.core.paginator import Paginator
 from django.db.models import Count, Sum
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from ingestion.access import can_download, can_edit, chunk_sets_for, document_for
 from ingestion.blocks import DOUBTFUL
-from ingestion.deleting import delete_document
 from ingestion.downloads import original_response
-from ingestion.editing import set_metadata, suggested_doc_type
+from ingestion.duplicates.reviewing import editions_among
+from ingestion.editing import read_again, set_metadata, suggested_doc_type
 from ingestion.forms import MetadataForm
+from ingestion.links import links_of
+from ingestion.listing import BUSY
 from ingestion.models import ChunkSet, Document, Status
-from ingestion.queueing import queue_reading
-from ingestion.views.document_list import BUSY
 from ingestion.views.sources import source_view
 from rag_project.foundation.accounts.views import PortalRequest
 
@@ -46,11 +45,13 @@ def show(request: PortalRequest, document_id: UUID) -> HttpResponse:
             return HttpResponseClientRefresh()
         return render(request, "ingestion/document_status.html", {"document": document, "busy": busy})
     context = _common(request.user, document)
-    context |= {"busy": busy, "details": _details(document)}
+    context |= {"busy": busy, "details": _details(document), "links": links_of([document.id])}
+    context["origin_is_link"] = document.origin.lower().startswith(("http://", "https://"))
     if chunk_set := context["chunk_set"]:
         context["source"] = source_view(request.user, chunk_set, outline_chunks=True)
     if context["can_edit"]:
         context["suggested_type"] = suggested_doc_type(document)
+        context["offer"] = editions_among(request.user, [document]).get(document.id)
     return render(request, "ingestion/document.html", context)
 
 
@@ -59,7 +60,7 @@ def edit(request: PortalRequest, document_id: UUID) -> HttpResponse:
     document = document_for(request.user, document_id, editing=True)
     form = MetadataForm(request.POST if request.method == "POST" else None, document.given, document.guessed)
     if form.is_valid():
-        set_metadata(document, form.metadata.as_json())
+        set_metadata(document, form.metadata.as_json(), request.user)
         messages.success(request, "Saved.")
         return redirect("document", document.id)
     if doc_type := request.GET.get("doc_type"):
@@ -90,24 +91,9 @@ def download(request: PortalRequest, document_id: UUID) -> HttpResponseBase:
 @require_POST
 def retry(request: PortalRequest, document_id: UUID) -> HttpResponse:
     document = document_for(request.user, document_id, editing=True)
-    queue_reading(document.pending or document.current)
+    read_again(document, request.user)
     messages.success(request, "The file is being read again.")
     return HttpResponseClientRefresh() if request.htmx else redirect("document", document.id)
-
-
-@login_required
-def delete(request: PortalRequest, document_id: UUID) -> HttpResponse:
-    document = document_for(request.user, document_id, editing=True)
-    if request.method == "POST":
-        delete_document(document)
-        messages.success(request, "The document was deleted.")
-        return redirect("collection", document.collection_id)
-    context = {
-        "name": document.name,
-        "consequence": "The file, its earlier versions and its text go, and so do its quotes in past answers.",
-        "back": reverse("document", args=[document.id]),
-    }
-    return render(request, "confirm_delete.html", context)
 
 
 def _common(user: User, document: Document) -> dict[str, Any]:

@@ -8,20 +8,25 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from ingestion import review
+from ingestion import audit, review
+from ingestion.access import note_reading
 from ingestion.blocks import DOUBTFUL
+from ingestion.duplicates.reviewing import duplicates_for
+from ingestion.listing import PAGE_SIZE
 from ingestion.models import PageScan
 from rag_project.foundation.accounts.views import PortalRequest
 from rag_project.foundation.api import storable
 from rag_project.foundation.errors import InvalidRequest, NotFound
 
-PAGE_SIZE = 50
-
 
 @login_required
 def queue(request: PortalRequest) -> HttpResponse:
     page = Paginator(_waiting(request.user), PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "ingestion/review_queue.html", {"page": page, "doubtful": DOUBTFUL})
+    return render(
+        request,
+        "ingestion/review_queue.html",
+        {"page": page, "doubtful": DOUBTFUL} | tab_counts(request.user),
+    )
 
 
 @login_required
@@ -30,20 +35,25 @@ def page(request: PortalRequest, scan_id: int) -> HttpResponse:
     scan = waiting.filter(id=scan_id).first()
     if scan is None:
         raise NotFound("This page needs no review any more, or it is not yours to edit.")
-    following = waiting.filter(id__gt=scan.id).first()
+    following, document = waiting.filter(id__gt=scan.id).first(), scan.version.document
+    note_reading(request.user, [document.collection_id])
     if request.method == "POST":
-        messages.success(
-            request, _decide(scan, request.POST.get("action", ""), storable(request.POST.get("text", "")))
-        )
+        outcome = _decide(scan, request.POST.get("action", ""), storable(request.POST.get("text", "")))
+        audit.record(request.user, "reviewed", document, outcome)
+        messages.success(request, outcome)
         return redirect("review_page", following.id) if following else redirect("review_queue")
     context = {
         "scan": scan,
-        "document": scan.version.document,
+        "document": document,
         "text": review.scan_text(scan),
         "following": following,
-        "model_can_read": review.model_can_read(scan.version.document.collection),
+        "model_can_read": review.model_can_read(document.collection),
     }
     return render(request, "ingestion/review_page.html", context)
+
+
+def tab_counts(user: User) -> dict[str, int]:
+    return {"page_count": _waiting(user).count(), "duplicate_count": duplicates_for(user).count()}
 
 
 def _waiting(user: User) -> QuerySet[PageScan]:

@@ -51,10 +51,6 @@ class Source:
         return chunk_marks(self.chunks) if self.outline_chunks else [self.quote]
 
     @property
-    def superseded(self) -> bool:
-        return self.chunk_set.version.document.version_id != self.chunk_set.version_id
-
-    @property
     def section(self) -> str:
         if self.quote == NO_QUOTE:
             return ""

@@ -26,6 +26,11 @@ def portal(portal_as, owner):
 
 
 @pytest.fixture
+def admin(portal_as):
+    return portal_as(User.objects.create_superuser("admin"))
+
+
+@pytest.fixture
 def member(collection):
     """`member(role)` is a new user with that role in the collection."""
 

@@ -7,10 +7,11 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from answers.models import Answer, Conversation, Feedback
-from ingestion.models import Collection, Document
+from ingestion.deleting import trash_document
+from ingestion.models import AuditEntry, Collection, Document
 from rag_project.foundation.accounts.keys import issue_key, user_with_key
 from rag_project.foundation.accounts.models import ApiKey
-from tests.library import run_jobs
+from tests.library import queue, run_jobs
 from tests.portal.pages import find, texts
 
 KEYS, DOCUMENTS, COLLECTIONS = (
@@ -21,11 +22,6 @@ KEYS, DOCUMENTS, COLLECTIONS = (
 NO_INLINES = {
     f"{name}-{count}_FORMS": 0 for name in ("memberships", "chunking_rules") for count in ("TOTAL", "INITIAL")
 }
-
-
-@pytest.fixture
-def admin(portal_as):
-    return portal_as(User.objects.create_superuser("admin"))
 
 
 @pytest.fixture
@@ -61,29 +57,43 @@ def test_metadata_is_checked_and_reaches_the_filters(admin, document):
 
 
 def test_a_new_chunking_rule_has_the_collection_read_again(admin, document, collection, stranger):
-    form = NO_INLINES | {"name": "Handbook", "owner": collection.owner_id}
+    form = NO_INLINES | {"name": "Handbook", "owner": collection.owner_id, "allow_llm": "on"}
     form |= {"chunking_rules-TOTAL_FORMS": 1, "chunking_rules-0-size": 64, "chunking_rules-0-overlap": 0}
     form |= {"memberships-TOTAL_FORMS": 1, "memberships-0-user": stranger.id, "memberships-0-role": "viewer"}
     assert admin.post(f"{COLLECTIONS}{collection.id}/change/", form).status_code == 302
     run_jobs()
     assert Document.objects.get().chunk_set_id != document.chunk_set_id
     assert collection.memberships.get().user == stranger
+    by_admin = AuditEntry.objects.filter(username="admin").values_list("action", "detail")
+    assert set(by_admin) == {("shared", "With stranger (viewer)"), ("changed", "chunking rules")}
 
 
 @pytest.mark.parametrize("in_bulk", [False, True])
 @pytest.mark.parametrize("listing", [DOCUMENTS, COLLECTIONS])
-def test_deleting_loads_no_chunks_to_confirm_and_removes_the_original(
+def test_deleting_goes_through_the_trash(
     admin, document, listing, in_bulk, django_capture_on_commit_callbacks
 ):
     original = document.version.file.name
     doomed = document.id if listing == DOCUMENTS else document.collection_id
-    address = listing if in_bulk else f"{listing}{doomed}/delete/"
-    form = {"action": "delete_selected", "_selected_action": doomed} if in_bulk else {}
+    trash, chosen = f"{listing}?trash=yes", {"_selected_action": doomed}
+
+    def put_in_the_trash():
+        if in_bulk:
+            admin.post(listing, chosen | {"action": "move_to_trash"})
+        else:
+            admin.post(f"{listing}{doomed}/delete/", {"post": "yes"})
+
     with CaptureQueriesContext(connection) as queries:
-        assert "Are you sure" in (admin.post(address, form) if in_bulk else admin.get(address)).text
+        assert "you can restore it" in admin.get(f"{listing}{doomed}/delete/").text
     assert not any("ingestion_chunk" in query["sql"] for query in queries)
+    put_in_the_trash()
+    assert str(doomed) not in admin.get(listing).text and str(doomed) in admin.get(trash).text
+    admin.post(trash, chosen | {"action": "restore"})
+    assert str(doomed) in admin.get(listing).text
+    put_in_the_trash()
+    assert "cannot be undone" in admin.post(trash, chosen | {"action": "delete_for_good"}).text
     with django_capture_on_commit_callbacks(execute=True):
-        admin.post(address, form | {"post": "yes"})
+        admin.post(trash, chosen | {"action": "delete_for_good", "post": "yes"})
     assert not Document.objects.exists() and not default_storage.exists(original)
 
 
@@ -103,7 +113,9 @@ def test_staff_see_nothing_that_is_not_shared_with_them(portal_as, clerk, docume
     issue_key(ApiKey(user=owner, name="Owner's bot"))
     for name in ("One", "Two"):
         Collection.objects.create(name=name, owner=clerk)
-    addresses = [KEYS, DOCUMENTS, COLLECTIONS, f"{KEYS}{ApiKey.objects.get().id}/change/"]
+    addresses = ["/admin/ingestion/auditentry/", f"{DOCUMENTS}?trash=yes", f"{COLLECTIONS}?trash=yes"]
+    trash_document(queue(document.collection, "merger-plan, draft.txt", "Draft."))
+    addresses += [KEYS, DOCUMENTS, COLLECTIONS, f"{KEYS}{ApiKey.objects.get().id}/change/"]
     for address in (f"{DOCUMENTS}{document.id}", f"{COLLECTIONS}{document.collection_id}"):
         addresses += [f"{address}/{view}/" for view in ("change", "history", "delete")]
     addresses.append("/admin/autocomplete/?app_label=ingestion&model_name=document&field_name=collection")
@@ -120,9 +132,9 @@ def test_staff_who_may_only_read_change_nothing(portal_as, clerk, document, coll
         assert item.name in page.text and not find(page, "//*[@name='_save']")
         assert client.post(f"{listing}{item.id}/change/", {"given_metadata": "{}"}).status_code == 403
         assert client.post(f"{listing}{item.id}/delete/", {"post": "yes"}).status_code == 403
-        bulk = {"action": "delete_selected", "_selected_action": item.id, "post": "yes"}
-        assert client.post(listing, bulk).status_code == 403
-    assert Document.objects.exists()
+        bulk = {"action": "move_to_trash", "_selected_action": item.id}
+        assert "Nothing was changed" in client.post(listing, bulk, follow=True).text
+    assert Document.objects.filter(trashed_at=None, collection__trashed_at=None).exists()
 
 
 def test_staff_cannot_make_themselves_more_powerful(portal_as, clerk, owner):

@@ -96,6 +96,10 @@ def test_an_owner_cannot_remove_a_member_of_another_collection(member, collectio
 
 def test_deleting_asks_first(portal, collection):
     address = f"/collections/{collection.id}/delete"
-    assert "cannot be undone" in portal.get(address).text and Collection.objects.exists()
+    assert "you can restore it" in portal.get(address).text and not Collection.objects.get().trashed_at
     portal.post(address)
+    assert portal.get(f"/collections/{collection.id}").status_code == 404
+    for_good = f"/trash/collections/{collection.id}/delete"
+    assert "cannot be undone" in portal.get(for_good).text and Collection.objects.exists()
+    portal.post(for_good)
     assert not Collection.objects.exists()

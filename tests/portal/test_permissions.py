@@ -11,10 +11,13 @@ from django.urls import reverse
 
 from answers.asking import Question, ask
 from ingestion.blocks import PageRecord, Word
-from ingestion.models import Collection, Document, PageScan
+from ingestion.deleting import trash_collection, trash_document
+from ingestion.links import link
+from ingestion.models import Collection, Document, Duplicate, PageScan
 from ingestion.ocr.scan import Scan
 from ingestion.ocr.storage import to_json
 from tests.files import typed_pdf
+from tests.library import queue
 from tests.portal.pages import HTMX, body
 
 SECRETS = [b"Zanzibar", b"merger-plan", b"Boardroom", b"Quokka", b"takeover"]
@@ -26,7 +29,13 @@ ALLOWED = {
     **dict.fromkeys(["collection", "document", "document_log", "download_document"], READERS),
     **dict.fromkeys(["source", "page_image", "download_source"], READERS),
     **dict.fromkeys(["upload", "edit_document", "retry_document", "delete_document", "review_page"], EDITORS),
-    **dict.fromkeys(["collection_settings", "sharing", "unshare", "delete_collection"], OWNER),
+    **dict.fromkeys(["duplicates", "trash"], EVERYONE),
+    **dict.fromkeys(["versions", "download_version"], READERS),
+    **dict.fromkeys(
+        ["in_force", "link", "unlink", "duplicate", "restore_document", "purge_document"], EDITORS
+    ),
+    **dict.fromkeys(["collection_settings", "sharing", "unshare", "delete_collection", "activity"], OWNER),
+    **dict.fromkeys(["restore_collection", "purge_collection"], OWNER),
     **dict.fromkeys(["conversation", "follow_up", "delete_conversation", "retry_answer"], OWNER),
     **dict.fromkeys(["answer_events", "answer_feedback", "answer_receipt"], OWNER),
 }
@@ -48,7 +57,15 @@ def addresses(add, owner, collection):
         version=document.version, number=1, data=to_json(scan), needs_review=True
     )
     answer = ask(owner, Question("Where will the new head office be after the takeover?"))
+    earlier, copy, trashed = (queue(collection, f"merger-plan {n}.txt", n) for n in "abc")
+    trash_document(trashed)
+    archive = Collection.objects.create(name="Boardroom archive", owner=owner)
+    trash_collection(archive)
     ids = {
+        "link_id": link(document, "amends", earlier, owner).id,
+        "duplicate_id": Duplicate.objects.create(newer=copy, older=document, level="new_edition").id,
+        "trashed_document_id": trashed.id,
+        "trashed_collection_id": archive.id,
         "collection_id": collection.id,
         "membership_id": collection.memberships.create(group=Group.objects.create(name="Board")).id,
         "document_id": document.id,
@@ -69,6 +86,7 @@ def visit(client, address):
     responses = [client.get(address), client.get(address, headers=HTMX)]
     seen = b"".join(map(body, responses))
     form = {"question": "Where will the new head office be?", "action": "save", "text": "Zanzibar"}
+    form["decision"] = "keep_both"
     with transaction.atomic():
         posted = client.post(
             address, form | {"file": SimpleUploadedFile("new.txt", b"New text.")}, follow=True
@@ -89,7 +107,9 @@ def test_each_person_reaches_only_what_their_role_allows(addresses, portal_as, o
         for name, address in addresses.items():
             statuses, seen = visit(client, address)
             everything += seen
-            if role in ALLOWED[name]:
+            if (role, name) == ("viewer", "versions"):
+                assert statuses == {200, 403}  # The list, but not the form on it.
+            elif role in ALLOWED[name]:
                 assert statuses <= {200, 202}, (role, name)
             else:
                 assert statuses in ([{404}] if role == "stranger" else [{403}, {404}]), (role, name)
@@ -101,7 +121,20 @@ def test_nothing_opens_without_signing_in(addresses):
     for address in addresses.values():
         for response in (Client().get(address), Client().post(address)):
             assert response.status_code == 302 and response.url.startswith("/sign-in?next="), address
-    assert Collection.objects.count() == Document.objects.count() == 1
+    assert (Collection.objects.count(), Document.objects.filter(trashed_at=None).count()) == (2, 3)
+
+
+@pytest.mark.parametrize("whole_collection", [False, True])
+def test_no_route_shows_what_is_in_the_trash(addresses, portal, collection, whole_collection):
+    if whole_collection:
+        trash_collection(collection)
+    else:
+        for document in Document.objects.all():
+            trash_document(document)
+    about_the_trash = {"trash", "activity", "restore_document", "purge_document"}
+    for name in addresses.keys() - about_the_trash - {"restore_collection", "purge_collection"}:
+        _, seen = visit(portal, addresses[name])
+        assert not any(secret in seen for secret in (b"Zanzibar", b"merger-plan", b"Quokka")), name
 
 
 def test_a_stranger_cannot_reach_a_collection_through_the_ask_controls(add, collection, portal_as, stranger):

@@ -1,4 +1,5 @@
-from argparse import ArgumentParser
+import datetime
+from argparse import ArgumentParser, ArgumentTypeError
 from textwrap import shorten
 from typing import Any
 
@@ -11,6 +12,13 @@ from rag_project.foundation.accounts.users import command_user
 from rag_project.foundation.commands import FootnoteCommand
 
 
+def _day(text: str) -> datetime.date:
+    try:
+        return datetime.date.fromisoformat(text.strip())
+    except ValueError:
+        raise ArgumentTypeError("write the date as YYYY-MM-DD") from None
+
+
 class Command(FootnoteCommand):
     help = "Prints the answer to a question with its quotes, or NOT FOUND."
 
@@ -19,13 +27,16 @@ class Command(FootnoteCommand):
         parser.add_argument(
             "--collection", action="append", default=[], help="a name or an id; all, if left out"
         )
+        parser.add_argument(
+            "--as-of", type=_day, metavar="YYYY-MM-DD", help="use what is in force on this day, and not today"
+        )
         parser.add_argument("--owner", help="ask as this user, and not as a superuser")
         parser.add_argument("--json", action="store_true", help="print the answer as the API gives it")
 
     def handle(self, *args: Any, **options: Any) -> None:
         user = command_user(options["owner"])
         collections = [collection_named(user, name).id for name in options["collection"]]
-        answer = present(user, ask(user, Question(options["question"], collections)))
+        answer = present(user, ask(user, Question(options["question"], collections, as_of=options["as_of"])))
         if options["json"]:
             self.stdout.write(answer_out(answer, absolute=str).model_dump_json(indent=2))
         else:
@@ -34,8 +45,8 @@ class Command(FootnoteCommand):
     def _print(self, answer: ShownAnswer) -> None:
         self.stdout.write(answer.text)
         for citation in answer.citations:
-            cell = f" ({citation.cell})" if citation.cell else ""
-            self.stdout.write(f"\n[{citation.number}] {citation.source}: “{citation.quote}”{cell}")
+            asides = "".join(f" ({aside})" for aside in (citation.cell, *citation.remarks) if aside)
+            self.stdout.write(f"\n[{citation.number}] {citation.source}: “{citation.quote}”{asides}")
         for notice in answer.notices:
             self.stderr.write(notice, style_func=str)
         for passage in answer.near_misses:

@@ -3,6 +3,7 @@
 import { UNREACHABLE, errorIn } from "./portal.js";
 
 const AT_ONCE = 3;
+const LARGE_BATCH = 10; // Files. The server offers none of more as a new edition.
 const UNCHANGED = 204;
 const REFRESH_MILLISECONDS = 400;
 const form = document.getElementById("upload");
@@ -22,6 +23,7 @@ function enqueue(files) {
     errors.replaceChildren();
   }
   const details = [...new FormData(form)];
+  if (files.length > LARGE_BATCH) details.push(["batch", "large"]);
   for (const file of files) {
     waiting.push({ file, details });
     tally.files += 1;

@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+
+from ingestion.access import audit_entries_for
+from ingestion.models import AuditEntry
+
+
+@admin.register(AuditEntry)
+class AuditEntryAdmin(admin.ModelAdmin):
+    list_display = ["at", "who", "action", "target_type", "target_name", "detail"]
+    list_filter = ["at", "action", "target_type"]
+    search_fields = ["username", "target_name", "detail", "=target_id", "=collection_id"]
+    search_help_text = "Finds a person, a name, or the id of a document or a collection."
+    show_full_result_count = False
+
+    def get_queryset(self, request: Any) -> QuerySet[AuditEntry]:
+        return audit_entries_for(request.user)
+
+    @admin.display(ordering="username")
+    def who(self, entry: AuditEntry) -> str:
+        return entry.username or "Footnote"
+
+    def has_change_permission(self, request: Any, obj: Any = None) -> bool:
+        return False
+
+    has_add_permission = has_delete_permission = has_change_permission

@@ -1,0 +1,1 @@
+"""Finds documents that look alike. Nothing here merges or hides one: an editor decides."""

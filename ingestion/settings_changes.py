@@ -1,0 +1,22 @@
+"""What follows when a collection's settings have been saved, in the portal or the admin."""
+
+from django.contrib.auth.models import User
+
+from ingestion import audit
+from ingestion.models import Collection
+from ingestion.queueing import Chunking, chunking_of, reread_collection
+
+READING_SETTINGS = {"redact", "write_context"}  # Changing one of these changes what is indexed.
+
+
+def follow_settings(
+    collection: Collection, changed: list[str], chunking_before: Chunking, user: User
+) -> bool:
+    """Returns whether the documents are read again."""
+    rechunked = chunking_of(collection) != chunking_before
+    changes = [f"{name}: {getattr(collection, name)}" for name in changed] + ["chunking rules"] * rechunked
+    if changes:
+        audit.record(user, "changed", collection, "; ".join(changes))
+    if reread := rechunked or bool(READING_SETTINGS.intersection(changed)):
+        reread_collection(collection)
+    return reread

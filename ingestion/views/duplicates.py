@@ -1,0 +1,44 @@
+"""The pairs of documents that look alike."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django_htmx.http import HttpResponseClientRedirect
+
+from ingestion.duplicates.reviewing import Decision, decide, differences, duplicate_for, duplicates_for
+from ingestion.listing import PAGE_SIZE
+from ingestion.views.review import tab_counts
+from rag_project.foundation.accounts.views import PortalRequest
+from rag_project.foundation.errors import InvalidRequest
+
+_OUTCOMES: dict[str, str] = {
+    Decision.KEEP_BOTH: "Both are kept.",
+    Decision.NEWER_SUPERSEDES: "“{newer}” supersedes “{older}”.",
+    Decision.OLDER_SUPERSEDES: "“{older}” supersedes “{newer}”.",
+    Decision.REPLACE: "“{newer}” is the next version of “{older}”.",
+}
+
+
+@login_required
+def index(request: PortalRequest) -> HttpResponse:
+    page = Paginator(duplicates_for(request.user), PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "ingestion/duplicates.html", {"page": page} | tab_counts(request.user))
+
+
+@login_required
+def show(request: PortalRequest, duplicate_id: int) -> HttpResponse:
+    pair = duplicate_for(request.user, duplicate_id)
+    if request.method != "POST":
+        return render(request, "ingestion/duplicate.html", {"pair": pair, "sides": differences(pair)})
+    decision = request.POST.get("decision", "")
+    if decision not in _OUTCOMES:
+        raise InvalidRequest("Choose one of the buttons under the two documents.")
+    outcome = _OUTCOMES[decision].format(newer=pair.newer, older=pair.older)
+    decide(pair, Decision(decision), request.user)
+    messages.success(request, outcome)
+    if request.htmx:  # From the offer beside a document, which may have just become a version of the other.
+        return HttpResponseClientRedirect(reverse("collection", args=[pair.older.collection_id]))
+    return redirect("duplicates")
