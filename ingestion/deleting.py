@@ -57,10 +57,10 @@ def restore_collection(collection: Collection, user: User | None = None) -> None
 
 
 @transaction.atomic
-def delete_document(document: Document, user: User | None = None) -> None:
+def delete_document(document: Document, user: User | None = None, reason: str = "") -> None:
     documents = Document.objects.filter(id=document.id)
     for locked in documents.select_for_update():  # Jobs take this lock before they write.
-        audit.record(user, "deleted", locked)
+        audit.record(user, "deleted", locked, reason)
         in_force.detach(locked)
         _delete(documents)
 

@@ -64,7 +64,7 @@ def make_next_version(newer: Document, older: Document, user: User) -> None:
         set_effective_dates(older, newer.effective_from, newer.effective_until, user)
     line_up(older, version, user)
     _hand_over_references(newer, older)
-    delete_document(newer, user)
+    delete_document(newer, user, f"It is now a version of {older}")
 
 
 def _hand_over_references(newer: Document, older: Document) -> None:
