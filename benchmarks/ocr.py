@@ -1,15 +1,12 @@
 """How well and how fast scans are read, beside bare Tesseract.
 
-python benchmarks/ocr.py SHARED [--sample 5] [--engine tesseract]
+python -m benchmarks.ocr SHARED [--sample 5] [--engine tesseract]
 """
 
-import argparse
-import importlib
 import os
 import resource
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Collection
@@ -18,10 +15,9 @@ from functools import partial
 from itertools import cycle
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
 from PIL import Image
 
+from benchmarks.shared import argument_parser
 from ingestion.blocks import as_markdown
 from ingestion.ocr.engine import ENGINES, RAPIDOCR, TESSERACT, recognize
 from ingestion.readers import page_images
@@ -33,14 +29,11 @@ ANGLES = (90, 3, 180, -2, 270, 5, 92.5, -4, 178, 1)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path, help="the folder that holds data/scans and tools/metrics.py")
+    parser = argument_parser(__doc__)
     parser.add_argument("--sample", type=int, help="read only this many pages, evenly spread")
     parser.add_argument("--engine", choices=ENGINES, help="measure only this engine")
     arguments = parser.parse_args()
-    sys.path.append(str(arguments.shared / "tools"))
-    metrics = importlib.import_module("metrics")
-    folder = arguments.shared / "data" / "scans"
+    metrics, folder = arguments.shared.tool("metrics"), arguments.shared.data / "scans"
     pages = metrics.documents_in(folder)
     pages = pages[:: max(len(pages) // (arguments.sample or len(pages)), 1)][: arguments.sample]
     truths = [(folder / "truth" / f"{page.stem}.txt").read_text("utf-8") for page in pages]

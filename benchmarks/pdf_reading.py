@@ -1,10 +1,8 @@
 """Table accuracy and CPU time of the PDF reader, beside PyMuPDF's own Markdown conversion.
 
-python benchmarks/pdf_reading.py SHARED [--every N]
+python -m benchmarks.pdf_reading SHARED [--every N]
 """
 
-import argparse
-import importlib.util
 import json
 import statistics
 import time
@@ -14,6 +12,7 @@ from types import ModuleType
 
 import pymupdf
 
+from benchmarks.shared import argument_parser
 from ingestion.blocks import as_markdown
 from ingestion.readers.pdf import assemble, inspect, read_pages
 
@@ -28,14 +27,6 @@ def read_with_pymupdf(path: Path, numbers: Sequence[int]) -> str:
     # Without OCR, which is timed on its own.
     with pymupdf.open(path) as document:
         return document.to_markdown(pages=[number - 1 for number in numbers], use_ocr=False)
-
-
-def load_metrics(shared: Path) -> ModuleType:
-    spec = importlib.util.spec_from_file_location("metrics", shared / "tools" / "metrics.py")
-    assert spec and spec.loader
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def table_f1(read: Reader, folder: Path, metrics: ModuleType) -> float:
@@ -66,13 +57,12 @@ def sampled(paths: list[Path], every: int) -> dict[Path, range]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path, help="the folder that holds data/ and tools/")
+    parser = argument_parser(__doc__)
     parser.add_argument(
         "--every", type=int, default=1, metavar="N", help="time every n-th page of the filings"
     )
     arguments = parser.parse_args()
-    metrics, data = load_metrics(arguments.shared), arguments.shared / "data"
+    metrics, data = arguments.shared.tool("metrics"), arguments.shared.data
     samples = sampled(metrics.documents_in(data / "filings"), arguments.every)
     print(f"| Reader | Table F1 | CPU ms a page, on {sum(map(len, samples.values()))} pages of filings |")
     print("|---|---|---|")

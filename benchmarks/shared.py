@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 
+RENAMED = "renamed"  # The filings, under names that say nothing.
+LANGUAGES = ["de", "zh", "ar", "ru"]
+QUESTION_SETS = ["filings", RENAMED, "reports", "wiki", *LANGUAGES]
 FIVE_FILINGS = [
     "3M_2018_10K",
     "AMCOR_2023Q4_EARNINGS",
@@ -24,6 +27,18 @@ class Shared:
         if str(self.tools) not in sys.path:
             sys.path.append(str(self.tools))
         return importlib.import_module(name)
+
+    def folder_of(self, name: str) -> Path:
+        return self.data / (
+            f"languages/{name}" if name in LANGUAGES else "filings" if name == RENAMED else name
+        )
+
+    def files_of(self, name: str) -> dict[str, Path]:
+        """By the name under which each is uploaded."""
+        paths = self.tool("metrics").documents_in(self.folder_of(name))
+        return {
+            f"scan{n:04}{path.suffix}" if name == RENAMED else path.name: path for n, path in enumerate(paths)
+        }
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:

@@ -1,27 +1,22 @@
 """Runs the whole product against a real model server, and checks that nothing unchecked gets through.
 
-python benchmarks/small_llm.py http://127.0.0.1:8080/v1 HuggingFaceTB/SmolLM2-135M-Instruct
+python -m benchmarks.small_llm http://127.0.0.1:8080/v1 HuggingFaceTB/SmolLM2-135M-Instruct
 
 A small model answers badly, which is the point. The checks share no code with the gate.
 """
 
 import argparse
-import os
 import re
-import socket
-import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 import httpx2
 
-MANAGE = [sys.executable, str(Path(__file__).resolve().parents[1] / "manage.py")]
+from benchmarks.product import serving
+
 PATIENCE = 900
 DOCUMENTS = {
     "lease.md": "# Warehouse lease\n\nThe rent is 2,400 euros a month. Either party may end the lease with 45 days' "
@@ -45,33 +40,10 @@ QUESTIONS = [
 
 def wait_until(condition: Callable[[], bool]) -> None:
     deadline = time.monotonic() + PATIENCE
-    while time.monotonic() < deadline:
-        with suppress(httpx2.TransportError):
-            if condition():
-                return
+    while not condition():
+        if time.monotonic() > deadline:
+            sys.exit("The documents did not get ready.")
         time.sleep(1)
-    sys.exit("The product did not get ready.")
-
-
-@contextmanager
-def product(variables: dict[str, str]) -> Iterator[httpx2.Client]:
-    """On a new data folder, with masking on."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with tempfile.TemporaryDirectory() as folder:
-        own = {"RAG_DATA_DIR": folder, "DATABASE_URL": "", "RAG_LLM_TRUSTED": "false"}
-        environment = os.environ | variables | own
-        server = subprocess.Popen([*MANAGE, "serve", "--port", str(port)], env=environment, stdout=sys.stderr)
-        try:
-            api = httpx2.Client(base_url=f"http://127.0.0.1:{port}/api/v1", timeout=PATIENCE, trust_env=False)
-            health = f"http://127.0.0.1:{port}/healthz"
-            wait_until(lambda: server.poll() is not None or api.get(health).is_success)
-            key = subprocess.check_output([*MANAGE, "apikey", "benchmark"], env=environment, text=True)
-            api.headers["Authorization"] = f"Bearer {key.strip()}"
-            yield api
-        finally:
-            server.terminate()
-            server.wait()
 
 
 def upload(api: httpx2.Client) -> None:
@@ -129,7 +101,11 @@ def main() -> None:
         "RAG_LLM_MODEL": given.model,
         "RAG_LLM_CONTEXT": given.context,
     }
-    with product(variables) as api:
+    with serving(settings=variables) as server:
+        headers = {"Authorization": f"Bearer {server.new_key()}"}
+        api = httpx2.Client(
+            base_url=f"{server.url}/api/v1", headers=headers, timeout=PATIENCE, trust_env=False
+        )
         upload(api)
         totals = sum((ask(api, question) for question in QUESTIONS), Counter[str]())
     print({"faults": 0, **totals})
