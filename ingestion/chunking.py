@@ -20,7 +20,8 @@ LONGEST_HEADING = 160  # Characters of a heading that the section name keeps.
 
 @dataclass(frozen=True)
 class ChunkSize:
-    tokens: int = 200  # With its title and headings, a chunk then fits the 256 tokens of small embedders.
+    # Most paragraphs stay whole. An embedder with a shorter window reads a chunk in several.
+    tokens: int = 320
     overlap: int = 25  # Percent, inside a paragraph that is cut.
 
 

@@ -15,27 +15,32 @@ _SHORT_FORM = re.compile(
     r"(?:(?<![\w'’])[^\W\d_]|^\s*[\d.]+|\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Nos?|Nr|Figs?|Eq|Art|Sec|Vol|Rev|Gen|Gov|Sen"
     r"|Capt|Col|Lt|vs|cf|ca|al|pp|approx|bzw|vgl|Abs|Sra?|Mme|Ph\.D|Jan|Feb|Aug|Sept?|Oct|Nov|Dec))\Z"
 )
+# Where "6." is how "6th" is written, it ends no sentence.
+_DOTTED_ORDINALS = {"cs", "da", "de", "et", "fi", "hr", "hu", "is", "no", "pl", "sk", "sl", "sr", "tr"}
+_ORDINAL = re.compile(r"(?<![\d.,])\d{1,2}\Z")
 _NEXT = re.compile(r"\s*(.?)", re.DOTALL)
 _LOOK_BACK = 12
 
 
-def sentence_spans(text: str) -> Iterator[Span]:
+def sentence_spans(text: str, language: str = "") -> Iterator[Span]:
     """Each sentence's offsets, without the space around it. A line break always ends one."""
     start = 0
     for match in _END.finditer(text):
-        if match[0].startswith((".", "!", "?", "…")) and _goes_on(text, start, match):
+        if match[0].startswith((".", "!", "?", "…")) and _goes_on(text, start, match, language):
             continue
         yield from _trimmed(text, start, match.end())
         start = match.end()
     yield from _trimmed(text, start, len(text))
 
 
-def _goes_on(text: str, start: int, stop: re.Match[str]) -> bool:
+def _goes_on(text: str, start: int, stop: re.Match[str], language: str) -> bool:
     following = _NEXT.match(text, stop.end())
     if following and following[1].islower():
         return True
     before = text[max(start, stop.start() - _LOOK_BACK) : stop.start()]
-    return stop[0] == "." and bool(_SHORT_FORM.search(before))
+    return stop[0] == "." and bool(
+        _SHORT_FORM.search(before) or (language in _DOTTED_ORDINALS and _ORDINAL.search(before))
+    )
 
 
 def _trimmed(text: str, start: int, end: int) -> Iterator[Span]:

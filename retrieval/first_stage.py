@@ -1,13 +1,17 @@
 """Finds the candidates for a question and orders them, without the reranker."""
 
+import heapq
+from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import chain
 from uuid import UUID
 
 from retrieval import expansion, fusion
+from retrieval.closeness import closeness, has_phrase
 from retrieval.fusion import Scores
 from retrieval.ideas import Idea
-from retrieval.keyword import KeywordSearch, has_phrase
-from retrieval.lookup import passages_at
+from retrieval.keyword import KeywordSearch
+from retrieval.lookup import keys_on_pages, passages_at
 from retrieval.naming import affinities
 from retrieval.passages import ChunkKey, Passage
 from retrieval.query import Query
@@ -16,11 +20,15 @@ from retrieval.trace import Trace
 from retrieval.vector import VectorSearch, query_vector
 
 HITS = 50  # From each search.
+LOADED = 40
 NAMING_WEIGHT = 0.8
 MOST_NAMED_DOCUMENTS = 10
 # A question in another language than the documents shares only names and numbers with them.
 CROSS_LANGUAGE_KEYWORD_SHARE = 0.25
+PAIR_WEIGHT = 1.2  # Beside a BM25 score.
+TOGETHER_WEIGHT = 0.6
 EXACT_BONUS = 2.0
+PAGE_BONUS = 0.8
 RARE_IDENTIFIER = 10  # Chunks. One that more have is a subject, and is left to the ordinary ranking.
 
 
@@ -35,7 +43,7 @@ class Candidates:
 class FirstStage:
     def __init__(self, scope: Scope, query: Query, limit: int, ideas: frozenset[Idea], trace: Trace) -> None:
         self.scope, self.query, self.ideas, self.trace = scope, query, ideas, trace
-        self.hits = max(HITS, 2 * limit)
+        self.hits, self.loaded = max(HITS, 2 * limit), max(LOADED, 2 * limit)
 
     def run(self) -> Candidates:
         timed = self.trace.timed
@@ -59,15 +67,15 @@ class FirstStage:
         with timed("keyword"):
             keys = {key for hits in nearest for key in hits}
             self.keyword.complete_for([*named, *(key.chunk_set for key in keys)])
-            exact = self.exact_hits()
-            keys |= {*self.keyword_hits(named), *(key for hits in exact.values() for key in hits)}
+            exact, on_pages = self.exact_hits(), self.on_named_pages(named)
+            keys |= {*self.keyword_hits(named), *on_pages, *chain(*exact.values())}
         with timed("vector"):
             vector: Scores = {}
             for search, hits in zip(searches, nearest, strict=True):
                 vector |= fusion.scaled_vector(hits | search.cosines(list(keys - hits.keys())), HITS)
             self.trace.note("vector", vector)
         with timed("fusion"):
-            passages = self.fused(keys, vector, exact)
+            passages = self.fused(keys, vector, exact, on_pages)
         named_documents = list(dict.fromkeys(p.document_id for p in passages if p.chunk_set_id in named))
         return Candidates(passages, named_documents, list(self.trace.rankings["vector"]), spelled_out)
 
@@ -104,25 +112,35 @@ class FirstStage:
         rare = {word: hits for word, hits in identifiers.items() if len(hits) <= RARE_IDENTIFIER}
         return rare | {phrase: self.keyword.best_with(phrase, self.hits) for phrase in self.query.phrases}
 
-    def fused(self, keys: set[ChunkKey], vector: Scores, exact: dict[str, Scores]) -> list[Passage]:
+    def on_named_pages(self, named: list[int]) -> list[ChunkKey]:
+        """Every document has a page 3, so that counts only where it is clear whose is meant."""
+        chunk_sets = self.scope.extent.chunk_sets if self.scope.extent.documents == 1 else named
+        wanted = Idea.PAGES in self.ideas and self.query.pages and chunk_sets
+        return keys_on_pages(chunk_sets or [], self.query.pages) if wanted else []
+
+    def fused(
+        self, keys: set[ChunkKey], vector: Scores, exact: dict[str, Scores], on_pages: list[ChunkKey]
+    ) -> list[Passage]:
         """Twice: the better half is loaded, and scored again with what only its text can tell."""
         keyword = {key: self.keyword.score_of(key) for key in keys if Idea.KEYWORD in self.ideas}
-        rough = self.combined(keyword, vector)
-        best = sorted(rough, key=lambda key: (-rough[key], key))[: self.hits]
-        best += [*list(self.trace.rankings["vector"])[:5], *(key for hits in exact.values() for key in hits)]
+        best = heapq.nlargest(self.loaded, sorted(rough := self.combined(keyword, vector)), rough.__getitem__)
+        best += [*list(self.trace.rankings["vector"])[:5], *on_pages, *chain(*exact.values())]
         passages = passages_at(list(set(best)))
-        if {Idea.PAIRS, Idea.KEYWORD} <= self.ideas:
-            keyword |= {
-                key: keyword[key] + self.keyword.pair_score(passage) for key, passage in passages.items()
-            }
-        scores = self.combined(keyword, vector)
+        self.trace.terms = {term: self.keyword.weights[term] for term in self.keyword.postings}
+        bonus: Scores = defaultdict(float, dict.fromkeys(on_pages, PAGE_BONUS))
+        for key, passage in passages.items() if {Idea.CLOSENESS, Idea.KEYWORD} <= self.ideas else ():
+            pairs, together = closeness(self.query, self.trace.terms, passage)
+            keyword[key] += PAIR_WEIGHT * pairs
+            bonus[key] += TOGETHER_WEIGHT * together
         for phrase, hits in exact.items():
             for key in hits.keys() & passages.keys():
-                scores[key] = scores.get(key, 0) + EXACT_BONUS * has_phrase(passages[key], phrase)
-        self.trace.terms = {term: self.keyword.weights[term] for term in self.keyword.postings}
+                bonus[key] += EXACT_BONUS * has_phrase(passages[key], phrase)
+        combined = self.combined(keyword, vector)
+        scores = {key: combined.get(key, 0) + bonus[key] for key in {*combined, *passages}}
         self.trace.note("keyword", {key: score for key, score in keyword.items() if score})
         self.trace.note("fused", scores)
-        return fusion.by_score(replace(p, score=scores[key]) for key, p in passages.items() if key in scores)
+        ranked = fusion.by_score(replace(passage, score=scores[key]) for key, passage in passages.items())
+        return fusion.collapsed(ranked) if Idea.VARIETY in self.ideas else ranked
 
     def combined(self, keyword: Scores, vector: Scores) -> Scores:
         is_foreign = (

@@ -11,7 +11,6 @@ KEYWORD_SHARE = 2 / 3
 WEAK_KEYWORD_MATCH = 0.3
 LAST_VECTOR_HIT = 0.4  # What the last of the nearest vectors counts, where the first counts 1.
 NEIGHBOUR_PENALTY = 0.2
-COPY_PENALTY = 2.0
 
 Scores = dict[ChunkKey, float]
 
@@ -42,18 +41,22 @@ def by_score(passages: Iterable[Passage]) -> list[Passage]:
     return sorted(passages, key=lambda passage: (-passage.score, passage.key))
 
 
-def varied(passages: list[Passage], penalty: float = NEIGHBOUR_PENALTY) -> list[Passage]:
-    """Each passage loses score for every better one that is its neighbour, and for being a copy."""
-    ranked, texts = by_score(passages), set()
-    adjusted = []
-    for index, passage in enumerate(ranked):
-        neighbours = sum(_are_neighbours(passage, better) for better in ranked[:index])
-        text = " ".join(f"{passage.section} {passage.text}".casefold().split())
-        adjusted.append(
-            replace(passage, score=passage.score - penalty * neighbours - COPY_PENALTY * (text in texts))
+def collapsed(ranked: list[Passage]) -> list[Passage]:
+    """Passages with the same text become one. Near copies stay apart: "may" and "may not" are near copies."""
+    groups: dict[str, list[Passage]] = {}
+    for passage in ranked:
+        groups.setdefault(" ".join(passage.text.casefold().split()), []).append(passage)
+    return [replace(best, copies=tuple(others)) for best, *others in groups.values()]
+
+
+def spread_out(ranked: list[Passage], penalty: float = NEIGHBOUR_PENALTY) -> list[Passage]:
+    """Each passage loses score for every better one that is its neighbour."""
+    return by_score(
+        replace(
+            passage, score=passage.score - penalty * sum(_are_neighbours(passage, p) for p in ranked[:index])
         )
-        texts.add(text)
-    return by_score(adjusted)
+        for index, passage in enumerate(ranked)
+    )
 
 
 def _are_neighbours(one: Passage, other: Passage) -> bool:

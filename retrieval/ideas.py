@@ -12,7 +12,9 @@ class Idea(StrEnum):
     ABBREVIATIONS = "abbreviations"
     TYPOS = "typos"
     EXACT = "exact"  # Identifiers and quoted phrases first.
-    PAIRS = "pairs"  # Words that stand together in the question and in the passage.
+    CLOSENESS = "closeness"  # The question's words count more where they stand together.
+    PAGES = "pages"  # A page that the question names by its number comes first.
+    READER = "reader"  # The reader model decides close calls. It needs RERANK.
     VARIETY = "variety"  # Neighbours and copies give way.
     REWRITING = "rewriting"  # By the LLM.
 

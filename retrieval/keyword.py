@@ -1,22 +1,18 @@
-"""Keyword search: BM25, with credit for words that stand together and for exact phrases."""
+"""Keyword search: BM25 over postings."""
 
 import math
 from collections.abc import Iterable
 from functools import reduce
-from itertools import pairwise
 
 import numpy as np
 
-from ingestion.index.terms import is_unspaced, main_terms, terms_of, word_terms, words_of
-from ingestion.index.texts import keyword_text
-from retrieval.grammar import FUNCTION_WORDS
-from retrieval.passages import ChunkKey, Passage
+from ingestion.index.terms import main_terms, terms_of
+from retrieval.passages import ChunkKey
 from retrieval.postings import Occurrences, read_postings
 from retrieval.query import Query, subject_words
 from retrieval.scope import Scope
 
 K1, B = 1.2, 0.6
-PAIR_WEIGHT = 1.2
 GUESSED_TERM_WEIGHT = 0.7  # For what the asker did not type: a spelled-out abbreviation, or a mended typo.
 DOCUMENTS_COMPLETED = 300
 
@@ -71,12 +67,6 @@ class KeywordSearch:
         row = self._keys.searchsorted(packed)
         return float(self._scores[row]) if row < len(self._keys) and self._keys[row] == packed else 0.0
 
-    def pair_score(self, passage: Passage) -> float:
-        """For neighbouring words of the question that are neighbours in the passage too."""
-        asked = _pairs(self.query.asked, passage.language) | _pairs(self.query.hints, passage.language)
-        shared = asked & _pairs(keyword_text(passage.section, passage.text), passage.language)
-        return PAIR_WEIGHT * sum(self.weights.get(term, 0) for pair in shared for term in pair) / 2
-
     def _terms(self, text: str) -> set[str]:
         subject = " ".join(subject_words(text))
         return {term for language in self.languages for term in terms_of(subject, language)}
@@ -100,20 +90,3 @@ class KeywordSearch:
         if len(rows) > count:
             rows = rows[np.argpartition(-self._scores[rows], count)[:count]]
         return {ChunkKey(*divmod(int(self._keys[row]), 2**32)): float(self._scores[row]) for row in rows}
-
-
-def has_phrase(passage: Passage, phrase: str) -> bool:
-    """The same words in the same order, whatever their case and the marks between and inside them."""
-    wanted = _plain(phrase)
-    edge = "" if is_unspaced(wanted) or is_unspaced(wanted[-1:]) else " "
-    return f"{edge}{wanted}{edge}" in f" {_plain(keyword_text(passage.section, passage.text))} "
-
-
-def _plain(text: str) -> str:
-    words = (word.casefold().removesuffix("'s").removesuffix("’s") for word in words_of(text))
-    return " ".join(word if word.isalnum() else "".join(filter(str.isalnum, word)) for word in words)
-
-
-def _pairs(text: str, language: str) -> set[tuple[str, str]]:
-    words = (word for word in words_of(text) if word.casefold() not in FUNCTION_WORDS)
-    return set(pairwise(term for word in words for term in word_terms(word, language)[:1]))

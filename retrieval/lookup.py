@@ -10,6 +10,7 @@ from ingestion.models import Chunk
 from ingestion.parts import stored_parts
 from retrieval.passages import ChunkKey, Passage
 
+MOST_ON_PAGES = 30
 _DOCUMENT = "chunk_set__live_document"
 _COLUMNS = {
     "chunk_id": "id",
@@ -37,6 +38,11 @@ def passages_at(keys: list[ChunkKey]) -> dict[ChunkKey, Passage]:
         [[key.chunk_set for key in keys], [key.position for key in keys]],
     )
     return {passage.key: passage for passage in _passages(Chunk.objects.filter(id__in=ids))}
+
+
+def keys_on_pages(chunk_sets: list[int], pages: Iterable[int]) -> list[ChunkKey]:
+    chunks = Chunk.objects.filter(chunk_set__in=chunk_sets, pages__overlap=list(pages))
+    return [ChunkKey(*row) for row in chunks.values_list("chunk_set", "position")[:MOST_ON_PAGES]]
 
 
 def _passages(chunks: QuerySet[Chunk]) -> list[Passage]:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
 
+from ingestion.blocks import Kind
 from ingestion.parts import Part
+from ingestion.sentences import Span, sentence_spans
 
 
 class ChunkKey(NamedTuple):
@@ -32,6 +34,7 @@ class Passage:
     score: float = 0.0  # Orders the results: the higher, the better.
     # The reranker's logit, if it read this passage. Above 0, it probably answers.
     relevance: float | None = None
+    copies: tuple["Passage", ...] = ()  # Other places that have the same text.
 
     @property
     def key(self) -> ChunkKey:
@@ -42,3 +45,19 @@ class Passage:
         """The offsets, in the document, of the text that no earlier chunk has."""
         own = [part for part in self.parts if not part.repeated] or self.parts
         return own[0].offset, own[-1].offset + own[-1].end - own[-1].start
+
+    @property
+    def is_table(self) -> bool:
+        return 2 * sum(part.end - part.start for part in self.parts if part.kind is Kind.TABLE) > len(
+            self.text
+        )
+
+    @property
+    def sentences(self) -> list[Span]:
+        """Those outside its tables."""
+        return [
+            (part.start + start, part.start + end)
+            for part in self.parts
+            if part.kind is not Kind.TABLE
+            for start, end in sentence_spans(self.text[part.start : part.end], self.language)
+        ]

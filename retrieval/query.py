@@ -13,6 +13,11 @@ LONGEST_QUESTION = 4000
 MOST_WORDS = 60
 MOST_EXACT = 5
 
+_FIRST_PAGES = {"cover": 1, "front": 1, "title": 1, "first": 1, "second": 2, "third": 3}
+PAGE = re.compile(
+    rf"\b(?:page|slide|p\.) ?\(?(?P<number>\d{{1,5}})\b\)?|\b(?P<word>{'|'.join(_FIRST_PAGES)}) (?:page|slide)\b",
+    re.IGNORECASE | re.ASCII,
+)
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]{2}")
 _AFTER_LEAD_IN = re.compile(rf"(?::|,) (?=(?:{QUESTION_WORD}))", re.IGNORECASE)
 _ASIDE_ON_FORM = re.compile(r" ?\((?:in|as|round\w*|answer) [^()]*\)", re.IGNORECASE)
@@ -32,6 +37,7 @@ class Query:
     phrases: tuple[str, ...] = ()  # In quotation marks.
     identifiers: tuple[str, ...] = ()
     language: str = ""
+    pages: tuple[int, ...] = ()  # That it names, as in "on page 3".
 
     @property
     def is_english(self) -> bool:
@@ -60,7 +66,14 @@ def parse_query(question: str, shorten: bool = True) -> Query:
     words = (re.sub("['’]s$", "", word) for word in words_of(f"{asked} {asides}"))
     identifiers = tuple(filter(_IDENTIFIER.fullmatch, words))[:MOST_EXACT]
     phrases = tuple(filter(words_of, _QUOTED.findall(f"{asked} {asides}")))[:MOST_EXACT]
-    return Query(clean_line(asked), hints, phrases, identifiers, detect_language(question))
+    return Query(
+        clean_line(asked), hints, phrases, identifiers, detect_language(question), _pages_in(question)
+    )
+
+
+def _pages_in(question: str) -> tuple[int, ...]:
+    named = (match["number"] or _FIRST_PAGES[match["word"].lower()] for match in PAGE.finditer(question))
+    return tuple(map(int, named))[:MOST_EXACT]
 
 
 def _asked_and_asides(question: str) -> tuple[str, str]:

@@ -22,16 +22,20 @@ class SearchIn(Body):
     limit: int = Field(10, ge=1, le=100)
 
 
-class PassageOut(Schema):
+class PlaceOut(Schema):
     chunk_id: UUID
     document_id: UUID
     version: int
     document: str
     pages: list[int]
     section: str
+    url: str
+
+
+class PassageOut(PlaceOut):
     text: str
     score: float
-    url: str
+    also_in: list[PlaceOut] = Field([], description="Other places that were found to have the same text.")
 
 
 class SearchOut(Schema):
@@ -41,4 +45,5 @@ class SearchOut(Schema):
 
 def passage_out(request: HttpRequest, passage: Passage) -> PassageOut:
     url = request.build_absolute_uri(source_url(passage.chunk_set_id, *passage.span))
-    return PassageOut.model_validate(vars(passage) | {"url": url})
+    copies = [passage_out(request, copy) for copy in passage.copies]
+    return PassageOut.model_validate(vars(passage) | {"url": url, "also_in": copies})

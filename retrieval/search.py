@@ -8,9 +8,10 @@ from uuid import UUID
 from rag_project.foundation.llm import client
 from rag_project.foundation.llm.errors import ModelServerError
 from rag_project.foundation.llm.usage import Usage
-from retrieval import rerank
+from rag_project.foundation.privacy import detection
+from retrieval import reader, rerank
 from retrieval.first_stage import FirstStage
-from retrieval.fusion import varied
+from retrieval.fusion import spread_out
 from retrieval.ideas import ALL_IDEAS, Idea
 from retrieval.passages import Passage
 from retrieval.query import Query, parse_query
@@ -41,9 +42,17 @@ class Results:
     def timings(self) -> dict[str, float]:
         return self.trace.timings
 
+    def more_relevant_than(self, logit: float) -> list[Passage]:
+        """Where the reranker read none, the first few have to do."""
+        judged = [passage for passage in self.passages if passage.relevance is not None]
+        return [p for p in judged if (p.relevance or 0) > logit] if judged else self.passages[:3]
+
     @property
     def best_relevance(self) -> float:
-        return max((p.relevance for p in self.passages if p.relevance is not None), default=-math.inf)
+        """Neither good nor bad where the reranker read nothing."""
+        if not self.passages:
+            return -math.inf
+        return max((p.relevance for p in self.passages if p.relevance is not None), default=0)
 
 
 def search(scope: Scope, question: str, limit: int = 10, ideas: frozenset[Idea] = ALL_IDEAS) -> Results:
@@ -63,7 +72,9 @@ def search(scope: Scope, question: str, limit: int = 10, ideas: frozenset[Idea] 
 def clear_caches() -> None:
     """For measurements, none of which may come from a cache hit."""
     query_vector.cache_clear()
-    rerank.clear_cache()
+    rerank.memo.clear()
+    reader.memo.clear()
+    detection.memo.clear()
 
 
 def _search(scope: Scope, query: Query, limit: int, ideas: frozenset[Idea], trace: Trace) -> Results:
@@ -71,7 +82,10 @@ def _search(scope: Scope, query: Query, limit: int, ideas: frozenset[Idea], trac
     with trace.timed("rerank"):
         passages = rerank.rerank(query, candidates) if Idea.RERANK in ideas else candidates.passages
     trace.note("rerank", {p.key: p.relevance for p in passages if p.relevance is not None})
-    passages = (varied(passages) if Idea.VARIETY in ideas else passages)[:limit]
+    if {Idea.RERANK, Idea.READER} <= ideas:
+        with trace.timed("reader"):
+            passages = rerank.settle_close_call(query, passages)
+    passages = (spread_out(passages) if Idea.VARIETY in ideas else passages)[:limit]
     trace.note("final", {passage.key: passage.score for passage in passages})
     return Results(passages, query.asked, candidates.named_documents, trace)
 

@@ -7,6 +7,7 @@ from answers.gate.number_words import number_words_in
 from answers.gate.words import is_function_word
 from ingestion.index.names import years_in
 from ingestion.index.terms import word_terms, words_of
+from retrieval.query import PAGE
 
 _WANTS_NUMBER = re.compile(
     r"\b(?:how (?:many|much|old|far|tall|heavy)|(?:what|which) (?:is |was )?(?:the )?(?:percent\w*|amount)"
@@ -24,7 +25,6 @@ _CALCULATION = re.compile(
     r"|(?<=\bhow m[au][nc][yh] )(?:more|less|fewer|\w+er)\b",
     re.IGNORECASE,
 )
-_PAGE = re.compile(r"\b(?:page|slide) ?\(?(\d+)\b\)?", re.IGNORECASE)
 _FISCAL = re.compile(r"\b[FC]Y ?(?=\d{4})")
 
 
@@ -45,15 +45,11 @@ class Question:
         return bool(_WANTS_EXPLANATION.search(self.text))
 
     @property
-    def pages(self) -> set[int]:
-        return set(map(int, _PAGE.findall(self.text)))
-
-    @property
     def years(self) -> set[str]:
         return set(years_in(self.text))
 
     def terms(self, language: str) -> set[str]:
-        return subject_terms(_PAGE.sub("", self.text), language)
+        return subject_terms(PAGE.sub("", self.text), language)
 
     def share_in(self, text: str, language: str) -> float:
         """How much of the question's subject the text has."""

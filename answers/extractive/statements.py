@@ -1,4 +1,4 @@
-"""A passage's sentences, and how much of one an answer shows."""
+"""A sentence that answers, and how much of it an answer shows."""
 
 import re
 from dataclasses import dataclass
@@ -6,14 +6,10 @@ from dataclasses import dataclass
 from answers.claims import Claim, Quote
 from answers.extractive.question import Question
 from answers.gate.evidence import language_of
-from ingestion.blocks import Kind
-from ingestion.sentences import Span, sentence_spans
+from ingestion.sentences import Span
 from retrieval.passages import Passage
 
 LONGEST_ANSWER = 380  # Characters. More would have to be searched by eye again.
-# Where "6." is how "6th" is written, it ends no sentence.
-_DOTTED_ORDINALS = {"cs", "da", "de", "et", "fi", "hr", "hu", "is", "no", "pl", "sk", "sl", "sr", "tr"}
-_ORDINAL = re.compile(r"(?<![\d.,])\d{1,2}\. \Z")
 _CLAUSE_END = re.compile(r"(?<=[,;:،؛]) |(?<=[，；：、])| (?=[–—] )")
 _WORD_END = re.compile(r" |(?<=[\u2e80-\u9fff])")
 _POINTS_BACK = re.compile(r"(?:He|She|It|They|His|Her|Its|Their|This|These|That|Those)\b")
@@ -40,7 +36,7 @@ class Statement:
 
     def antecedent(self) -> "Statement | None":
         """The sentence before, if this one opens with a word that points back at it."""
-        before = [span for span in sentences_of(self.passage) if span[1] + 1 == self.sentence[0]]
+        before = [span for span in self.passage.sentences if span[1] + 1 == self.sentence[0]]
         return Statement(self.passage, before[0]) if before and _POINTS_BACK.match(self.text) else None
 
     def _shortened(self, question: Question) -> Span:
@@ -67,18 +63,3 @@ class Statement:
 
     def _room_around(self, span: Span) -> int:
         return min(self.answer[0] - span[0], span[1] - self.answer[1]) if self.answer else span[1] - span[0]
-
-
-def sentences_of(passage: Passage) -> list[Span]:
-    """Those outside its tables."""
-    spans: list[Span] = []
-    for part in passage.parts:
-        if part.kind is Kind.TABLE:
-            continue
-        for start, end in sentence_spans(passage.text[part.start : part.end]):
-            start, end = part.start + start, part.start + end
-            goes_on = passage.language in _DOTTED_ORDINALS and _ORDINAL.search(
-                passage.text, part.start, start
-            )
-            spans.append((spans.pop()[0] if goes_on else start, end))
-    return spans

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import regex
 
@@ -74,6 +74,8 @@ def about_the_named(question: str, passages: list[Passage], scope: Scope, severa
     if not (things and passages):
         return passages
     language = detect_language(question) or "en"
+    # Manuals for different products share passages, and the one that stands for them all may be another's.
+    passages = [_copy_about(things, passage) for passage in passages]
     mentioned = _mentions(things, passages, scope, language)
     passages = [p for p in passages if not _all_displaced(things, [p.text, *_labels(p)])]
     about_all = [p for p in passages if mentioned[p.chunk_set_id] == set(things)]
@@ -86,6 +88,11 @@ def is_about_another(question: str, claim: Passed) -> bool:
     """A passage may name both X100 and X200. What counts is the one that was named last before the quote."""
     codes = codes_in(question)
     return all(_all_displaced(codes, _outwards_from(excerpt)) for excerpt in claim.excerpts)
+
+
+def _copy_about(things: list[Thing], passage: Passage) -> Passage:
+    best = max([passage, *passage.copies], key=lambda p: sum(t.is_in(" ".join(_labels(p))) for t in things))
+    return replace(best, score=passage.score, relevance=passage.relevance)
 
 
 def _all_displaced(things: list[Thing], texts: list[str]) -> bool:

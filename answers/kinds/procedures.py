@@ -51,7 +51,7 @@ def give_procedure(inquiry: Inquiry, results: Results) -> bool:
     if not _ASKS_HOW.search(results.query):
         return False
     asked = content_terms(results.query, "en") - _FORM_OF_THE_QUESTION
-    for found in [passage for passage in results.passages[:2] if (passage.relevance or 0) > 0]:
+    for found in results.more_relevant_than(0)[:2]:
         around = passages_of(found.chunk_set_id, range(found.position - _REACH, found.position + _REACH + 1))
         lines = list(_lines(around))
         if steps := _steps_asked_for(lines, found, asked):

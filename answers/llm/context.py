@@ -41,7 +41,7 @@ def fitting(passages: Sequence[Passage], room: int) -> list[Passage]:
 def worth_reading(question: str, passages: Sequence[Passage]) -> list[Passage]:
     """Empty if the reranker found nothing that is even related. Across languages its scores cannot tell."""
     best = list(passages[:MOST_PASSAGES])
-    if any(passage.relevance is not None and passage.relevance >= UNRELATED_BELOW for passage in best):
+    if max((p.relevance for p in best if p.relevance is not None), default=0) >= UNRELATED_BELOW:
         return best
     language = detect_language(question)
     return [passage for passage in best if language not in ("", language_of(passage))]

@@ -63,9 +63,10 @@ def test_with_no_surviving_claim_the_answer_is_not_found(ask, llm, claim):
     assert (answer["answer"], answer["record"]["removed"], len(answer["near_misses"])) == ("NOT FOUND", 1, 1)
 
 
-def test_no_evidence_means_no_call(ask, llm):
+def test_with_no_evidence_the_model_is_asked_for_other_words_and_not_for_an_answer(ask, llm):
+    llm.script("painter of the chapel ceiling")
     assert ask("Who painted the ceiling of the chapel?")["status"] == "not_found"
-    assert llm.requests == []
+    assert ["Rewrite it" in request.system for request in llm.requests] == [True]
 
 
 def test_a_collection_that_forbids_the_llm_is_answered_locally(ask, llm, collection):

@@ -3,42 +3,66 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from django.conf import settings
-from tokenizers import Encoding
 
-from answers.extractive.statements import Statement, sentences_of
 from ingestion.chunking import SECTION_SEPARATOR
 from ingestion.sentences import Span
+from rag_project.foundation.inference.memo import Memo
 from rag_project.foundation.inference.runtime import local_model
 from rag_project.foundation.inference.spec import Role
 from retrieval.passages import Passage
 
-WINDOW, OVERLAP = 384, 64  # Tokens. The model was trained on this length.
+WINDOW, OVERLAP = 512, 64  # Tokens.
 LONGEST_SPAN = 40  # Tokens.
 _WORD_START = re.compile(r"[^\s(\[\"“‘—/]*\Z")
 _WORD_END = re.compile(r"\w*")
 
 
 class Reading(NamedTuple):
-    statement: Statement
-    margin: float  # The logit of its answer, less that of "no answer".
+    passage: Passage
+    sentence: Span
+    answer: Span
+    margin: float  # The logit of this answer, less that of "no answer".
+
+
+class _Tokens(NamedTuple):
+    """Those of the text in one window."""
+
+    offsets: np.ndarray
+    logits: np.ndarray  # Of an answer's start and end, less those of "no answer".
+
+
+memo: Memo[list[_Tokens]] = Memo(1000)
 
 
 def read(question: str, passages: Sequence[Passage]) -> list[Reading]:
     """The likeliest answer in each sentence."""
-    model = local_model(Role.READER, settings.READER)
     question = _unaccented(question.rstrip("?. ") + "?")
-    inputs = [
-        (passage, window)
-        for passage in passages
-        for window in model.windows(_unaccented(_heading(passage) + passage.text), question, WINDOW, OVERLAP)
-    ]
-    outputs = model.run([window for _, window in inputs])
+    texts = [_unaccented(_heading(passage) + passage.text) for passage in passages]
+    windows = memo.get(question, texts, partial(_run, question))
     return [
-        found for given, logits in zip(inputs, outputs, strict=True) for found in _readings(*given, logits)
+        reading
+        for passage, own in zip(passages, windows, strict=True)
+        for tokens in own
+        for reading in _readings(passage, tokens)
+    ]
+
+
+def _run(question: str, texts: list[str]) -> list[list[_Tokens]]:
+    model = local_model(Role.READER, settings.READER)
+    windows = [model.windows(text, question, WINDOW, OVERLAP) for text in texts]
+    outputs = iter(model.run([window for own in windows for window in own]))
+    return [
+        [
+            _Tokens(np.array(window.offsets, np.int32)[in_text], (logits - logits[0])[in_text])
+            for window, logits in zip(own, outputs, strict=False)
+            for in_text in [np.array(window.sequence_ids) == 1]
+        ]
+        for own in windows
     ]
 
 
@@ -52,21 +76,18 @@ def _unaccented(text: str) -> str:
     return "".join(unicodedata.normalize("NFD", character)[0] for character in text)
 
 
-def _readings(passage: Passage, window: Encoding, logits: np.ndarray) -> Iterator[Reading]:
-    starts, ends = np.array(window.offsets).T - len(_heading(passage))
-    in_text = np.array(window.sequence_ids) == 1
-    for start, end in sentences_of(passage):
-        tokens = np.flatnonzero(in_text & (ends > start) & (ends <= end))
+def _readings(passage: Passage, window: _Tokens) -> Iterator[Reading]:
+    starts, ends = window.offsets.T - len(_heading(passage))
+    for sentence in passage.sentences:
+        tokens = np.flatnonzero((ends > sentence[0]) & (ends <= sentence[1]))
         if not tokens.size:
             continue
         length = tokens[None, :] - tokens[:, None]
-        sums = logits[tokens, 0][:, None] + logits[tokens, 1][None, :]
+        sums = window.logits[tokens, 0][:, None] + window.logits[tokens, 1][None, :]
         sums[(length < 0) | (length >= LONGEST_SPAN)] = -np.inf
         first, last = np.unravel_index(sums.argmax(), sums.shape)
-        answer = _whole_words(
-            passage.text, (int(starts[tokens[first]]), int(ends[tokens[last]])), (start, end)
-        )
-        yield Reading(Statement(passage, (start, end), answer), float(sums.max() - logits[0].sum()))
+        span = int(starts[tokens[first]]), int(ends[tokens[last]])
+        yield Reading(passage, sentence, _whole_words(passage.text, span, sentence), float(sums.max()))
 
 
 def _whole_words(text: str, span: Span, sentence: Span) -> Span:

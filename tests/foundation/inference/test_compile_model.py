@@ -1,0 +1,48 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from django.conf import settings
+
+from rag_project.foundation.inference.runtime import embed_passages, embed_query, local_model
+from rag_project.foundation.inference.spec import Role
+from rag_project.foundation.inference.store import ModelUnavailable, compiled_folder, is_compiled
+
+# The default embedder's first layer, with another pooling and with prefixes. It prints the original's vectors.
+SAVE_A_MODEL = """
+import sys
+from sentence_transformers import SentenceTransformer
+
+model = SentenceTransformer(sys.argv[1], config_kwargs={"num_hidden_layers": 1}, device="cpu")
+model[1] = type(model[1])(384, "cls")
+model.prompts = {"query": "Looking for boats: ", "document": "A note on taxes: "}
+model.save(sys.argv[2])
+print(*model.encode_query("warranty"), *model.encode_document("warranty"))
+"""
+
+
+def test_a_model_in_a_folder_keeps_its_pooling_and_prefixes(tmp_path):
+    folder, original = str(tmp_path / "own"), settings.EMBEDDER
+    printed = subprocess.check_output([sys.executable, "-c", SAVE_A_MODEL, original, folder], text=True)
+    query, passage = np.array(printed.split(), float).reshape(2, -1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(settings, "MODEL_DIR", tmp_path / "compiled")
+        assert embed_query(folder, "warranty") @ query > 0.98
+        assert embed_passages(folder, ["warranty"])[0] @ passage > 0.98
+        assert local_model(Role.EMBEDDER, folder).spec.query_prefix == "Looking for boats: "
+
+
+def test_a_text_that_is_too_long_for_the_model_is_not_cut():
+    opening = "The committee met and approved the minutes. " * 60
+    plain, pumps = embed_passages(settings.EMBEDDER, [opening, opening + "Water pumps leak. " * 60])
+    query = embed_query(settings.EMBEDDER, "leaking pumps")
+    assert pumps @ query > plain @ query + 0.1
+
+
+def test_a_folder_that_holds_no_model_is_named_with_the_remedy(tmp_path, settings):
+    settings.MODEL_DIR = tmp_path / "compiled"
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(ModelUnavailable, match="Check its name"):
+        compiled_folder(Role.EMBEDDER, str(tmp_path / "empty"))
+    assert not is_compiled(Role.EMBEDDER, str(tmp_path / "empty"))

@@ -1,0 +1,114 @@
+import pymupdf
+import pytest
+
+from ingestion.models import Chunk
+from retrieval.ideas import Idea
+from retrieval.search import clear_caches
+from tests.files import typed_pdf
+
+KEYWORD_ONLY = {Idea.VECTOR, Idea.RERANK}
+
+
+def sections(*texts):
+    return "\n\n".join(f"## Part {number}\n\n{text}" for number, text in enumerate(texts, 1))
+
+
+def test_other_words_find_a_passage_by_its_meaning(add, find):
+    add("rules.md", sections("Staff get thirty vacation days.", "Invoices are paid monthly."))
+    assert "vacation" in find("holiday entitlement")[0].text
+    assert find("holiday entitlement", without={Idea.VECTOR}) == []
+
+
+def test_a_rare_word_counts_more_than_a_common_one(add, find):
+    add("notes.md", sections(*(f"The pump, pump {n}, is a pump." for n in range(6)), "Cavitation is loud."))
+    assert "Cavitation" in find("pump cavitation", without=KEYWORD_ONLY)[0].text
+
+
+@pytest.mark.parametrize("names", [("northwind-2023.md", "lakeshore-2023.md"), ("scan1.md", "scan2.md")])
+def test_the_document_that_a_question_names_comes_first_whatever_its_file_is_called(add, find, names):
+    for name, maker, staff in zip(names, ("Northwind", "Lakeshore"), (120, 340), strict=True):
+        add(name, f"# {maker} yearly report\n\n" + sections("We make boats.", f"We employ {staff} people."))
+    assert "340" in find("How many people does Lakeshore employ?")[0].text
+    assert "120" in find("How many people does Northwind employ?")[0].text
+
+
+def test_the_period_that_a_question_names_is_preferred_and_a_wrong_guess_loses_nothing(add, find):
+    add("budget-2022.md", sections("The travel budget is 4,000 euros.", "The ferry was sold."))
+    add("budget-2023.md", sections("The travel budget is 9,000 euros."))
+    assert "4,000" in find("What was the travel budget in 2022?")[0].text
+    assert "9,000" in find("What was the travel budget in 2023?")[0].text
+    assert any("ferry" in passage.text for passage in find("Was the ferry sold in 2023?")[:2])
+
+
+def test_an_identifier_beats_its_neighbours_and_its_subject(add, find):
+    parts = [f"Replace the filter with part AB-{number} every spring." for number in range(1230, 1240)]
+    add("parts.md", sections(*parts, "In stock: AB-7741."))
+    assert "AB-1234" in find("When do I replace the filter AB-1234?")[0].text
+    assert "AB-7741" in find("When do I replace the filter AB-7741?")[0].text
+
+
+def test_a_quoted_phrase_comes_first_in_its_own_order(add, find):
+    add("a.md", sections("Control the damage, and control damage early.", "See also: damage control kits."))
+    assert "kits" in find('"damage control"')[0].text
+
+
+def test_a_small_typo_finds_its_word(add, find):
+    add("a.md", sections("The thermostat is in the hall.", "The boiler is in the cellar."))
+    assert "thermostat" in find("thermsotat", without=KEYWORD_ONLY)[0].text
+    assert find("thermsotat", without={*KEYWORD_ONLY, Idea.TYPOS}) == []
+
+
+def test_an_abbreviation_that_the_documents_define_is_spelled_out(add, find):
+    add("terms.md", "We track the mean time between failures (MTBF).")
+    add("pump.md", "The mean time between failures is 900 hours.")
+    assert "pump.md" in [passage.document for passage in find("MTBF", without=KEYWORD_ONLY)]
+    assert len(find("MTBF", without={*KEYWORD_ONLY, Idea.ABBREVIATIONS})) == 1
+
+
+def test_a_page_that_is_named_by_its_number_comes_first(add, find):
+    add("a.pdf", typed_pdf(*(f"{name} gave this talk on rivers." for name in ("Ames", "Bell", "Cole"))))
+    assert 3 in find("Who gave the talk on page 3?")[0].pages
+
+
+def test_identical_passages_become_one_that_lists_its_places(add, post_search):
+    for name in ("a.txt", "b.txt"):
+        add(name, "Guests may park here." if name == "a.txt" else "Guests  MAY park here.")
+    add("c.txt", "Guests may not park here.")
+    passages = post_search("May guests park here?").json()["passages"]
+    places = sorted(sorted(place["document"] for place in [p, *p["also_in"]]) for p in passages)
+    assert places == [["a.txt", "b.txt"], ["c.txt"]]
+
+
+def test_neighbours_do_not_fill_the_results(add, find):
+    add("long.txt", " ".join(f"Step {n}: tighten the valve by a turn, and wait." for n in range(200)))
+    add("short.txt", "The valve is painted red, and you tighten it by hand.")
+    assert Chunk.objects.count() > 10
+    positions = [p.position for p in find("tighten the valve") if p.document == "long.txt"][:3]
+    assert all(abs(one - other) != 1 for one in positions for other in positions)
+
+
+def test_a_cached_search_gives_the_same_results(add, find):
+    add("a.md", sections("The boiler is in the cellar.", "The boiler is serviced in May."))
+    clear_caches()
+    assert find("Where is the boiler?") == find("Where is the boiler?") != []
+
+
+@pytest.mark.parametrize("query", ["?", "the", "'; DROP TABLE x; --", "a\u0000b", '"', "%s {0}", "x" * 4000])
+def test_any_text_can_be_searched_for(add, post_search, query):
+    add("a.txt", "The boiler is in the cellar.")
+    assert post_search(query).status_code in (200, 422)
+    assert post_search("boiler").json()["passages"]
+
+
+def test_keywords_alone_find_a_japanese_word_inside_a_sentence(add, find):
+    add("a.md", sections("製品の保証期間は二年です。", "配送には三日かかります。"))
+    assert [p.text[-6:] for p in find("保証", without=KEYWORD_ONLY)] == ["は二年です。"]
+
+
+def test_a_typed_arabic_word_finds_its_pdf_with_the_digits_in_order(add, find):
+    document = pymupdf.open()
+    document.new_page().insert_htmlbox(
+        (60, 100, 540, 200), '<p dir="rtl">مدة ضمان جهازك 24 شهرا من تاريخ شرائه</p>'
+    )
+    add("a.pdf", document.tobytes())
+    assert "24 شهرا" in find("ضمان", without=KEYWORD_ONLY)[0].text
