@@ -6,12 +6,14 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from answers.models import Answer, Conversation
+from rag_project.foundation.accounts.keys import limited_key_of
 from rag_project.foundation.errors import NotFound
 
 
 def conversations_for(user: User) -> QuerySet[Conversation]:
-    """The most recently used first."""
-    return Conversation.objects.filter(author=user, author__is_active=True)
+    """The most recently used first. A limited key sees only those that it started."""
+    conversations = Conversation.objects.filter(author=user, author__is_active=True)
+    return conversations.filter(limited_key=key) if (key := limited_key_of(user)) else conversations
 
 
 def conversation_for(user: User, conversation_id: UUID) -> Conversation:
@@ -22,7 +24,7 @@ def conversation_for(user: User, conversation_id: UUID) -> Conversation:
 
 
 def answers_for(user: User) -> QuerySet[Answer]:
-    return Answer.objects.filter(conversation__author=user, conversation__author__is_active=True)
+    return Answer.objects.filter(conversation__in=conversations_for(user).order_by())
 
 
 def answer_for(user: User, answer_id: UUID) -> Answer:

@@ -18,6 +18,7 @@ from answers.inquiry import Inquiry
 from answers.liveness import keep_alive, let_go, release_connection
 from answers.models import Answer, Conversation
 from answers.pipeline import write_answer
+from rag_project.foundation.accounts.keys import limited_key_of
 from rag_project.foundation.api import storable
 from rag_project.foundation.errors import FootnoteError, InternalError, InvalidRequest
 from retrieval.filters import Filters
@@ -79,7 +80,7 @@ def _accept(user: User, question: Question) -> Inquiry:
 def _conversation(user: User, conversation_id: UUID | None, question: str) -> Conversation:
     if conversation_id is None:
         title = Truncator(" ".join(question.split())[:200]).chars(_TITLE_CHARACTERS)
-        return Conversation.objects.create(author=user, title=title)
+        return Conversation.objects.create(author=user, limited_key=limited_key_of(user), title=title)
     conversation = conversation_for(user, conversation_id)
     conversation.updated_at = timezone.now()
     conversation.save(update_fields=["updated_at"])

@@ -1,4 +1,7 @@
-"""Who sees what. Every look-up of a collection or a document starts here, and none finds the trash."""
+"""Who sees what. Every look-up of a collection or a document starts here, and none finds the trash.
+
+The limits of an API key apply here too: a read-only key makes its user a viewer.
+"""
 
 from collections.abc import Iterable
 from uuid import UUID
@@ -9,15 +12,29 @@ from django.db.models import Q, QuerySet
 from ingestion import audit
 from ingestion.errors import NotRead
 from ingestion.models import AuditEntry, ChunkSet, Collection, Document, Membership, Version
+from rag_project.foundation.accounts.keys import has_superuser_account, limited_key_of
 from rag_project.foundation.errors import Forbidden, InvalidRequest, NotFound
 
 
 def collections_for(user: User, editing: bool = False) -> QuerySet[Collection]:
     """The collections that a user may read or, with `editing`, add to and change."""
-    if not user.is_active:
+    collections = _within_reach(user, editing).filter(trashed_at=None)
+    return collections if has_superuser_account(user) else collections.filter(_shared_with(user, editing))
+
+
+def _managed_by(user: User) -> QuerySet[Collection]:
+    """With those in the trash."""
+    collections = _within_reach(user, editing=True)
+    return collections if has_superuser_account(user) else collections.filter(owner=user)
+
+
+def _within_reach(user: User, editing: bool) -> QuerySet[Collection]:
+    key = limited_key_of(user)
+    if not user.is_active or (key and key.read_only and editing):
         return Collection.objects.none()
-    collections = Collection.objects.filter(trashed_at=None)
-    return collections if user.is_superuser else collections.filter(_shared_with(user, editing))
+    if key and key.collections is not None:
+        return Collection.objects.filter(id__in=key.collections)
+    return Collection.objects.all()
 
 
 def _shared_with(user: User, editing: bool = False) -> Q:
@@ -48,8 +65,7 @@ def trashed_documents_for(user: User) -> QuerySet[Document]:
 
 
 def trashed_collections_for(user: User) -> QuerySet[Collection]:
-    trashed = Collection.objects.filter(trashed_at__isnull=False).order_by("-trashed_at", "id")
-    return trashed if user.is_superuser else trashed.filter(owner=user)
+    return _managed_by(user).filter(trashed_at__isnull=False).order_by("-trashed_at", "id")
 
 
 def trashed_document_for(user: User, document_id: UUID) -> Document:
@@ -70,12 +86,12 @@ def audit_entries_for(user: User) -> QuerySet[AuditEntry]:
     """All of them for a superuser, and for an owner those of their collections."""
     if user.is_superuser:
         return AuditEntry.objects.all()
-    return AuditEntry.objects.filter(collection_id__in=user.collections.filter(trashed_at=None).values("id"))
+    return AuditEntry.objects.filter(collection_id__in=_managed_by(user).filter(trashed_at=None).values("id"))
 
 
 def note_reading(user: User, collection_ids: Iterable[UUID]) -> None:
     """Call wherever a collection's content is opened: a superuser's look into another's is audited."""
-    if user.is_superuser:
+    if has_superuser_account(user):
         audit.record_reading(
             user, Collection.objects.filter(~_shared_with(user), id__in=list(collection_ids))
         )
@@ -87,7 +103,21 @@ def can_edit(user: User, collection: Collection) -> bool:
 
 def can_manage(user: User, collection: Collection) -> bool:
     """Sharing, settings and deleting are the owner's."""
+    if limited_key_of(user):
+        return _managed_by(user).filter(id=collection.id).exists()
     return user.is_superuser or collection.owner_id == user.pk
+
+
+def check_may_create_collections(user: User) -> None:
+    if limited_key_of(user):
+        raise Forbidden("This key is read-only or limited to some collections. Use one without limits.")
+
+
+def _refusal(user: User, message: str = Forbidden.default_message) -> Forbidden:
+    key = limited_key_of(user)
+    return Forbidden(
+        "This key is read-only. Use one that may make changes." if key and key.read_only else message
+    )
 
 
 def can_download(user: User, collection: Collection) -> bool:
@@ -99,7 +129,7 @@ def collection_for(user: User, collection_id: UUID, editing: bool = False) -> Co
     if collection is None:
         raise NotFound("There is no such collection, or it is not shared with you.")
     if editing and not can_edit(user, collection):
-        raise Forbidden
+        raise _refusal(user)
     note_reading(user, [collection.id])
     return collection
 
@@ -107,7 +137,7 @@ def collection_for(user: User, collection_id: UUID, editing: bool = False) -> Co
 def managed_collection_for(user: User, collection_id: UUID) -> Collection:
     collection = collection_for(user, collection_id)
     if not can_manage(user, collection):
-        raise Forbidden("Only the owner of a collection can share it, change its settings or delete it.")
+        raise _refusal(user, "Only the owner of a collection can share it, change its settings or delete it.")
     return collection
 
 
@@ -129,7 +159,7 @@ def document_for(user: User, document_id: UUID, editing: bool = False) -> Docume
     if document is None:
         raise NotFound("There is no such document, or it is not shared with you.")
     if editing and not can_edit(user, document.collection):
-        raise Forbidden
+        raise _refusal(user)
     note_reading(user, [document.collection_id])
     return document
 

@@ -10,6 +10,7 @@ from django.db import IntegrityError, transaction
 from django.db.models.functions import Length
 
 from ingestion import audit, in_force
+from ingestion.access import check_may_create_collections
 from ingestion.bulk import copy_rows
 from ingestion.cleaning import clean_line
 from ingestion.index import backfill
@@ -26,6 +27,7 @@ LONGEST_NAME = 255
 
 
 def create_collection(user: User, name: str) -> Collection:
+    check_may_create_collections(user)
     name = clean_line(name)
     if not 0 < len(name) <= LONGEST_COLLECTION_NAME:
         raise InvalidRequest(f"A collection needs a name of 1 to {LONGEST_COLLECTION_NAME} characters.")

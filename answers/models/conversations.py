@@ -12,6 +12,7 @@ from django.utils import timezone
 class Conversation(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     author = models.ForeignKey(User, models.CASCADE, related_name="conversations", db_index=False)
+    limited_key = models.ForeignKey("accounts.ApiKey", models.SET_NULL, null=True, related_name="+")
     title = models.CharField(max_length=200)
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(default=timezone.now)  # When its last question was asked.

@@ -66,7 +66,7 @@ def _expected(request: HttpRequest, error: FootnoteError) -> HttpResponse:
 
 @api.exception_handler(AuthenticationError)
 def _unauthorized(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
-    message = "Send a valid key as “Authorization: Bearer KEY”. The apikey command and the admin make one."
+    message = "Send a valid, unexpired key as “Authorization: Bearer KEY”. The portal makes one, at /keys."
     response = error_response(401, "unauthorized", message)
     response["WWW-Authenticate"] = "Bearer"
     return response

@@ -1,5 +1,9 @@
+from typing import Any, NoReturn
+
 from django.contrib.auth.models import User
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.utils import timezone
 
 
 class ApiKey(models.Model):
@@ -10,9 +14,38 @@ class ApiKey(models.Model):
     prefix = models.CharField(max_length=12, editable=False, help_text="The key's first characters.")
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField(null=True, blank=True, help_text="If empty, it never expires.")
+    last_used_on = models.DateField(null=True, editable=False)
+    read_only = models.BooleanField(
+        "read-only", default=False, help_text="It can search and ask, and change nothing."
+    )
+    # Null for all of the user's. Plain ids, so that deleting a key's last collection cannot widen the key.
+    collections = ArrayField(models.UUIDField(), null=True, editable=False)
 
     class Meta:
         verbose_name = "API key"
 
     def __str__(self) -> str:
         return f"{self.prefix}…"
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
+    @property
+    def is_limited(self) -> bool:
+        return self.read_only or self.collections is not None
+
+
+class KeyHolder(User):
+    """A user who came with a key. With a limited one they are no superuser, whoever asks and wherever."""
+
+    key: ApiKey
+    account_is_superuser: bool
+
+    class Meta:
+        proxy = True
+        default_permissions = ()
+
+    def save(self, *args: Any, **options: Any) -> NoReturn:
+        raise TypeError("Saving a key's holder would write the key's limits to the account.")
