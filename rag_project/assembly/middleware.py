@@ -13,10 +13,6 @@ from whitenoise.responders import StaticFile
 
 from rag_project.foundation.errors import FootnoteError
 
-CONTENT_SECURITY_POLICY = (
-    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
-    "form-action 'self'; frame-ancestors 'none'"
-)
 _HEADINGS = {403: "You can’t do that here", 404: "Nothing here"}
 
 
@@ -33,7 +29,6 @@ class PrivateResponses(MiddlewareMixin):
     """Static files are served before this, so all that passes here is somebody's own."""
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
-        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         patch_cache_control(response, private=True, no_store=True)
         response["Cross-Origin-Resource-Policy"] = "same-origin"
         return response

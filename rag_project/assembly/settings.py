@@ -7,6 +7,7 @@ from typing import Any
 
 import dj_database_url
 import platformdirs
+from csp.constants import NONE, SELF
 
 from rag_project.foundation import embedded_postgres
 from rag_project.foundation.errors import SetupError
@@ -129,6 +130,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
     "rag_project.assembly.middleware.StaticFiles",
     "rag_project.assembly.middleware.PrivateResponses",
     "rag_project.assembly.api.UnknownCalls",
@@ -141,6 +143,18 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "rag_project.assembly.middleware.HelpfulErrors",
 ]
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [NONE],
+        "script-src": [SELF],
+        "style-src": [SELF],
+        "img-src": [SELF, "data:"],  # The API reference has its icons inside its style sheet.
+        "connect-src": [SELF],
+        "form-action": [SELF],
+        "base-uri": [NONE],
+        "frame-ancestors": [NONE],
+    }
+}
 ROOT_URLCONF = "rag_project.assembly.urls"
 TEMPLATES = [
     {

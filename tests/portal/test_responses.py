@@ -10,7 +10,8 @@ from tests.portal.pages import HTMX, find, texts
 def test_pages_are_never_cached_or_framed_and_load_nothing_from_elsewhere(portal):
     response = portal.get("/")
     assert {"private", "no-store"} <= set(response["Cache-Control"].split(", "))
-    assert "default-src 'self'" in response["Content-Security-Policy"]
+    policy = dict(part.split(" ", 1) for part in response["Content-Security-Policy"].split("; "))
+    assert policy["default-src"] == "'none'" and policy["script-src"] == policy["style-src"] == "'self'"
     assert (response["X-Frame-Options"], response["X-Content-Type-Options"]) == ("DENY", "nosniff")
     for address in find(response, "//script/@src | //link/@href"):
         served = portal.get(address)
