@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.utils import timezone
@@ -15,18 +16,21 @@ from django.utils.text import Truncator
 from answers.access import conversation_for
 from answers.errors import SourceDeleted
 from answers.inquiry import Inquiry
-from answers.liveness import keep_alive, let_go, release_connection
+from answers.liveness import keep_alive, let_go
 from answers.models import Answer, Conversation
 from answers.pipeline import write_answer
 from rag_project.foundation.accounts.keys import limited_key_of
+from rag_project.foundation.admission import LOCAL_PLACES, Line, Ticket
 from rag_project.foundation.api import storable
+from rag_project.foundation.database import release_connection
 from rag_project.foundation.errors import FootnoteError, InternalError, InvalidRequest
 from retrieval.filters import Filters
 from retrieval.query import LONGEST_QUESTION
 from retrieval.scope import scope_for
 
 _TITLE_CHARACTERS = 120
-_background_places = threading.BoundedSemaphore(16)
+_PLACES_WITH_LLM = 16  # Most of them wait for its server, and hold no connection meanwhile.
+_line = Line(_PLACES_WITH_LLM if settings.LLM_MODEL else LOCAL_PLACES)
 _log = logging.getLogger(__name__)
 
 
@@ -41,21 +45,32 @@ class Question:
 
 def ask(user: User, question: Question) -> Answer:
     """Answers before it returns. A failure is raised, and is also stored on the answer."""
-    inquiry = _accept(user, question)
-    _answer(inquiry)
+    inquiry, ticket = _admit(user, question)
+    _answer(inquiry, ticket)
     return inquiry.writer.answer
 
 
 def start_asking(user: User, question: Question) -> Answer:
     """Returns at once with a working answer for `events.follow`. It is finished even if nobody follows it.
 
-    Raises InvalidRequest for an empty or overlong question, and NotFound for a collection or a conversation
-    that is not the user's to see. Later failures are stored on the answer.
+    Raises InvalidRequest for an empty or overlong question, NotFound for a collection or a conversation
+    that is not the user's to see, and Busy if the line is full. Later failures are stored on the answer.
     """
-    inquiry = _accept(user, question)
+    inquiry, ticket = _admit(user, question)
     # A daemon, so that a slow model server cannot hold up a shutdown.
-    threading.Thread(target=_answer_in_background, args=[inquiry], name="answer", daemon=True).start()
+    threading.Thread(target=_answer_in_background, args=[inquiry, ticket], name="answer", daemon=True).start()
     return Answer.objects.get(id=inquiry.writer.answer.id)
+
+
+def _admit(user: User, question: Question) -> tuple[Inquiry, Ticket]:
+    ticket = _line.join()  # First, so that a refusal is quick and leaves nothing behind.
+    try:
+        inquiry = _accept(user, question)
+    except BaseException:
+        _line.leave(ticket)
+        raise
+    keep_alive(inquiry.writer.answer, ticket)
+    return inquiry, ticket
 
 
 def _accept(user: User, question: Question) -> Inquiry:
@@ -73,7 +88,6 @@ def _accept(user: User, question: Question) -> Inquiry:
             if question.filters
             else {},
         )
-    keep_alive(answer)
     return Inquiry(answer, user, scope, follows_up=question.conversation is not None)
 
 
@@ -87,9 +101,10 @@ def _conversation(user: User, conversation_id: UUID | None, question: str) -> Co
     return conversation
 
 
-def _answer(inquiry: Inquiry) -> None:
+def _answer(inquiry: Inquiry, ticket: Ticket) -> None:
     try:
-        write_answer(inquiry)
+        with _line.turn(ticket):
+            write_answer(inquiry)
     except FootnoteError as error:
         inquiry.writer.fail(error)
         raise
@@ -104,10 +119,9 @@ def _answer(inquiry: Inquiry) -> None:
         let_go(inquiry.writer.answer)
 
 
-def _answer_in_background(inquiry: Inquiry) -> None:
+def _answer_in_background(inquiry: Inquiry, ticket: Ticket) -> None:
     try:
-        with _background_places:
-            _answer(inquiry)
+        _answer(inquiry, ticket)
     except FootnoteError:
         pass  # It is on the answer, where whoever follows it looks.
     finally:

@@ -11,10 +11,11 @@ from django.contrib.auth.models import User
 from django.http import StreamingHttpResponse
 
 from answers.access import answer_for
-from answers.liveness import end_if_abandoned, release_connection
+from answers.liveness import end_if_abandoned, is_waiting_here
 from answers.models import AnswerStatus
 from answers.presenting import present
 from answers.shown import ShownAnswer, ShownClaim
+from rag_project.foundation.database import release_connection
 from rag_project.foundation.errors import NotFound
 
 HEARTBEAT_SECONDS = 2.0
@@ -39,7 +40,9 @@ async def follow(user: User, answer_id: UUID, after: int = -1) -> AsyncIterator[
     yield Heartbeat()
     while True:
         try:
-            answer, count = await sync_to_async(_news)(user, answer_id, after)
+            # A long line of followers would otherwise keep the database from the answers that they wait for.
+            is_waiting = is_waiting_here(answer_id)
+            answer, count = (None, 0) if is_waiting else await sync_to_async(_news)(user, answer_id, after)
         except NotFound:
             return
         if answer:

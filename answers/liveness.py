@@ -7,27 +7,34 @@ import threading
 import time
 from uuid import UUID
 
-from django.db import Error, connection
+from django.db import Error
 from django.db.models.functions import Now
 
 from answers.errors import Interrupted
 from answers.models import Answer, AnswerStatus
+from rag_project.foundation.admission import Ticket
+from rag_project.foundation.database import release_connection
 
 RENEW_SECONDS = 5
 ABANDONED_AFTER = datetime.timedelta(seconds=45)
 
-_in_hand: set[UUID] = set()
+_in_hand: dict[UUID, Ticket] = {}
 _log = logging.getLogger(__name__)
 
 
-def keep_alive(answer: Answer) -> None:
+def keep_alive(answer: Answer, ticket: Ticket) -> None:
     """From now until `let_go`, this process vouches for the answer."""
-    _in_hand.add(answer.id)
+    _in_hand[answer.id] = ticket
     _start_renewing()
 
 
 def let_go(answer: Answer) -> None:
-    _in_hand.discard(answer.id)
+    _in_hand.pop(answer.id, None)
+
+
+def is_waiting_here(answer_id: UUID) -> bool:
+    ticket = _in_hand.get(answer_id)
+    return ticket is not None and not ticket.is_set()
 
 
 def end_if_abandoned(answer: Answer) -> Answer:
@@ -39,12 +46,6 @@ def end_if_abandoned(answer: Answer) -> Answer:
         if abandoned.update(status=AnswerStatus.FAILED, error_code=error.code, error_message=error.message):
             answer.refresh_from_db()
     return answer
-
-
-def release_connection() -> None:
-    """Before a wait. The pool has fewer connections than there are people waiting."""
-    if not connection.in_atomic_block:
-        connection.close()
 
 
 @functools.cache

@@ -5,6 +5,7 @@ from uuid import UUID
 from ninja import Query, Router
 
 from ingestion import access
+from rag_project.foundation.admission import searches
 from rag_project.foundation.api import ApiRequest, Listing, Paging
 from retrieval.lookup import passages_of
 from retrieval.schemas import PassageOut, SearchIn, SearchOut, passage_out
@@ -18,7 +19,8 @@ router = Router(tags=["Search"])
 def search_passages(request: ApiRequest, body: SearchIn) -> SearchOut:
     """Passages, best first."""
     scope = scope_for(request.auth, body.collections or (), body.filters, body.as_of)
-    results = search(scope, body.query, body.limit)
+    with searches.turn():
+        results = search(scope, body.query, body.limit)
     passages = [passage_out(request, passage) for passage in results.passages]
     return SearchOut(passages=passages, notice=results.notice or None)
 

@@ -7,12 +7,12 @@ from itertools import takewhile
 from answers.gate.words import content_terms, is_function_word
 from answers.inquiry import Inquiry
 from answers.kinds.named_things import things_in
-from answers.liveness import release_connection
 from answers.llm import prompts
 from answers.models import Answer, RewriteSource
 from answers.presenting import present_all
 from answers.shown import ShownAnswer
 from ingestion.models import ChunkSet
+from rag_project.foundation.database import release_connection
 from rag_project.foundation.llm.errors import ContextTooLong, ReplyCutOff, UnusableReply
 
 TURNS = 3

@@ -14,8 +14,8 @@ from answers.gate.checking import Gate
 from answers.gate.verdicts import Passed, Reason, Refused
 from answers.inquiry import Inquiry
 from answers.kinds.named_things import is_about_another
-from answers.liveness import release_connection
 from answers.llm import context, prompts
+from rag_project.foundation.database import release_connection
 from rag_project.foundation.inference.runtime import relevance
 from rag_project.foundation.llm.errors import ContextTooLong, ModelServerError, ReplyCutOff, UnusableReply
 from retrieval.passages import Passage

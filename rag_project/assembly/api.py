@@ -61,7 +61,10 @@ class UnknownCalls(MiddlewareMixin):
 
 @api.exception_handler(FootnoteError)
 def _expected(request: HttpRequest, error: FootnoteError) -> HttpResponse:
-    return error_response(error.status, error.code, error.message)
+    response = error_response(error.status, error.code, error.message)
+    for name, value in error.headers.items():
+        response[name] = value
+    return response
 
 
 @api.exception_handler(AuthenticationError)

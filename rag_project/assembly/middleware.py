@@ -5,6 +5,7 @@ import io
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.cache import patch_cache_control
 from django.utils.deprecation import MiddlewareMixin
@@ -40,7 +41,8 @@ class HelpfulErrors(MiddlewareMixin):
             return None
         template = "error_message.html" if "HX-Request" in request.headers else "error.html"
         context = {"heading": _HEADINGS.get(error.status), "message": error.message}
-        return render(request, template, context, status=error.status)
+        page = render_to_string(template, context, request)
+        return HttpResponse(page, status=error.status, headers=error.headers)
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         """A script would follow the redirect, and take the sign-in page for the fragment that it asked for."""

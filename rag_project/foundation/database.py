@@ -23,6 +23,12 @@ def connect_directly() -> psycopg.Connection:
         raise SetupError(f"The database cannot be reached. Check DATABASE_URL. {error}") from error
 
 
+def release_connection() -> None:
+    """Before a wait. The pool has fewer connections than there are people waiting."""
+    if not connection.in_atomic_block:
+        connection.close()
+
+
 def pgvector_version(direct: psycopg.Connection) -> tuple[int, ...]:
     """Empty where it is not installed."""
     row = direct.execute("SELECT extversion FROM pg_extension WHERE extname = 'vector'").fetchone()

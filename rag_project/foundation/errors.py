@@ -5,11 +5,16 @@ class FootnoteError(Exception):
     code = "error"
     status = 400
     retryable = False
+    retry_after = 0  # Seconds, for the Retry-After header.
     default_message = "Something went wrong. Try again."
 
     @property
     def message(self) -> str:
         return str(self)
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Retry-After": str(self.retry_after)} if self.retry_after else {}
 
     def __str__(self) -> str:
         return str(self.args[0]) if self.args else self.default_message
