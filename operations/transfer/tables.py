@@ -10,7 +10,7 @@ from django.db.models import Model
 from operations.transfer.archive import TableEntry
 from operations.transfer.layouts import Layout
 
-# A session is signed with the secret key, which stays with its data folder.
+# A session is signed with the secret key, which stays with its database.
 LEFT_OUT = {"django_session"}
 
 

@@ -13,6 +13,7 @@ from django.core.management import execute_from_command_line, get_commands
 from django.db import connection
 
 from rag_project.assembly.schema import migrate
+from rag_project.assembly.secret_key import adopt_secret_key
 from rag_project.foundation.errors import FootnoteError, SetupError
 from rag_project.foundation.temporary_files import use_temporary_folder
 
@@ -55,6 +56,7 @@ def _database(command: str) -> Iterator[None]:
             stack.callback(_disconnect)
             if command not in WITHOUT_MIGRATING:
                 migrate()
+                adopt_secret_key()
         except SetupError as error:
             if command not in DESPITE_DATABASE_FAULTS:
                 raise

@@ -2,8 +2,10 @@
 
 import os
 import re
+import secrets
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import dj_database_url
 import platformdirs
@@ -11,7 +13,7 @@ from csp.constants import NONE, SELF
 
 from rag_project.foundation import embedded_postgres
 from rag_project.foundation.errors import SetupError
-from rag_project.foundation.private_files import private_folder, stored_secret
+from rag_project.foundation.private_files import private_folder
 
 
 def _text(name: str, default: str = "") -> str:
@@ -100,11 +102,20 @@ _database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 20, "t
 DATABASES = {"default": _database | {"CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-SECRET_KEY = stored_secret(DATA_DIR / "secret-key")
+SECRET_KEY = secrets.token_urlsafe(50)  # Until `adopt_secret_key` has fetched the one that all share.
 DEBUG = False
 # `serve` and `web` add the address that they listen on.
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_text("RAG_ALLOWED_HOSTS").replace(",", " ").split()]
 CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in ALLOWED_HOSTS]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(re.sub(r":\d+$", "", urlsplit(PUBLIC_URL).netloc))
+    CSRF_TRUSTED_ORIGINS.append(PUBLIC_URL)
+if PUBLIC_URL.startswith("https://"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    # From anyone: whoever lies about the scheme gets only wrong links of their own.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+# Only these may say, in X-Forwarded-For, where a request comes from.
+PROXIES = _text("RAG_PROXIES", "127.0.0.1 ::1").replace(",", " ").split()
 
 INSTALLED_APPS = [
     "rag_project.assembly",
