@@ -1,78 +1,99 @@
 """Runs parsers in child processes with a time and a memory limit, so that a bad file fails alone."""
 
-import atexit
-import logging
-import multiprocessing
-import os
-import queue
-import resource
-import sys
+import copy
 import threading
-from collections.abc import Callable
-from concurrent.futures.process import BrokenProcessPool
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self, TypeVar
 
-from pebble import ProcessExpired, ProcessPool
+from ingestion.child import Child, Hung, Killed
 
-from ingestion.errors import ReaderCrashed, ReadingTimedOut
-
-MEMORY_BYTES = 4 * 2**30
-TASKS_PER_CHILD = 200  # Parsers leak, and Python seldom gives memory back.
+TRIES = 3
 
 Result = TypeVar("Result")
 
 
+@dataclass(eq=False)
+class _Seat:
+    is_spare: bool = False
+    child: Child | None = None  # It starts when it is first needed.
+
+
+@dataclass(eq=False)
+class _Ticket:
+    is_express: bool
+
+
 class Children:
-    """Each child has a pool of its own, so that killing one cannot disturb another."""
+    """Tasks get a child in the order in which they came. One spare child serves only express work."""
 
     def __init__(self, count: int, niceness: int = 0) -> None:
         self.count, self._niceness = count, niceness
-        self._pools: list[ProcessPool] = []
-        # Last in, first out: a second child starts only when two are needed at once.
-        self._idle: queue.LifoQueue[ProcessPool] = queue.LifoQueue()
-        for _ in range(count):
-            self._idle.put(self._new_pool())
-        atexit.register(self.stop)
+        self._seats = [_Seat(is_spare=True), *(_Seat() for _ in range(count))]
+        self._free = list(self._seats)
+        self._line: list[_Ticket] = []
+        self._changed = threading.Condition()
+        self._is_express = False
+        self._check: Callable[[], None] = lambda: None
+
+    def for_job(self, is_express: bool, check: Callable[[], None]) -> Self:
+        """The same children, for a job that `check` stops by raising."""
+        view = copy.copy(self)
+        view._is_express, view._check = is_express, check
+        return view
 
     def run(self, seconds: float, function: Callable[..., Result], *arguments: Any) -> Result:
-        """Waits for a free child. The time limit starts when the child does."""
-        pool = self._idle.get()
-        try:
-            return pool.schedule(function, arguments, timeout=seconds).result()
-        except TimeoutError as error:
-            raise ReadingTimedOut from error
-        except (ProcessExpired, MemoryError) as error:
-            raise ReaderCrashed from error
-        except BrokenProcessPool:
-            self._pools.remove(pool)
-            pool = self._new_pool()
-            raise
-        finally:
-            self._idle.put(pool)
+        """The time limit starts when a child is free. A child that is killed or hangs is replaced."""
+        task = partial(function, *arguments)
+        with self._seat() as seat:
+            for _ in range(TRIES - 1):
+                with suppress(Killed, Hung):
+                    return self._child(seat).run(seconds, task, self._check)
+            return self._child(seat).run(seconds, task, self._check)
 
     def stop(self) -> None:
-        for pool in self._pools:
-            pool.stop()
-            pool.join()
+        for seat in self._seats:
+            if seat.child:
+                seat.child.stop()
 
-    def _new_pool(self) -> ProcessPool:
-        # Forking would copy the parent's threads' locks and its database connections.
-        context: Any = multiprocessing.get_context("spawn")
-        pool = ProcessPool(1, TASKS_PER_CHILD, _limit_child, (self._niceness,), context)
-        self._pools.append(pool)
-        return pool
+    def _child(self, seat: _Seat) -> Child:
+        self._check()
+        if seat.child and seat.child.is_fit():
+            return seat.child
+        if seat.child:
+            seat.child.stop()
+        seat.child = Child(self._niceness)
+        return seat.child
 
+    @contextmanager
+    def _seat(self) -> Iterator[_Seat]:
+        seat = self._wait_for_seat(_Ticket(self._is_express))
+        try:
+            yield seat
+        finally:
+            with self._changed:
+                self._free.insert(0, seat)
+                self._changed.notify_all()
 
-def _limit_child(niceness: int) -> None:
-    os.nice(niceness)
-    os.dup2(2, 1)  # What a parser prints must not end up in a command's results.
-    logging.disable(logging.WARNING)
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
-    if sys.platform == "linux":  # macOS accepts no such limit.
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+    def _wait_for_seat(self, ticket: _Ticket) -> _Seat:
+        with self._changed:
+            self._line.append(ticket)
+            try:
+                while not (seat := self._seat_for(ticket)):
+                    self._changed.wait(1)
+                    self._check()
+            finally:
+                self._line.remove(ticket)
+                self._changed.notify_all()
+            self._free.remove(seat)
+            return seat
 
-
-def _leave_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    def _seat_for(self, ticket: _Ticket) -> _Seat | None:
+        """The one that was freed last, so that a second child starts only when two are needed at once."""
+        first_express = next((waiting for waiting in self._line if waiting.is_express), None)
+        for seat in sorted(self._free, key=lambda seat: seat.is_spare):
+            if ticket is (first_express if seat.is_spare else self._line[0]):
+                return seat
+        return None

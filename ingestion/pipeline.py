@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
 
-from ingestion import contexts, page_steps
+from ingestion import contexts, jobs, page_steps
 from ingestion.blocks import DOUBTFUL, Box, Reading
 from ingestion.children import Children
 from ingestion.chunking import ChunkSize
@@ -19,9 +19,11 @@ from ingestion.preparing import prepare
 from ingestion.publishing import publish
 from ingestion.reading import FILE_SECONDS, Request, read
 from rag_project.foundation.errors import FootnoteError
+from rag_project.foundation.workers import cancellation_check
 
 OCR_ROUTES = ("tesseract", "rapidocr")
 READER_NICENESS = 5  # Questions go first, and vectors last.
+UPDATE_FAILED = "The last update failed."
 
 
 class Withdrawn(Exception):
@@ -48,8 +50,9 @@ def ingest(version_id: str) -> None:
         return
     document, collection = version.document, version.document.collection
     Version.objects.filter(id=version.id, status=Status.QUEUED).update(status=Status.READING)
+    children = readers().for_job(jobs.is_express(), cancellation_check())
     try:
-        reading = _read(version)
+        reading = _read(version, children)
     except Withdrawn:
         return
     blackouts: dict[int, list[Box]] | None = None
@@ -58,9 +61,9 @@ def ingest(version_id: str) -> None:
 
         reading, blackouts = redact_reading(reading)
     size = _chunk_size(document)
-    prepared = readers().run(FILE_SECONDS, prepare, reading.blocks, size)
+    prepared = children.run(FILE_SECONDS, prepare, reading.blocks, size)
     if written := contexts.write(document, prepared, reading):
-        prepared = readers().run(FILE_SECONDS, prepare, reading.blocks, size, written)
+        prepared = children.run(FILE_SECONDS, prepare, reading.blocks, size, written)
     publish(version, reading, prepared, blackouts)
 
 
@@ -70,11 +73,16 @@ def record_failure(version_id: str, error: FootnoteError) -> None:
     unpublished = versions.filter(status__in=[Status.QUEUED, Status.READING, Status.FAILED])
     if not unpublished.update(status=Status.FAILED, error_code=error.code, error_message=error.message):
         for version in versions:
-            warnings = dict.fromkeys([*version.warnings, f"The last update failed. {error.message}"])
+            warnings = dict.fromkeys([*version.warnings, f"{UPDATE_FAILED} {error.message}"])
             versions.update(warnings=list(warnings))
 
 
-def _read(version: Version) -> Reading:
+def forget_failure(version: Version) -> None:
+    warnings = [warning for warning in version.warnings if not warning.startswith(UPDATE_FAILED)]
+    Version.objects.filter(id=version.id, warnings=version.warnings).update(warnings=warnings)
+
+
+def _read(version: Version, children: Children) -> Reading:
     def on_progress(done: int, total: int) -> None:
         if not Version.objects.filter(id=version.id).update(pages_read=done, page_count=total):
             raise Withdrawn
@@ -83,7 +91,7 @@ def _read(version: Version) -> Reading:
     languages = version.document.collection.ocr_languages
     on_scan = functools.partial(store_scan, version)
     return read(
-        Request(original_path(version), version.name, languages, known, on_scan, on_progress), readers()
+        Request(original_path(version), version.name, languages, known, on_scan, on_progress), children
     )
 
 

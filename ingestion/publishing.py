@@ -26,6 +26,7 @@ from ingestion.models import (
     Version,
 )
 from ingestion.preparing import Prepared
+from rag_project.foundation.workers import end_with_transaction
 
 
 @transaction.atomic
@@ -36,6 +37,7 @@ def publish(
     document = Document.objects.select_for_update(no_key=True).filter(id=version.document_id).first()
     if document is None or version.id not in (document.version_id, document.pending_id):
         return  # Deleted or overtaken while it was being read.
+    end_with_transaction()
     chunk_set = _create_set(version, reading, prepared, redacted=blackouts is not None)
     _write_content(chunk_set, reading, blackouts or {})
     _write_index(chunk_set, document, prepared)

@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 
 from ingestion import audit
 from ingestion.models import Collection
-from ingestion.queueing import Chunking, chunking_of, reread_collection
+from ingestion.queueing import Chunking, chunking_of, rechunk_collection, reread_collection
 
 READING_SETTINGS = {"redact", "write_context"}  # Changing one of these changes what is indexed.
 
@@ -17,6 +17,8 @@ def follow_settings(
     changes = [f"{name}: {getattr(collection, name)}" for name in changed] + ["chunking rules"] * rechunked
     if changes:
         audit.record(user, "changed", collection, "; ".join(changes))
-    if reread := rechunked or bool(READING_SETTINGS.intersection(changed)):
+    if rechunked:
+        rechunk_collection(collection, chunking_before, user)
+    if reread := bool(READING_SETTINGS.intersection(changed)):
         reread_collection(collection)
-    return reread
+    return rechunked or reread

@@ -16,6 +16,7 @@ from ingestion.errors import EmptyFile, FileTooLarge
 from ingestion.locks import lock
 from ingestion.metadata import Metadata
 from ingestion.models import Collection, Document, Status, Version
+from ingestion.originals import store_original
 from ingestion.queueing import queue_reading
 from rag_project.foundation.errors import InvalidRequest, NotFound
 
@@ -116,7 +117,7 @@ def _existing(collection: Collection, key: str, sha256: str) -> Document | None:
 def _add_version(document: Document, version: Version, file: File) -> None:
     version.document = document
     version.number = last_number(document) + 1
-    version.file.save(version.name, file)
+    store_original(version, file)
     line_up(document, version, version.uploaded_by)
 
 

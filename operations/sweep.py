@@ -94,7 +94,7 @@ def orphaned_index_rows() -> Iterator[QuerySet]:
     """Such rows commit together with their chunk set, so one without it is an orphan at any age."""
     for model in apps.get_models():
         for key in model._meta.local_fields:
-            if isinstance(key, ForeignKey) and key.related_model is ChunkSet and not key.db_constraint:
+            if isinstance(key, ForeignKey) and key.related_model is ChunkSet and not key.db_constraint:  # type: ignore[attr-defined]
                 owner = ChunkSet.objects.filter(id=OuterRef(key.attname))
                 yield model._base_manager.filter(~Exists(owner), **{f"{key.attname}__isnull": False})
 

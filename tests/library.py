@@ -5,8 +5,11 @@ from django.db import connection
 from procrastinate.contrib.django import app
 from procrastinate.contrib.django.models import ProcrastinateJob
 
+from ingestion import jobs
 from ingestion.metadata import Metadata
 from ingestion.uploads import upload
+from operations import running
+from rag_project.foundation import leases
 
 
 def queue(collection, name, content, key="", **metadata):
@@ -23,12 +26,27 @@ def add(collection, name, content, key="", **metadata):
 
 
 def run_jobs(*queues):
-    app.perform_import_paths()
+    """As a worker does, except that every fault is final. Jobs that are for later run when no other is left."""
     waiting = ProcrastinateJob.objects.filter(status="todo").order_by("-priority", "id")
-    while job := (waiting.filter(queue_name__in=queues) if queues else waiting).first():
-        with connection.cursor() as cursor:
-            cursor.execute("DELETE FROM procrastinate_jobs WHERE id = %s", [job.id])
-        app.tasks[job.task_name](**job.args)
+    waiting = waiting.filter(queue_name__in=jobs.lanes(*queues)) if queues else waiting
+    early = set()
+    while row := (waiting.filter(scheduled_at=None).first() or waiting.exclude(lock__in=early).first()):
+        # One that only queues itself for later again is waiting for something else.
+        early = early | {row.lock} if row.scheduled_at else set()
+        run_job(take(row), is_last=True)
+
+
+def take(row):
+    """The job as a worker holds it."""
+    with connection.cursor() as cursor:
+        cursor.execute("UPDATE procrastinate_jobs SET status = 'doing' WHERE id = %s", [row.id])
+    return running.job_of(ProcrastinateJob.objects.get(id=row.id))
+
+
+def run_job(job, is_last=False, is_cancelled=lambda: False):
+    app.perform_import_paths()
+    running.run(job, lambda: app.tasks[job.task_name](**job.task_kwargs), is_cancelled, is_last)
+    leases.end(job)
 
 
 def disconnect():

@@ -1,12 +1,14 @@
 """Computes the vectors that are missing, a slice at a time, so that documents take turns."""
 
 import hashlib
+from collections.abc import Iterable
 from uuid import UUID
 
 import numpy as np
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import BigIntegerField, F, Func, Value
+from django.db.models.functions import Cast
 from pgvector import HalfVector
 
 from ingestion import jobs
@@ -17,55 +19,69 @@ from ingestion.models import Chunk, ChunkSet, Collection, Document, Embedder, Em
 from ingestion.parts import stored_parts
 from rag_project.foundation.inference.runtime import embed_passages
 from rag_project.foundation.inference.spec import Role
-from rag_project.foundation.inference.store import compiled_folder
+from rag_project.foundation.inference.store import ModelUnavailable, compiled_folder
+from rag_project.foundation.workers import end_with_transaction
 
 CHUNKS_PER_JOB = 128
 
 
 def start(document: Document, chunk_set: ChunkSet) -> None:
     """Call inside the transaction that publishes or retitles a document."""
-    choose_embedder(document.collection, has_new_foreign_text=chunk_set.foreign_characters > 0)
+    collection = document.collection
+    embedders.lock(collection)
+    latest = collection.next_embedder or collection.embedder
+    # Once multilingual, a collection stays so: moving back and forth would cost more than it gains.
+    becomes_multilingual = (
+        chunk_set.foreign_characters > 0
+        and not (collection.embedder_is_chosen or (latest and latest.multilingual))
+        and embedders.has_much_foreign_text(collection)
+    )
+    if latest is None or becomes_multilingual:
+        name = embedders.name_in_settings(becomes_multilingual)
+        begin_move(collection, embedders.embedder_named(name, becomes_multilingual))
     queue(chunk_set.id)
 
 
-def choose_embedder(collection: Collection, has_new_foreign_text: bool = False) -> None:
-    collection.refresh_from_db(from_queryset=Collection.objects.select_for_update(no_key=True))
-    wanted = embedders.wanted_embedder(collection, has_new_foreign_text)
-    if wanted == (collection.next_embedder or collection.embedder):
-        return
-    if collection.embedder is None:
-        collection.embedder = wanted
+def begin_move(collection: Collection, wanted: Embedder) -> None:
+    """For a locked collection. A move to the embedder that it has calls off the move that is under way."""
+    if collection.embedder in (None, wanted):
+        collection.embedder, collection.next_embedder = wanted, None
     else:
         collection.next_embedder = wanted
-        embedders.live_sets(collection).update(embedded_by=[])
-        for chunk_set_id in embedders.live_sets(collection).values_list("id", flat=True):
-            queue(chunk_set_id)
+        # Vectors that it left behind are used again, but only after each was compared with today's text.
+        others = Func(F("embedded_by"), Cast(Value(wanted.id), BigIntegerField()), function="array_remove")
+        live = embedders.live_sets(collection)
+        live.filter(embedded_by__contains=[wanted.id]).update(embedded_by=others)
+        with jobs.in_bulk(jobs.REBUILD):
+            _queue_each(live.order_by("id").values_list("id", flat=True))
     collection.save(update_fields=["embedder", "next_embedder"])
 
 
 def resume() -> None:
-    """At a worker's start: follows a changed setting, and takes up vectors that could not be computed before."""
-    for collection in Collection.objects.exclude(embedder=None):
-        with transaction.atomic():
-            choose_embedder(collection)
+    """At a worker's start: takes up vectors that could not be computed before."""
+    unfinished = set(
+        Document.objects.filter(version__status=Status.SEARCHABLE).values_list("chunk_set", flat=True)
+    )
+    for collection in Collection.objects.exclude(next_embedder=None):
         embedders.finish_move(collection)
-    unfinished = Q(version__status=Status.SEARCHABLE) | Q(collection__next_embedder__isnull=False)
-    waiting = {job.args.get("chunk_set_id") for job in jobs.waiting(jobs.EMBEDDING)}
-    for chunk_set_id in (
-        Document.objects.filter(unfinished).exclude(chunk_set=None).values_list("chunk_set", flat=True)
-    ):
-        if chunk_set_id not in waiting:
-            queue(chunk_set_id)
+        if following := collection.next_embedder:
+            unfinished.update(embedders.sets_without(collection, following).values_list("id", flat=True))
+    in_hand = jobs.waiting(jobs.EMBEDDING).values_list("args__chunk_set_id", flat=True)
+    with jobs.in_bulk():
+        _queue_each(sorted(filter(None, unfinished.difference(in_hand))))
 
 
 def queue(chunk_set_id: int, first: int = 0) -> None:
-    jobs.defer(
-        "ingestion.tasks.embed_chunks",
-        jobs.EMBEDDING,
-        f"embed {chunk_set_id}",
-        chunk_set_id=chunk_set_id,
-        first=first,
-    )
+    _queue_each([chunk_set_id], first)
+
+
+def _queue_each(chunk_set_ids: Iterable[int], first: int = 0) -> None:
+    by_lock = {embedding_lock(id): {"chunk_set_id": id, "first": first} for id in chunk_set_ids}
+    jobs.defer_each("ingestion.tasks.embed_chunks", jobs.EMBEDDING, by_lock)
+
+
+def embedding_lock(chunk_set_id: int) -> str:
+    return f"embed {chunk_set_id}"
 
 
 def embed_chunks(chunk_set_id: int, first: int) -> None:
@@ -76,15 +92,19 @@ def embed_chunks(chunk_set_id: int, first: int) -> None:
         return
     collection, end = document.collection, first + CHUNKS_PER_JOB
     chunks = list(Chunk.objects.filter(chunk_set=chunk_set_id, position__gte=first, position__lt=end))
-    in_use = list(filter(None, {collection.embedder, collection.next_embedder}))
-    for embedder in in_use:
-        _fill(
-            document,
-            embedder,
-            [c for c in chunks if embedder.multilingual or embedders.is_english(c.language)],
-        )
+    in_use = list(filter(None, [collection.embedder, collection.next_embedder]))
+    try:
+        for embedder in in_use:
+            legible = [c for c in chunks if embedder.multilingual or embedders.is_english(c.language)]
+            _fill(document, embedder, legible)
+    except ModelUnavailable as error:
+        if embedder == collection.embedder:
+            raise
+        embedders.abandon_move(collection, in_use.pop(), error)
     if end < document.chunk_set.chunk_count:
-        queue(chunk_set_id, end)
+        with transaction.atomic():
+            end_with_transaction()
+            queue(chunk_set_id, end)
     else:
         _finish(document, document.chunk_set, in_use)
 
@@ -108,8 +128,9 @@ def _fill(document: Document, embedder: Embedder, chunks: list[Chunk]) -> None:
     if new:
         vectors |= zip(new, embed_passages(embedder.name, list(new.values())), strict=True)
     with transaction.atomic():
-        # The lock keeps a deletion from slipping in between this check and the rows.
-        if Document.objects.select_for_update(no_key=True).filter(chunk_set=document.chunk_set_id):
+        # The lock keeps a deletion or a move from slipping in between this check and the rows.
+        locked = Document.objects.select_for_update(no_key=True)
+        if locked.filter(chunk_set=document.chunk_set_id, collection=document.collection_id):
             own.filter(position__in=missing).delete()
             owners = document.collection_id, document.chunk_set_id, embedder.id
             rows = (
@@ -126,7 +147,8 @@ def _finish(document: Document, chunk_set: ChunkSet, in_use: list[Embedder]) -> 
     ChunkSet.objects.filter(id=chunk_set.id).update(embedded_by=done)
     older = ChunkSet.objects.filter(version__document=document, id__lt=chunk_set.id)
     Embedding.objects.filter(chunk_set__in=older).delete()
-    embedders.finish_move(document.collection)
+    if len(in_use) > 1:
+        embedders.finish_move(document.collection)
     if len(done) == len(in_use):
         live = Document.objects.filter(chunk_set=chunk_set).values("version")
         Version.objects.filter(id__in=live, status=Status.SEARCHABLE).update(status=Status.READY)

@@ -79,7 +79,7 @@ def _table(model: type[Model]) -> Table:
     fields = [field for field in model._meta.local_fields if field.column and not field.generated]
     counter = model._meta.auto_field
     return Table(
-        model._meta.db_table, [field.column for field in fields], counter.column if counter else None
+        model._meta.db_table, [str(field.column) for field in fields], counter.column if counter else None
     )
 
 

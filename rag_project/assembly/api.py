@@ -19,6 +19,7 @@ from ingestion.sources.api import router as sources
 from operations.api import router as operations
 from rag_project.foundation.accounts.keys import user_with_key
 from rag_project.foundation.errors import FootnoteError, InternalError, InvalidRequest
+from rag_project.foundation.outages import explained
 from retrieval.api import router as search
 
 logger = logging.getLogger(__name__)
@@ -99,5 +100,6 @@ def _malformed(request: HttpRequest, error: HttpError) -> HttpResponse:
 def _unexpected(request: HttpRequest, error: Exception) -> HttpResponse:
     if isinstance(error, MultiPartParserError | SuspiciousOperation):
         return error_response(400, "bad_request", f"The request is malformed: {error}")
-    logger.error("%s %s failed.", request.method, request.path, exc_info=error)
-    return _expected(request, InternalError())
+    if isinstance(reason := explained(error), InternalError):
+        logger.error("%s %s failed.", request.method, request.path, exc_info=error)
+    return _expected(request, reason)

@@ -1,4 +1,4 @@
-"""Refuses an oversized request. Django would first spool all of it to disk."""
+"""Refuses a request that is oversized, or that the disk has no room for. Django would first spool all of it to disk."""
 
 import json
 from collections.abc import Awaitable, Callable, Mapping
@@ -8,6 +8,9 @@ from django.conf import settings
 
 from ingestion.errors import FileTooLarge
 from ingestion.uploads import too_large
+from rag_project.foundation import disk
+from rag_project.foundation.errors import FootnoteError
+from rag_project.foundation.outages import DiskFull
 
 Message = Mapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -32,8 +35,12 @@ def limit_bodies(application: Callable[..., Awaitable[None]]) -> Application:
                 return {"type": "http.disconnect"}
             return message
 
-        if int(headers.get(b"content-length", 0)) > limit:
+        length = int(headers.get(b"content-length", 0))
+        if length > limit:
             await _refuse(error, send)
+        # A long body is written twice: as it arrives, and as the file in it.
+        elif length > settings.FILE_UPLOAD_MAX_MEMORY_SIZE and not disk.has_room(2 * length):
+            await _refuse(DiskFull(), send)
         else:
             await application(scope, counting_receive, send)
 
@@ -49,7 +56,7 @@ def _limit(content_type: bytes) -> tuple[int, FileTooLarge]:
     )
 
 
-async def _refuse(error: FileTooLarge, send: Send) -> None:
+async def _refuse(error: FootnoteError, send: Send) -> None:
     body = json.dumps({"code": error.code, "message": error.message}).encode()
     headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
     await send({"type": "http.response.start", "status": error.status, "headers": headers})

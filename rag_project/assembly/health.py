@@ -1,5 +1,15 @@
+"""Whether the web process can answer, and its way back after the database has restarted."""
+
+import threading
+import time
+
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, JsonResponse
+
+from rag_project.assembly.api import error_response
+from rag_project.foundation.outages import DatabaseUnavailable
+
+CHECK_SECONDS = 2
 
 
 def healthz(request: HttpRequest) -> JsonResponse:
@@ -8,7 +18,18 @@ def healthz(request: HttpRequest) -> JsonResponse:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
     except DatabaseError:
-        return JsonResponse(
-            {"code": "database_unavailable", "message": "The database does not answer."}, status=503
-        )
+        error = DatabaseUnavailable()
+        return error_response(error.status, error.code, error.message)
     return JsonResponse({"status": "ok"})
+
+
+def keep_connections_fresh() -> None:
+    """Left to itself, the pool finds dead connections one by one, and doubles a request's wait with each."""
+    pool = connection.pool  # type: ignore[attr-defined]
+
+    def check_forever() -> None:
+        while True:
+            time.sleep(CHECK_SECONDS)
+            pool.check()
+
+    threading.Thread(target=check_forever, daemon=True).start()

@@ -12,7 +12,8 @@ from django.utils.deprecation import MiddlewareMixin
 from whitenoise.middleware import WhiteNoiseMiddleware
 from whitenoise.responders import StaticFile
 
-from rag_project.foundation.errors import FootnoteError
+from rag_project.foundation.errors import InternalError
+from rag_project.foundation.outages import explained
 
 _HEADINGS = {403: "You can’t do that here", 404: "Nothing here"}
 
@@ -37,8 +38,8 @@ class PrivateResponses(MiddlewareMixin):
 
 class HelpfulErrors(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, FootnoteError):
-            return None
+        if isinstance(error := explained(error), InternalError):
+            return None  # Django logs it, and shows its page for faults.
         template = "error_message.html" if "HX-Request" in request.headers else "error.html"
         context = {"heading": _HEADINGS.get(error.status), "message": error.message}
         page = render_to_string(template, context, request)

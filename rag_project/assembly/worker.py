@@ -1,95 +1,194 @@
-"""The worker process: one Procrastinate worker for each queue, so that no kind of job starves another."""
+"""The worker process: one Procrastinate worker for each lane, so that no kind of job starves another."""
 
 import asyncio
 import datetime
 import logging
 import os
 import signal
+import sys
+import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, NoReturn
 
 import psycopg
 from django.conf import settings
 from django.db import connection
-from django.utils import timezone
+from procrastinate import App, JobContext, PsycopgConnector
 from procrastinate.contrib.django import app
-from procrastinate.contrib.django.models import ProcrastinateWorker
+from procrastinate.contrib.django.db_cleanup import close_db_connections
 from procrastinate.contrib.django.utils import connector_params
-from procrastinate.jobs import DeleteJobCondition
+from procrastinate.jobs import Job, Status
+from procrastinate.manager import JobManager
 from procrastinate.worker import Worker
 
 from ingestion import jobs, pipeline
 from ingestion.index import backfill
-from rag_project.foundation.workers import HEARTBEAT_SECONDS, STALLED_SECONDS, reclaim_stalled_jobs
+from operations import full_disk, running
+from operations.rebuilds import changes
+from rag_project.foundation import disk, leases
+from rag_project.foundation.database import connect_directly
+from rag_project.foundation.errors import SetupError
+from rag_project.foundation.outages import DatabaseUnavailable, explained
+from rag_project.foundation.workers import HEARTBEAT_SECONDS, STALLED_SECONDS
 
+# A periodic job whose time came while no worker ran is made up for.
+LONGEST_CATCH_UP = datetime.timedelta(days=7)
 
-def any_worker_is_running() -> bool:
-    recently = timezone.now() - datetime.timedelta(seconds=2 * HEARTBEAT_SECONDS)
-    return ProcrastinateWorker.objects.filter(last_heartbeat__gt=recently).exists()
+logger = logging.getLogger(__name__)
 
 
 def run_worker() -> None:
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:  # The readers that it had before it started afresh.
+            pass
+    for handler in logging.root.handlers:
+        handler.addFilter(_is_news)
     app.perform_import_paths()
     backfill.resume()
+    changes.follow_settings()
     connection.close()
     pipeline.warm_up()
-    with app.replace_connector(app.connector.get_worker_connector()):  # type: ignore[attr-defined]
-        asyncio.run(_work())
+    asyncio.run(_work())
 
 
-async def _work() -> None:
-    # One reading job more than there are cores, so that a small file never waits for long ones to end.
-    slots = {
-        jobs.READING: min(settings.CORES, 8) + 1,
-        jobs.EMBEDDING: 2,
-        jobs.LONG_RUNNING: 3,
-        jobs.UPKEEP: 1,
+def _is_news(record: logging.LogRecord) -> bool:
+    """Each lane would report a lost database, twice and with a traceback. One line says it for all."""
+    error = record.exc_info[1] if record.exc_info and record.name.startswith("procrastinate") else None
+    return not (isinstance(error, Exception) and isinstance(explained(error), DatabaseUnavailable))
+
+
+def _slots() -> dict[tuple[str, ...], int]:
+    """How many jobs run at once, by the lanes that they are taken from."""
+    return {
+        (jobs.READING,): 2,
+        (jobs.EMBEDDING,): 1,
+        # One more than there are cores, so that they stay busy while a job publishes.
+        tuple(jobs.lanes(jobs.READING)): min(settings.CORES, 8) + 1,
+        tuple(jobs.lanes(jobs.EMBEDDING)): 2,
+        (jobs.LONG_RUNNING,): 3,
+        (jobs.UPKEEP,): 1,
     }
+
+
+class _Manager(JobManager):
+    """Procrastinate would end a job whoever holds it, and would leave it running for good if that failed."""
+
+    def __init__(self, connector: Any) -> None:
+        super().__init__(connector)
+        self.has_failed = asyncio.Event()
+
+    async def finish_job(self, job: Job, status: Status, delete_job: bool) -> None:
+        # A job fails here only if its failure could not be stored. Without a worker, it is reclaimed.
+        ending: Any = (
+            f"DELETE FROM procrastinate_jobs WHERE {leases.HELD}"
+            if status is Status.SUCCEEDED
+            else f"UPDATE procrastinate_jobs SET worker_id = NULL WHERE {leases.HELD}"
+        )
+        try:
+            await self.connector.execute_query_async(ending, **leases.lease_of(job))
+        except Exception:
+            self.has_failed.set()
+
+
+async def _work() -> NoReturn:
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
-    loop.set_default_executor(ThreadPoolExecutor(sum(slots.values()) + 2))
+    loop.set_default_executor(ThreadPoolExecutor(sum(_slots().values()) + 2))
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, stop.set)
-    async with app.open_async():
-        workers = [_worker(queue, count) for queue, count in slots.items()]
-        duties = [stop.wait(), _reclaim_forever(), *(worker.run() for worker in workers)]
+    # An app of its own, so that what jobs queue through Django's app commits with their transactions.
+    connector = PsycopgConnector(kwargs=connector_params(), configure=_commit_each_statement)
+    own = App(connector=connector, periodic_defaults={"max_delay": LONGEST_CATCH_UP.total_seconds()})
+    own.job_manager = manager = _Manager(connector)
+    own.tasks, own.periodic_registry = app.tasks, app.periodic_registry
+    workers = [_worker(own, lanes, count) for lanes, count in _slots().items()]
+    try:
+        await own.open_async()
+        duties = [stop.wait(), manager.has_failed.wait(), _watch(workers), *(w.run() for w in workers)]
         done, _ = await asyncio.wait(map(asyncio.ensure_future, duties), return_when=asyncio.FIRST_COMPLETED)
-        try:
-            done.pop().result()
-            _hand_back(workers)
-        except Exception:
-            logging.getLogger(__name__).exception("The worker stopped.")
-        # Threads in the middle of a job cannot be stopped, and every job is safe to run again.
-        os._exit(0 if stop.is_set() else 1)
+        done.pop().result()
+    except Exception as error:
+        logger.warning("The worker has lost hold of its jobs: %s", error.__cause__ or error)
+    # The loop is blocked from here on, so no job is taken. Those that run are safe to run again.
+    ids = [worker.worker_id for worker in workers]
+    if stop.is_set():
+        _leave(ids)
+    _start_afresh(ids)
 
 
-def _worker(queue: str, concurrency: int) -> Worker:
+async def _commit_each_statement(pooled: psycopg.AsyncConnection) -> None:
+    """An open transaction would keep its locks while the loop is blocked, and so keep the worker from leaving."""
+    await pooled.set_autocommit(True)
+
+
+def _worker(own: App, lanes: tuple[str, ...], concurrency: int) -> Worker:
     return Worker(
-        app,
-        queues=[queue],
-        name=queue,
+        own,
+        queues=list(lanes),
+        name=lanes[-1],
         concurrency=concurrency,
         install_signal_handlers=False,
-        delete_jobs=DeleteJobCondition.ALWAYS,
         fetch_job_polling_interval=1,
         update_heartbeat_interval=HEARTBEAT_SECONDS,
         stalled_worker_timeout=STALLED_SECONDS,
+        task_middleware=[close_db_connections, _run_job],
     )
 
 
-async def _reclaim_forever() -> None:
+def _run_job(call: Callable[[], None], context: JobContext, worker: Worker) -> None:
+    running.run(context.job, call, context.should_abort)
+
+
+async def _watch(workers: list[Worker]) -> None:
+    """Ends once one of the workers has been taken for dead."""
     while True:
-        await reclaim_stalled_jobs()
         await asyncio.sleep(HEARTBEAT_SECONDS)
+        if not await asyncio.to_thread(_look_around, [w.worker_id for w in workers if w.worker_id]):
+            return
 
 
-def _hand_back(workers: list[Worker]) -> None:
-    """Running jobs return to the queue at once, and a stop does not count as one of their attempts.
+def _look_around(ids: list[int]) -> bool:
+    try:
+        if running.live_workers().filter(id__in=ids).count() < len(ids):
+            return False
+        running.reclaim_stalled_jobs()
+        full_disk.update_alert()
+        return True
+    finally:
+        connection.close()
 
-    This blocks the event loop on purpose, so that no worker takes another job meanwhile.
-    """
-    ids = [worker.worker_id for worker in workers]
-    with psycopg.connect(**connector_params("default")) as direct:
-        direct.execute(
-            "UPDATE procrastinate_jobs SET status = 'todo' WHERE status = 'doing' AND worker_id = ANY(%s)",
-            [ids],
-        )
-        direct.execute("DELETE FROM procrastinate_workers WHERE id = ANY(%s)", [ids])
+
+def _leave(ids: list[int | None]) -> NoReturn:
+    with suppress(SetupError, psycopg.Error):
+        _hand_back(ids, counts_as_attempt=False)
+    if settings.EMBEDDED_DATABASE:
+        settings.EMBEDDED_DATABASE.leave()
+    os._exit(0)  # Threads in the middle of a job cannot be stopped.
+
+
+def _start_afresh(ids: list[int | None]) -> NoReturn:
+    """Replaces this process, once the database is back. A worker thus needs nobody to supervise it."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
+    logger.warning("The worker starts afresh as soon as the database answers.")
+    may_be_a_jobs_fault = disk.has_room()
+    while True:
+        time.sleep(1)
+        with suppress(SetupError, OSError, psycopg.Error):
+            if settings.EMBEDDED_DATABASE:
+                settings.EMBEDDED_DATABASE.start()
+            _hand_back(ids, counts_as_attempt=may_be_a_jobs_fault)
+            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+
+
+def _hand_back(ids: list[int | None], counts_as_attempt: bool) -> None:
+    """Jobs that are not put back here are left without a worker, and so are reclaimed at once."""
+    with connect_directly() as direct:
+        if not counts_as_attempt:
+            direct.execute(
+                "UPDATE procrastinate_jobs SET status = 'todo' WHERE status = 'doing' "
+                "AND worker_id = ANY(%s::bigint[]) AND queueing_lock IS NULL AND NOT abort_requested",
+                [ids],
+            )
+        direct.execute("DELETE FROM procrastinate_workers WHERE id = ANY(%s::bigint[])", [ids])

@@ -53,6 +53,7 @@ class EmbeddedPostgres:
         self._home = data_dir / "postgres"
         self._cluster = self._home / "18"
         self._log = self._home / "server.log"
+        self._users = -1  # The open file on which each process that uses the server holds a shared lock.
         # Only the mode of this folder keeps other users from the socket.
         self._private = data_dir
         self.socket_folder = self._home
@@ -70,11 +71,12 @@ class EmbeddedPostgres:
                 shutil.chown(folder, "nobody")
         with (self._home / "users.lock").open("w") as users:
             fcntl.flock(users, fcntl.LOCK_SH)
+            self._users = users.fileno()
             try:
                 self.start()
                 yield
             finally:
-                self._stop_if_last(users.fileno())
+                self.leave()
 
     def start(self) -> None:
         with FileLock(self._home / "start.lock"):
@@ -136,9 +138,10 @@ class EmbeddedPostgres:
         (self._cluster / "postmaster.pid").unlink(missing_ok=True)
         (self.socket_folder / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
 
-    def _stop_if_last(self, users: int) -> None:
+    def leave(self) -> None:
+        """Stops the server unless another process uses it. Only inside `running`."""
         try:
-            fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(self._users, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return
         if self.is_alive():

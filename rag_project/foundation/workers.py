@@ -1,43 +1,33 @@
-"""Background jobs: when one is tried again, when it gives up, and who picks up after a dead worker."""
+"""Declares background jobs, and lets one know that it should stop. `operations.running` runs them."""
 
-import functools
-import logging
-from collections.abc import Callable
-from concurrent.futures import BrokenExecutor
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple
 
-import django.db
-from asgiref.sync import sync_to_async
-from procrastinate import BaseRetryStrategy, RetryDecision
+from django.db import connection
 from procrastinate.contrib.django import app
-from procrastinate.exceptions import ConnectorException
-from procrastinate.jobs import Job, Status
+from procrastinate.jobs import Job
 
-from rag_project.foundation.errors import FootnoteError, InternalError
+from rag_project.foundation import leases
+from rag_project.foundation.errors import FootnoteError
 
 UPKEEP = "upkeep"  # The queue of short periodic jobs, which must not wait for any of the others.
-MOST_ATTEMPTS = 5
 HEARTBEAT_SECONDS = 3
 STALLED_SECONDS = 20
 
-logger = logging.getLogger(__name__)
+
+class Stopped(BaseException):
+    """The job was cancelled, or another worker has taken it over. No handler of errors may swallow this."""
+
+
+class _Run(NamedTuple):
+    job: Job
+    is_cancelled: Callable[[], bool]
+
+
 _failure_handlers: dict[str, Callable[..., None]] = {}
-
-
-class JobInterrupted(FootnoteError):
-    code = "interrupted"
-    status = 500
-    default_message = f"The worker stopped {MOST_ATTEMPTS} times on this. Check its memory, and try again."
-
-
-class _RetryPassingFaults(BaseRetryStrategy):
-    """Sees only the faults that `job` lets through."""
-
-    def get_retry_decision(self, *, exception: BaseException, job: Job) -> RetryDecision | None:
-        return (
-            RetryDecision(retry_in={"seconds": 2 * 3**job.attempts}) if job.attempts < MOST_ATTEMPTS else None
-        )
+_run: ContextVar[_Run | None] = ContextVar("run", default=None)
 
 
 def job(
@@ -48,19 +38,7 @@ def job(
     def register(function: Callable[..., None]) -> Any:
         name = f"{function.__module__}.{function.__name__}"
         _failure_handlers[name] = on_failure
-
-        @functools.wraps(function)
-        def run(context: Any = None, **arguments: Any) -> None:
-            try:
-                function(**arguments)
-            except Exception as error:
-                if _may_pass(error) and context and context.job.attempts + 1 < MOST_ATTEMPTS:
-                    raise
-                if not isinstance(error, FootnoteError):
-                    logger.exception("The job %s failed.", name)
-                on_failure(error if isinstance(error, FootnoteError) else InternalError(), **arguments)
-
-        return app.task(name=name, pass_context=True, retry=_RetryPassingFaults())(run)
+        return app.task(name=name)(function)
 
     return register
 
@@ -70,31 +48,49 @@ def periodic(cron: str, queue: str) -> Callable[[Callable[[], None]], Any]:
 
     def register(function: Callable[[], None]) -> Any:
         name = f"{function.__module__}.{function.__name__}"
-        task = app.task(name=name, queue=queue, queueing_lock=name)(lambda timestamp: function())
+        task = app.task(name=name, queue=queue, lock=name, queueing_lock=name)(lambda timestamp: function())
         return app.periodic(cron=cron)(task)
 
     return register
 
 
-def _may_pass(error: Exception) -> bool:
-    if isinstance(error, FootnoteError):
-        return error.retryable
-    return isinstance(error, django.db.OperationalError | django.db.InterfaceError | OSError | BrokenExecutor)
+def handle_failure(failed: Job, error: FootnoteError) -> None:
+    if handler := _failure_handlers.get(failed.task_name):
+        handler(error, **failed.task_kwargs)
 
 
-async def reclaim_stalled_jobs() -> None:
-    """Procrastinate leaves a dead worker's jobs as they are, and would retry them without end."""
-    manager = app.job_manager
-    for stalled in await manager.get_stalled_jobs(seconds_since_heartbeat=STALLED_SECONDS):
-        with suppress(ConnectorException):  # Another worker was quicker.
-            if stalled.attempts + 1 < MOST_ATTEMPTS:
-                await manager.retry_job(stalled)
-            else:
-                await sync_to_async(_give_up)(stalled)
-                await manager.finish_job(stalled, Status.FAILED, delete_job=True)
+@contextmanager
+def running(current: Job, is_cancelled: Callable[[], bool]) -> Iterator[None]:
+    """A job that is cancelled stops at its next query, which also rolls back its open transaction."""
+    has_stopped = False
+
+    def stop_once(execute: Callable[..., Any], *query: Any) -> Any:
+        nonlocal has_stopped
+        if not has_stopped and is_cancelled():
+            has_stopped = True  # Cleaning up takes queries too.
+            raise Stopped
+        return execute(*query)
+
+    token = _run.set(_Run(current, is_cancelled))
+    try:
+        with connection.execute_wrapper(stop_once):
+            yield
+    finally:
+        _run.reset(token)
 
 
-def _give_up(stalled: Job) -> None:
-    if handler := _failure_handlers.get(stalled.task_name):
-        handler(JobInterrupted(), **stalled.task_kwargs)
-    django.db.close_old_connections()
+def cancellation_check() -> Callable[[], None]:
+    """For long work without queries. Any thread may call what this returns."""
+    run = _run.get()
+
+    def check() -> None:
+        if run and run.is_cancelled():
+            raise Stopped
+
+    return check
+
+
+def end_with_transaction() -> None:
+    """Ends the running job in the open transaction, which therefore commits once, and only for its holder."""
+    if (run := _run.get()) and not leases.end(run.job, unless_cancelled=True):
+        raise Stopped

@@ -2,6 +2,7 @@ import pytest
 
 from ingestion.editing import set_metadata, suggested_doc_type
 from ingestion.index import backfill
+from ingestion.index.embedders import drop_unused_vectors
 from ingestion.models import Chunk, ChunkingRule, Embedding
 from tests.library import queue, run_jobs
 
@@ -43,6 +44,7 @@ def test_a_collection_moves_to_the_multilingual_embedder_once_all_its_vectors_ar
     run_jobs()
     collection.refresh_from_db()
     assert (collection.embedder.multilingual, collection.next_embedder) == (True, None)
+    drop_unused_vectors(collection)
     assert list(Embedding.objects.values_list("embedder", flat=True)) == [collection.embedder_id] * 2
 
 

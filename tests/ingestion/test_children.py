@@ -1,10 +1,16 @@
 import os
+import signal
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ingestion.children import MEMORY_BYTES, Children
+from ingestion import child
+from ingestion.child import MEMORY_BYTES
+from ingestion.children import Children
 from ingestion.errors import ReaderCrashed, ReadingTimedOut
+from rag_project.foundation.workers import Stopped
 
 
 @pytest.mark.parametrize(
@@ -21,3 +27,38 @@ def test_a_reader_that_hangs_crashes_or_swells_fails_alone(seconds, function, ar
         children.run(seconds, function, argument)
     assert children.run(60, abs, -1) == 1
     children.stop()
+
+
+@pytest.fixture
+def children():
+    children = Children(1)
+    yield children
+    children.stop()
+
+
+def signal_once(mark, number):
+    """Python code for a child: the first to run it gets the signal."""
+    first = f"os.path.exists({str(mark)!r}) or open({str(mark)!r}, 'w') and os.kill(os.getpid(), {number:d})"
+    return f"(lambda os: {first})(__import__('os'))"
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_reader_that_is_killed_or_stands_still_is_replaced(children, tmp_path, monkeypatch, number):
+    monkeypatch.setattr(child, "HUNG_SECONDS", 3)
+    assert children.run(60, eval, signal_once(tmp_path / "mark", number)) is True
+
+
+def test_express_work_passes_a_busy_reader_and_cancelling_stops_that(children):
+    is_busy, is_cancelled = threading.Event(), threading.Event()
+
+    def check():
+        is_busy.set()
+        if is_cancelled.is_set():
+            raise Stopped
+
+    with ThreadPoolExecutor() as threads:
+        slow = threads.submit(children.for_job(False, check).run, 600, exec, "while True: pass")
+        is_busy.wait()
+        assert children.for_job(True, lambda: None).run(60, abs, -1) == 1
+        is_cancelled.set()
+        assert isinstance(slow.exception(), Stopped)

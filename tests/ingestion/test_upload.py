@@ -4,6 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from ingestion.models import Chunk, Document
+from rag_project.foundation import disk
 from tests.files import locked_pdf, scanned_pdf, typed_pdf
 from tests.library import run_jobs
 
@@ -134,3 +135,10 @@ def test_a_fact_near_the_end_of_a_long_pdf_is_found_on_its_page(send, api):
     assert state(api, reply)["page_count"] == 800
     found = api.post("/api/v1/search", {"query": "Where is the spare turbine?"}, "application/json").json()
     assert found["passages"][0]["pages"] == [790]
+
+
+def test_a_full_disk_refuses_an_upload_and_says_so(send, monkeypatch):
+    monkeypatch.setattr(disk, "free_bytes", lambda: disk.RESERVE_BYTES)
+    reply = send("notes.txt", "The gate code is 4471.")
+    assert (reply.status_code, reply.json()["code"]) == (507, "disk_full")
+    assert not Document.objects.exists()

@@ -22,6 +22,7 @@ DATABASE_DAYS = 30
 @pytest.fixture(autouse=True)
 def month_old_installation(db, settings, tmp_path):
     settings.DATA_DIR, settings.MEDIA_ROOT = tmp_path / "data", tmp_path / "data" / "originals"
+    settings.DATA_DIR.mkdir()
     MigrationRecorder.Migration.objects.update(applied=timezone.now() - datetime.timedelta(DATABASE_DAYS))
 
 

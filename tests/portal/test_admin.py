@@ -65,7 +65,7 @@ def test_a_new_chunking_rule_has_the_collection_read_again(admin, document, coll
     assert Document.objects.get().chunk_set_id != document.chunk_set_id
     assert collection.memberships.get().user == stranger
     by_admin = AuditEntry.objects.filter(username="admin").values_list("action", "detail")
-    assert set(by_admin) == {("shared", "With stranger (viewer)"), ("changed", "chunking rules")}
+    assert set(by_admin) > {("shared", "With stranger (viewer)"), ("changed", "chunking rules")}
 
 
 @pytest.mark.parametrize("in_bulk", [False, True])

@@ -1,8 +1,7 @@
 import pytest
 from django.contrib.auth.models import Group
-from procrastinate.contrib.django.models import ProcrastinateJob
 
-from ingestion.jobs import READING
+from ingestion.jobs import READING, waiting
 from ingestion.models import Collection, Document
 from tests.library import run_jobs
 from tests.portal.pages import texts
@@ -70,7 +69,7 @@ def test_a_switch_that_changes_the_index_has_the_documents_read_again(save, add,
     add("contacts.txt", "Write to post@example.org for a permit.")
     save(**{switch: "on"})
     assert getattr(Collection.objects.get(), switch)
-    assert ProcrastinateJob.objects.filter(status="todo", queue_name=READING).count() == 1
+    assert waiting(READING).count() == 1
 
 
 def test_sharing_gives_changes_and_takes_away_a_role(portal, portal_as, collection, stranger):

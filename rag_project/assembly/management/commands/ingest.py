@@ -15,11 +15,12 @@ from ingestion.editing import create_collection
 from ingestion.metadata import Metadata, parse_metadata
 from ingestion.models import Collection, Status, Version
 from ingestion.uploads import upload
+from operations.heartbeats import any_worker_is_running
 from rag_project.assembly.roles import Role
-from rag_project.assembly.worker import any_worker_is_running
 from rag_project.foundation.accounts.users import command_user
 from rag_project.foundation.commands import FootnoteCommand
 from rag_project.foundation.errors import FootnoteError, NotFound
+from rag_project.foundation.workers import HEARTBEAT_SECONDS
 
 POLL_SECONDS = 0.3
 
@@ -40,7 +41,7 @@ class Command(FootnoteCommand):
         user = command_user(options["owner"])
         collection = _collection(user, options["collection"])
         self.failures = 0
-        with Role("worker") as worker:
+        with Role("worker") as worker, jobs.in_bulk(jobs.BULK if len(files) > 1 else jobs.EXPRESS):
             versions = {}
             for path in tqdm(files, "Storing", unit="file", delay=1):
                 _keep_working(worker)
@@ -107,7 +108,7 @@ def _collection(user: User, name: str) -> Collection:
 
 
 def _keep_working(worker: Role) -> None:
-    if not worker.is_running() and not any_worker_is_running():
+    if not worker.is_running() and not any_worker_is_running(2 * HEARTBEAT_SECONDS):
         worker.start()
 
 

@@ -9,8 +9,11 @@ from rag_project.assembly.management.commands import web
 from rag_project.assembly.roles import Role
 from rag_project.assembly.warm_up import compile_models
 from rag_project.assembly.web import listen
+from rag_project.foundation import disk
+from rag_project.foundation.errors import SetupError
 
 CHECK_SECONDS = 1
+RETRY_SECONDS = 3
 
 
 class Command(web.Command):
@@ -36,11 +39,22 @@ class Command(web.Command):
             time.sleep(CHECK_SECONDS)
             if settings.EMBEDDED_DATABASE and not settings.EMBEDDED_DATABASE.is_alive():
                 self.stderr.write("The database stopped. Starting it again.")
-                settings.EMBEDDED_DATABASE.start()
+                if not self._start_database():
+                    continue
             for role in roles:
                 if not role.is_running():
                     self.stderr.write(f"The {role.name} process stopped. Starting it again.")
                     role.start()
+
+    def _start_database(self) -> bool:
+        """On a full disk it cannot start, and will once there is room."""
+        try:
+            settings.EMBEDDED_DATABASE.start()  # type: ignore[union-attr]
+        except (SetupError, OSError) as error:
+            self.stderr.write(str(error) if disk.has_room() else "The disk is full. Free some space.")
+            time.sleep(RETRY_SECONDS)
+            return False
+        return True
 
 
 def _interrupt(*_: object) -> None:

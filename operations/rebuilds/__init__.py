@@ -1,0 +1,1 @@
+"""Changes the embedder or the chunking of a collection while it keeps answering."""
