@@ -63,8 +63,8 @@ def comparison_tables(comparison: Comparison) -> list[Table]:
     sides = {"Before": comparison.before, "After": comparison.after}
     tables = [_table("Search", {name: _search(figures) for name, figures in sides.items()})]
     for title, key in (("Answers", AS_ASKED), ("Answers without reranking", UNRERANKED)):
-        if all(key in figures for figures in sides.values()):
-            tables.append(_table(title, {name: _answers(figures[key]) for name, figures in sides.items()}))
+        columns = {name: _answers(figures.get(key, {})) for name, figures in sides.items()}
+        tables.append(_table(title, columns))
     return [table for table in tables if table.rows]
 
 

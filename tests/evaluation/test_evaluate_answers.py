@@ -74,6 +74,12 @@ def test_removed_claims_the_judges_verdict_and_the_cost_are_reported(notes, eval
     assert "Share unsupported (model-judged)" in evaluate("--compare", run["id"], run["id"])
 
 
+def test_a_comparison_shows_answers_that_only_one_run_scored(notes, evaluate):
+    evaluate(questions=[UNANSWERABLE])
+    printed = evaluate("--ask", "--compare", questions=[UNANSWERABLE])
+    assert "unanswerable: declined – 1.000" in " ".join(printed.split())
+
+
 def test_a_claim_without_a_usable_verdict_counts_neither_way(notes, evaluate, llm):
     llm.script(drafting(CANTEEN, supported="perhaps"))
     figures = evaluate("--ask", "--json", questions=[BY_QUOTE])["figures"]["answers"]
