@@ -33,7 +33,7 @@ class ForSuperusers(admin.ModelAdmin):
 @admin.register(Source)
 class SourceAdmin(ForSuperusers):
     form = SourceForm
-    list_display = ["name", "collection", "kind", "status", "documents", "synced_at", "next_sync_at"]
+    list_display = ["name", "collection", "status", "documents", "synced_at", "next_sync_at"]
     list_filter = ["kind"]
     list_select_related = ["collection"]
     search_fields = ["name", "location"]

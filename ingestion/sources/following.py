@@ -45,7 +45,8 @@ class Follower:
             return "unchanged"
         with transaction.atomic():
             hold_current(self._source)
-            file = locked(self._identify(file, entry, sha256))
+            file = self._identify(file, entry, sha256)
+            file = locked(file) if file.pk else file
             file.path = entry.path
             if sha256:
                 file.fingerprint, file.sha256 = entry.fingerprint, sha256
@@ -72,7 +73,7 @@ class Follower:
         if left and (document := Document.objects.filter(id=left).first()):
             synced = document.versions.filter(uploaded_by=None).order_by("number").last() or document.current
             file.document, file.given_sha256 = document, synced.sha256
-        file.save()
+            file.save()
         return file
 
     def _update(self, file: SourceFile, entry: Entry, metadata: dict[str, Any], is_read: bool) -> str:

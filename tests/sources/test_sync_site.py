@@ -2,6 +2,7 @@ import gzip
 from types import SimpleNamespace
 
 import pytest
+from django.urls import reverse
 
 from ingestion.models import Version
 from ingestion.sources.web import browser, fetching
@@ -22,12 +23,15 @@ def sitemap(*addresses, index=False):
     return f'<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{items}</{root}>'
 
 
-def test_a_page_becomes_a_searchable_document_that_links_back(site, follow, api):
+def test_a_page_becomes_a_searchable_document_that_links_back(site, follow, api, client, owner):
     site.put("/fares", html("A ferry ticket costs 7 euros.", "/other"))
     source = follow("page", f"{site.url}/fares#top")
     run_jobs()
     assert found(api, "ferry") == ["A ferry ticket costs 7 euros."]
-    assert source.document(f"{site.url}/fares").origin == f"{site.url}/fares"
+    document = source.document(f"{site.url}/fares")
+    assert api.get(f"/api/v1/documents/{document.id}").json()["origin"] == f"{site.url}/fares"
+    client.force_login(owner)
+    assert f'href="{site.url}/fares"' in client.get(reverse("document", args=[document.id])).text
     assert site.asked() == ["/fares"]
 
 
