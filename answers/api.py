@@ -9,12 +9,12 @@ from ninja import Router, Schema
 from answers import asking
 from answers.access import answer_for
 from answers.events import event_stream, follow
-from answers.feedback import give_feedback
+from answers.feedback import give_feedback, set_reported
 from answers.markdown import as_markdown
 from answers.models import Answer, Feedback
 from answers.presenting import present
 from answers.receipts import Receipt, receipt_of
-from answers.schemas import AnswerOut, AskIn, ErrorOut, FeedbackIn, FeedbackOut, answer_out, claim_out
+from answers.schemas import AnswerOut, AskIn, ErrorOut, FeedbackIn, FeedbackOut, Report, answer_out, claim_out
 from answers.shown import ShownAnswer, ShownClaim
 from rag_project.foundation.api import ApiRequest
 
@@ -50,6 +50,13 @@ def get_events(request: ApiRequest, answer_id: UUID) -> StreamingHttpResponse:
 def post_feedback(request: ApiRequest, answer_id: UUID, body: FeedbackIn) -> Feedback:
     """Replaces any earlier feedback on this answer."""
     return give_feedback(answer_for(request.auth, answer_id), body.helpful, body.comment)
+
+
+@router.post("/answers/{uuid:answer_id}/report", response=Report)
+def post_report(request: ApiRequest, answer_id: UUID, body: Report) -> Report:
+    """Shows a question that got NOT FOUND to the collection's owner, without its asker, or takes that back."""
+    set_reported(answer_for(request.auth, answer_id), body.reported)
+    return body
 
 
 @router.get("/answers/{uuid:answer_id}/receipt", response=Receipt)

@@ -18,12 +18,14 @@ from answers.errors import SourceDeleted
 from answers.inquiry import Inquiry
 from answers.liveness import keep_alive, let_go
 from answers.models import Answer, Conversation
+from answers.outcomes import count_outcome
 from answers.pipeline import write_answer
 from rag_project.foundation.accounts.keys import limited_key_of
 from rag_project.foundation.admission import LOCAL_PLACES, Line, Ticket
 from rag_project.foundation.api import storable
 from rag_project.foundation.database import release_connection
 from rag_project.foundation.errors import FootnoteError, InternalError, InvalidRequest
+from rag_project.foundation.logs import with_request_id
 from retrieval.filters import Filters
 from retrieval.query import LONGEST_QUESTION
 from retrieval.scope import scope_for
@@ -58,7 +60,9 @@ def start_asking(user: User, question: Question) -> Answer:
     """
     inquiry, ticket = _admit(user, question)
     # A daemon, so that a slow model server cannot hold up a shutdown.
-    threading.Thread(target=_answer_in_background, args=[inquiry, ticket], name="answer", daemon=True).start()
+    threading.Thread(
+        target=with_request_id(_answer_in_background), args=[inquiry, ticket], name="answer", daemon=True
+    ).start()
     return Answer.objects.get(id=inquiry.writer.answer.id)
 
 
@@ -117,6 +121,7 @@ def _answer(inquiry: Inquiry, ticket: Ticket) -> None:
         raise InternalError from error
     finally:
         let_go(inquiry.writer.answer)
+        count_outcome(inquiry.writer.answer)
 
 
 def _answer_in_background(inquiry: Inquiry, ticket: Ticket) -> None:

@@ -12,6 +12,7 @@ from django.db.models.functions import Now
 
 from answers.errors import Interrupted
 from answers.models import Answer, AnswerStatus
+from answers.outcomes import count_outcome
 from rag_project.foundation.admission import Ticket
 from rag_project.foundation.database import release_connection
 
@@ -45,6 +46,7 @@ def end_if_abandoned(answer: Answer) -> Answer:
         error = Interrupted()
         if abandoned.update(status=AnswerStatus.FAILED, error_code=error.code, error_message=error.message):
             answer.refresh_from_db()
+            count_outcome(answer)
     return answer
 
 

@@ -99,6 +99,7 @@ def _answer(
         error=Failure(answer.error_code, answer.error_message) if answer.error_code else None,
         record=_record(answer, rewritten, [_passage(p, readable) for p in passages if p.supplied]),
         feedback=feedback,
+        reported=answer.reported,
     )
 
 

@@ -40,6 +40,10 @@ class FeedbackOut(Schema):
     comment: str
 
 
+class Report(Body):
+    reported: bool
+
+
 class RelatedOut(Schema):
     document_id: UUID
     document: str
@@ -116,6 +120,7 @@ class AnswerOut(Schema):
     usage: UsageOut
     record: RecordOut
     feedback: FeedbackOut | None
+    reported: bool
 
 
 def answer_out(answer: ShownAnswer, absolute: Absolute) -> AnswerOut:

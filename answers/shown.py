@@ -138,6 +138,7 @@ class ShownAnswer:
     error: Failure | None
     record: Record
     feedback: Feedback | None
+    reported: bool
 
     @property
     def citations(self) -> list[ShownCitation]:

@@ -18,6 +18,7 @@ from typing import Any
 import psutil
 
 from ingestion.errors import ReaderCrashed, ReadingTimedOut
+from rag_project.foundation.logs import LogLines
 from rag_project.foundation.outages import DiskFull, is_out_of_space
 
 MEMORY_BYTES = 4 * 2**30
@@ -127,6 +128,8 @@ def _limit(niceness: int) -> None:
     os.nice(niceness)
     os.dup2(2, 1)  # What a parser prints must not end up in a command's results.
     logging.disable(logging.WARNING)
+    logging.basicConfig()
+    logging.root.handlers[0].setFormatter(LogLines())
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent.
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     if sys.platform == "linux":  # macOS accepts no such limit.

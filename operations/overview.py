@@ -60,7 +60,7 @@ def overview(user: User) -> Overview:
         documents=counts,
         worker_is_running=any_worker_is_running(),
         free_disk_bytes=disk.free_bytes(),
-        queues=_queues(),
+        queues=queue_lengths(),
         last_hour=_throughput(hours=1),
         last_day=_throughput(hours=24),
         dead_letters=dead_letters.standing().count(),
@@ -72,7 +72,7 @@ def overview(user: User) -> Overview:
     )
 
 
-def _queues() -> dict[str, Queue]:
+def queue_lengths() -> dict[str, Queue]:
     queues = {name: Queue() for name in QUEUES}
     counts = jobs.waiting(*QUEUES).values_list("queue_name", "status").annotate(Count("id"))
     for lane, status, count in counts:

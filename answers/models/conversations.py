@@ -58,6 +58,7 @@ class Answer(models.Model):
     notices = ArrayField(models.TextField(), default=list)
     error_code = models.CharField(max_length=40, blank=True)
     error_message = models.TextField(blank=True)
+    reported = models.BooleanField(db_default=False, default=False)  # Its asker lets owners see the question.
 
     model = models.TextField(blank=True)  # Empty where code alone answered.
     prompt_version = models.CharField(max_length=20, blank=True)
@@ -81,6 +82,9 @@ class Feedback(models.Model):
     helpful = models.BooleanField()
     comment = models.TextField(blank=True)
     given_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        verbose_name_plural = "feedback"
 
     def __str__(self) -> str:
         return "Helpful" if self.helpful else "Not helpful"

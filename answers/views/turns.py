@@ -16,7 +16,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from answers.access import answer_for
 from answers.asking import Question, start_asking
 from answers.events import event_stream, follow
-from answers.feedback import give_feedback
+from answers.feedback import give_feedback, set_reported
 from answers.markdown import as_markdown
 from answers.presenting import present
 from answers.receipts import receipt_of
@@ -54,6 +54,14 @@ def feedback(request: PortalRequest, answer_id: UUID) -> HttpResponse:
     given = give_feedback(answer, request.POST.get("helpful") == "yes", request.POST.get("comment", ""))
     context = {"answer": answer, "feedback": given, "commenting": "send" not in request.POST}
     return render(request, "answers/feedback.html", context)
+
+
+@login_required
+@require_POST
+def report(request: PortalRequest, answer_id: UUID) -> HttpResponse:
+    answer = answer_for(request.user, answer_id)
+    set_reported(answer, request.POST.get("reported") == "yes")
+    return render(request, "answers/report.html", {"answer": answer})
 
 
 @login_required

@@ -17,6 +17,7 @@ from evaluation.api import router as evaluation
 from ingestion.api import router as documents
 from ingestion.sources.api import router as sources
 from operations.api import router as operations
+from operations.insight.api import router as insight
 from rag_project.foundation.accounts.keys import user_with_key
 from rag_project.foundation.errors import FootnoteError, InternalError, InvalidRequest
 from rag_project.foundation.outages import explained
@@ -37,7 +38,7 @@ api = NinjaAPI(
     auth=ApiKeyAuth(),
     docs=Swagger({"validatorUrl": None}),  # The validator is a service on the internet.
 )
-for router in (documents, search, answers, sources, evaluation, operations):
+for router in (documents, search, answers, sources, evaluation, operations, insight):
     api.add_router("", router)
 
 

@@ -13,6 +13,7 @@ from csp.constants import NONE, SELF
 
 from rag_project.foundation import embedded_postgres
 from rag_project.foundation.errors import SetupError
+from rag_project.foundation.logs import OWN_PACKAGES, LogLines
 from rag_project.foundation.private_files import private_folder
 
 
@@ -120,6 +121,7 @@ PROXIES = _text("RAG_PROXIES", "127.0.0.1 ::1").replace(",", " ").split()
 INSTALLED_APPS = [
     "rag_project.assembly",
     "operations",
+    "operations.insight",
     "evaluation",
     "answers",
     "retrieval",
@@ -127,6 +129,7 @@ INSTALLED_APPS = [
     "ingestion",
     "rag_project.foundation.accounts",
     "rag_project.foundation.alerts",
+    "rag_project.foundation.counters",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -143,6 +146,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "rag_project.assembly.middleware.StaticFiles",
+    "rag_project.assembly.request_log.RequestLog",
     "rag_project.assembly.middleware.PrivateResponses",
     "rag_project.assembly.api.UnknownCalls",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -196,11 +200,15 @@ FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 TIME_ZONE = "UTC"
 USE_I18N = False
+_log_level = _text("RAG_LOG_LEVEL", "info").upper()
+if _log_level not in ("INFO", "WARNING"):
+    raise SetupError("RAG_LOG_LEVEL must be info, or warning to leave out each request and question.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"json": {"()": LogLines}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "psycopg.pool": {"level": "ERROR"}},
+    "loggers": {"django.request": {"level": "ERROR"}, "psycopg.pool": {"level": "ERROR"}}
+    | {name: {"level": _log_level} for name in OWN_PACKAGES},
 }

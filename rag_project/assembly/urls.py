@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("answers.urls")),
     path("", include("evaluation.urls")),
     path("", include("ingestion.urls")),
+    path("", include("operations.insight.urls")),
     path("", include("rag_project.foundation.accounts.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", api.urls),

@@ -11,6 +11,7 @@ from django.urls import get_resolver
 
 from rag_project.assembly.body_limit import limit_bodies
 from rag_project.assembly.health import keep_connections_fresh
+from rag_project.assembly.request_log import keep_saving_counts
 from rag_project.assembly.warm_up import load_models
 from rag_project.foundation.accounts.users import first_administrator_token
 from rag_project.foundation.errors import SetupError
@@ -36,6 +37,7 @@ def run_web(host: str, port: int) -> None:
     load_models()
     token = first_administrator_token()
     connection.close()
+    keep_saving_counts()
     keep_connections_fresh()
     listener = listen(host, port)
     address = f"http://{_in_url('127.0.0.1' if host in EVERY_ADDRESS else host)}:{listener.getsockname()[1]}"

@@ -35,13 +35,13 @@ ALLOWED = {
         ["in_force", "link", "unlink", "duplicate", "restore_document", "purge_document"], EDITORS
     ),
     **dict.fromkeys(["collection_settings", "sharing", "unshare", "delete_collection", "activity"], OWNER),
-    **dict.fromkeys(["restore_collection", "purge_collection"], OWNER),
+    **dict.fromkeys(["restore_collection", "purge_collection", "unanswered"], OWNER),
     **dict.fromkeys(["conversation", "follow_up", "delete_conversation", "retry_answer"], OWNER),
-    **dict.fromkeys(["answer_events", "answer_feedback", "answer_receipt"], OWNER),
+    **dict.fromkeys(["answer_events", "answer_feedback", "answer_receipt", "report_answer"], OWNER),
 }
 ROUTES = [
     route
-    for app in ("answers", "ingestion", "rag_project.foundation.accounts")
+    for app in ("answers", "ingestion", "operations.insight", "rag_project.foundation.accounts")
     for route in import_module(f"{app}.urls").urlpatterns
     if route.name not in PUBLIC
 ]

@@ -1,0 +1,60 @@
+"""Embeds the questions that got NOT FOUND, after the asker has had the answer."""
+
+import datetime
+import functools
+from uuid import UUID
+
+import numpy as np
+from django.conf import settings
+from django.db import transaction
+from django.db.models import OuterRef, Subquery
+from django.utils import timezone
+
+from answers.models import Answer, AnswerStatus, StoredPassage
+from ingestion.models import Collection
+from operations.insight.models import Unanswered
+from rag_project.foundation.counters.counting import DAYS_KEPT_APART
+from rag_project.foundation.inference.runtime import embed_query
+
+ALIKE = 0.6  # Of the way from unrelated questions to identical ones.
+# Embedders differ in how close they put unrelated texts, from a cosine of 0 to 0.8. These tell.
+_UNRELATED = (
+    "When does the tide turn?",
+    "How do I tune a violin?",
+    "Who painted the ceiling?",
+    "What is the boiling point of olive oil?",
+    "Can owls see colours?",
+)
+
+
+def note_unanswered(most: int) -> None:
+    """Of those that are not noted yet, the newest."""
+    since = timezone.now() - datetime.timedelta(days=DAYS_KEPT_APART)
+    misses = StoredPassage.objects.filter(answer=OuterRef("id"), near_miss=True).order_by("rank")
+    waiting = (
+        Answer.objects.filter(status=AnswerStatus.NOT_FOUND, created_at__gt=since, unanswered=None)
+        .annotate(nearest=Subquery(misses.values("chunk_set__version__document__collection")[:1]))
+        .order_by("-created_at")
+        .values_list("id", "question", "nearest", "collections")[:most]
+    )
+    homes = {id: near or (asked[0] if len(asked) == 1 else None) for id, _, near, asked in waiting}
+    collections = Collection.objects.select_related("embedder").in_bulk(set(homes.values()) - {None})
+    rows = [_row(id, question, collections.get(homes[id])) for id, question, *_ in waiting]
+    if rows:
+        with transaction.atomic():  # A conversation may have been deleted meanwhile.
+            kept = set(Answer.objects.filter(id__in=homes).select_for_update().values_list("id", flat=True))
+            Unanswered.objects.bulk_create([row for row in rows if row.pk in kept], ignore_conflicts=True)
+
+
+def _row(answer_id: UUID, question: str, collection: Collection | None) -> Unanswered:
+    """As it was typed: a follow-up that is spelled out can hold words from documents."""
+    name = collection.embedder.name if collection and collection.embedder else settings.EMBEDDER
+    vector = embed_query(name, question).astype(np.float16).tobytes()
+    return Unanswered(pk=answer_id, collection=collection, embedder=name, vector=vector, reach=_reach(name))
+
+
+@functools.cache
+def _reach(embedder: str) -> float:
+    vectors = np.array([embed_query(embedder, question) for question in _UNRELATED])
+    unrelated = float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
+    return unrelated + ALIKE * (1 - unrelated)

@@ -1,0 +1,28 @@
+from django.db import models
+
+from answers.models import Answer
+from ingestion.models import Collection
+from rag_project.foundation.counters.models import Counter
+
+
+class Unanswered(models.Model):
+    """The meaning of a question that got NOT FOUND. Its wording stays on the answer, and this goes with it."""
+
+    answer = models.OneToOneField(Answer, models.CASCADE, primary_key=True, related_name="unanswered")
+    # The one that came nearest to an answer, or else the only one that was asked.
+    collection = models.ForeignKey(Collection, models.SET_NULL, null=True, related_name="+")
+    embedder = models.TextField()
+    vector = models.BinaryField()  # Of float16.
+    reach = models.FloatField()  # From this cosine on, the embedder takes two questions to be alike.
+
+    def __str__(self) -> str:
+        return "Unanswered question"
+
+
+class Dashboard(Counter):
+    """Puts the dashboard among the admin's pages."""
+
+    class Meta:
+        proxy = True
+        default_permissions = ()
+        verbose_name_plural = "questions and answers"
