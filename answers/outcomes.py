@@ -6,13 +6,15 @@ from django.db import Error
 
 from answers.models import Answer
 from rag_project.foundation.counters.counting import Counts
+from rag_project.foundation.logs import request_id
 
 logger = logging.getLogger(__name__)
 
 
 def count_outcome(answer: Answer) -> None:
     facts = {"answer_id": answer.id, "status": answer.status, "seconds": answer.timings.get("total")}
-    logger.info("Question", extra=facts | ({"code": answer.error_code} if answer.error_code else {}))
+    if request_id.get():  # Not at a terminal, where the answer itself is shown.
+        logger.info("Question", extra=facts | ({"code": answer.error_code} if answer.error_code else {}))
     counts = Counts()
     counts.add("questions", answer.status)
     counts.add("claims", "shown", answer.claim_count)
