@@ -34,7 +34,6 @@ class ForSuperusers(admin.ModelAdmin):
 class SourceAdmin(ForSuperusers):
     form = SourceForm
     list_display = ["name", "collection", "status", "documents", "synced_at", "next_sync_at"]
-    list_filter = ["kind"]
     list_select_related = ["collection"]
     search_fields = ["name", "location"]
     actions = ["sync_now"]
