@@ -1,6 +1,6 @@
 """Compiles a model for this CPU: export, fuse, quantize, and check against the original.
 
-Run as a process of its own (`python -m ... ROLE NAME FOLDER`), so that servers never import torch.
+Run as a process of its own (`python -m ... ROLE NAME FOLDER [--gpu]`), so that servers never import torch.
 """
 
 import logging
@@ -19,7 +19,7 @@ from onnxruntime.transformers.optimizer import optimize_model
 from rag_project.foundation.inference.graph import Graph
 from rag_project.foundation.inference.originals import Original, load_original
 from rag_project.foundation.inference.probes import PROBES
-from rag_project.foundation.inference.spec import GRAPH_FILE, TOKENIZER_FILE, Role, Spec
+from rag_project.foundation.inference.spec import GPU_GRAPH_FILE, GRAPH_FILE, TOKENIZER_FILE, Role, Spec
 
 REQUIRED_AGREEMENT = 0.985
 INPUT_NAMES = ("input_ids", "attention_mask", "token_type_ids")
@@ -27,7 +27,7 @@ INPUT_NAMES = ("input_ids", "attention_mask", "token_type_ids")
 Feed = dict[str, np.ndarray]
 
 
-def compile_model(role: Role, name: str, folder: Path) -> None:
+def compile_model(role: Role, name: str, folder: Path, for_gpu: bool) -> None:
     original = load_original(role, name)
     feeds = _probe_feeds(role, original)
     with torch.inference_mode():
@@ -37,7 +37,10 @@ def compile_model(role: Role, name: str, folder: Path) -> None:
         graph = Graph(folder / GRAPH_FILE)
         agreement = _agreement(role, expected, [graph.run(feed) for feed in feeds])
         if agreement >= REQUIRED_AGREEMENT:
-            fused.unlink()
+            if for_gpu:
+                fused.rename(folder / GPU_GRAPH_FILE)
+            else:
+                fused.unlink()
             original.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))
             prefixes = original.query_prefix, original.passage_prefix
             width = expected[0].shape[-1]
@@ -117,4 +120,4 @@ if __name__ == "__main__":
     # The exporter and the optimizer narrate their work; the check above is what counts.
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
-    compile_model(Role(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
+    compile_model(Role(sys.argv[1]), sys.argv[2], Path(sys.argv[3]), for_gpu="--gpu" in sys.argv[4:])

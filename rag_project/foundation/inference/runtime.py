@@ -11,8 +11,8 @@ import numpy as np
 from django.conf import settings
 from tokenizers import Encoding, Tokenizer
 
-from rag_project.foundation.inference.graph import Graph
-from rag_project.foundation.inference.spec import GRAPH_FILE, TOKENIZER_FILE, Role, Spec
+from rag_project.foundation.inference.graph import fastest_graph
+from rag_project.foundation.inference.spec import TOKENIZER_FILE, Role, Spec
 from rag_project.foundation.inference.store import compiled_folder
 
 BACKGROUND_NICENESS = 15
@@ -23,7 +23,8 @@ class LocalModel:
     def __init__(self, role: Role, name: str) -> None:
         folder = compiled_folder(role, name)
         self.spec = Spec.load(folder)
-        self._graph = Graph(folder / GRAPH_FILE)
+        self._graph = fastest_graph(folder)
+        self.device = self._graph.device
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()

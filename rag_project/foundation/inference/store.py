@@ -11,6 +11,7 @@ from django.utils.text import slugify
 from filelock import FileLock
 
 from rag_project.foundation.errors import SetupError
+from rag_project.foundation.inference.graph import can_use_gpu
 from rag_project.foundation.inference.spec import Role
 from rag_project.foundation.processes import start_module
 
@@ -41,7 +42,8 @@ def compiled_folder(role: Role, name: str) -> Path:
 def _folder(role: Role, name: str) -> Path:
     # A model in a folder can be replaced under the same name.
     changed = max((file.stat().st_mtime for file in Path(name).glob("*.*")), default=0)
-    identity = hashlib.sha256(f"{FORMAT} {role} {name} {changed} {platform.machine()}".encode()).hexdigest()
+    machine = f"{platform.machine()} gpu" if can_use_gpu() else platform.machine()
+    identity = hashlib.sha256(f"{FORMAT} {role} {name} {changed} {machine}".encode()).hexdigest()
     return settings.MODEL_DIR / f"{slugify(Path(name).name)}-{identity[:12]}"
 
 
@@ -50,7 +52,8 @@ def _compile(role: Role, name: str, folder: Path) -> None:
     draft = Path(f"{folder}.draft")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
-    if start_module(COMPILER, role, name, str(draft), stdout=2).wait():
+    options = ["--gpu"] if can_use_gpu() else []
+    if start_module(COMPILER, role, name, str(draft), *options, stdout=2).wait():
         raise ModelUnavailable(
             f"The {role} {name} could not be downloaded or compiled; the server's log says why. Check its "
             "name, and that this machine reaches huggingface.co the first time a model is used."
