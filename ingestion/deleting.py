@@ -2,10 +2,10 @@
 
 import datetime
 import itertools
+import logging
 from functools import partial
 
 from django.contrib.auth.models import User
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -13,8 +13,11 @@ from django.utils import timezone
 from ingestion import audit, in_force
 from ingestion.models import Collection, Document, Version
 from ingestion.models.collections import LONGEST_COLLECTION_NAME
+from rag_project.foundation.storage import StorageUnavailable, store
 
 TRASH_DAYS = 30
+
+logger = logging.getLogger(__name__)
 
 
 def trash_document(document: Document, user: User | None = None) -> None:
@@ -77,9 +80,17 @@ def delete_collection(collection: Collection, user: User | None = None) -> None:
 
 
 def _delete(documents: QuerySet[Document]) -> None:
-    for name in Version.objects.filter(document__in=documents).values_list("file", flat=True):
-        transaction.on_commit(partial(default_storage.delete, name))
+    names = list(Version.objects.filter(document__in=documents).values_list("file", flat=True))
+    transaction.on_commit(partial(_delete_originals, names))
     documents.delete()
+
+
+def _delete_originals(names: list[str]) -> None:
+    try:
+        for name in names:
+            store.delete(name)
+    except StorageUnavailable as error:
+        logger.warning("The originals of deleted documents are left to the sweep. %s", error.message)
 
 
 def purge_trash() -> None:

@@ -1,6 +1,7 @@
 """Stores an original, and gives it back as a file that a parser can open."""
 
-import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from django.core.files import File
@@ -8,26 +9,37 @@ from django.core.files import File
 from ingestion.models import Version
 from rag_project.foundation import disk
 from rag_project.foundation.errors import FootnoteError
+from rag_project.foundation.storage import store
 
 
 class OriginalMissing(FootnoteError):
     code = "original_missing"
     status = 410
-    default_message = (
-        "The stored file is gone from the data folder. Restore it from a backup, or upload it anew."
-    )
+    default_message = "The stored file is gone. Restore it from a backup, or upload it anew."
 
 
 def store_original(version: Version, file: File) -> None:
-    """Saves the version too. Its bytes reach the disk before its row commits, so a power cut loses neither."""
+    """Saves the version too."""
     disk.ensure_room(version.size)
     version.file.save(version.name, file)
-    with original_path(version).open("rb") as stored:
-        os.fsync(stored)
 
 
-def original_path(version: Version) -> Path:
-    path = Path(version.file.path)
-    if not path.is_file():
-        raise OriginalMissing
-    return path
+@contextmanager
+def original_path(version: Version, again_soon: bool = False) -> Iterator[Path]:
+    with ExitStack() as stack:
+        with _must_exist():
+            path = stack.enter_context(store.on_disk(str(version.file), again_soon))
+        yield path
+
+
+def open_original(version: Version) -> File:
+    with _must_exist():
+        return store.open(str(version.file))
+
+
+@contextmanager
+def _must_exist() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise OriginalMissing from None

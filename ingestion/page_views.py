@@ -8,6 +8,7 @@ from ingestion import page_steps
 from ingestion.children import Children
 from ingestion.models import ChunkSet
 from ingestion.originals import original_path
+from rag_project.foundation.database import release_connection
 from rag_project.foundation.errors import NotFound
 
 DRAWING_SECONDS = 60
@@ -22,7 +23,9 @@ def page_image(chunk_set: ChunkSet, number: int) -> bytes:
     page = chunk_set.pages.filter(number=number).first()
     if page is None:
         raise NotFound(f"This document has no page {number}.")
-    path = original_path(chunk_set.version)
     # Nobody knows what personal data stands on a page that could not be read.
     blackouts = [(0, 0, 1, 1)] if chunk_set.redacted and page.route == "failed" else page.blackouts
-    return _painters().run(DRAWING_SECONDS, page_steps.draw_page, path, number, page.angle, blackouts)
+    version = chunk_set.version
+    release_connection()
+    with original_path(version, again_soon=True) as path:
+        return _painters().run(DRAWING_SECONDS, page_steps.draw_page, path, number, page.angle, blackouts)

@@ -90,9 +90,8 @@ def _read(version: Version, children: Children) -> Reading:
     known = {scan.number: from_json(scan.data) for scan in version.scans.all()}
     languages = version.document.collection.ocr_languages
     on_scan = functools.partial(store_scan, version)
-    return read(
-        Request(original_path(version), version.name, languages, known, on_scan, on_progress), children
-    )
+    with original_path(version) as path:
+        return read(Request(path, version.name, languages, known, on_scan, on_progress), children)
 
 
 @transaction.atomic

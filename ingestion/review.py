@@ -77,12 +77,16 @@ def replace_scan(version_id: str, number: int, by_model: bool) -> None:
     page_scan = PageScan.objects.filter(version__id=version_id, number=number).first()
     if page_scan is None:
         return
-    collection, path = page_scan.version.document.collection, original_path(page_scan.version)
+    collection = page_scan.version.document.collection
     old = from_json(page_scan.data)
     if not by_model:
-        scan = readers().run(OCR_SECONDS, page_steps.scan_page, path, number, collection.ocr_languages, True)
+        with original_path(page_scan.version) as path:
+            scan = readers().run(
+                OCR_SECONDS, page_steps.scan_page, path, number, collection.ocr_languages, True
+            )
     elif model_can_read(collection):
-        image = readers().run(OCR_SECONDS, page_steps.draw_page, path, number, old.record.angle)
+        with original_path(page_scan.version) as path:
+            image = readers().run(OCR_SECONDS, page_steps.draw_page, path, number, old.record.angle)
         scan = corrected(old, Chat().read_image(TRANSCRIBE, image, MEDIA_TYPE), "model")
     else:
         return

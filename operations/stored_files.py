@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from django.db.models import FileField, Model, Value
+
+from rag_project.foundation.storage import store
 
 
 def named_files(models: Iterable[type[Model]]) -> Iterator[tuple[str, str]]:
@@ -18,6 +19,6 @@ def named_files(models: Iterable[type[Model]]) -> Iterator[tuple[str, str]]:
                 yield from ((name, sha256) for name, sha256 in rows.iterator() if name)
 
 
-def checksum_of(path: Path) -> str:
-    with path.open("rb") as file:
+def checksum_of(name: str) -> str:
+    with store.open(name) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -14,9 +14,10 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Exists, ForeignKey, OuterRef, QuerySet
 
 from ingestion.models import ChunkSet
-from operations.drafts import DRAFT_PREFIX
 from operations.stored_files import named_files
 from rag_project.foundation.alerts import clear_alert, raise_alert
+from rag_project.foundation.drafts import DRAFT_PREFIX
+from rag_project.foundation.storage import store
 from rag_project.foundation.temporary_files import temporary_folder
 
 ORPHAN_SECONDS = 24 * 3600
@@ -29,8 +30,8 @@ _ORIGINAL = re.compile(r"[0-9a-f]{2}/[0-9a-f]{32}")  # Any other file is not Foo
 class Unclaimed:
     """The originals that no row names."""
 
-    paths: list[Path]
-    doubt: str  # Why the database may not be this folder's. Empty if it seems to be.
+    names: list[str]
+    doubt: str  # Why the database may not be theirs. Empty if it seems to be.
 
 
 def sweep() -> None:
@@ -38,15 +39,15 @@ def sweep() -> None:
     if unclaimed.doubt:
         raise_alert(ALERT, f"Orphans are not being removed. {unclaimed.doubt} Run the doctor command.")
         return
-    remove_originals(unclaimed.paths)
+    remove_originals(unclaimed.names)
     remove(old_temporary_files())
     for rows in orphaned_index_rows():
         rows.delete()
 
 
 def unclaimed_originals() -> Unclaimed:
-    # The folder is listed first, so a row that commits meanwhile still claims its file.
-    stored = dict(_originals())
+    # The files are listed first, so a row that commits meanwhile still claims its file.
+    stored = {name: changed for name, changed in store.listing() if _ORIGINAL.fullmatch(name)}
     claimed = {name for name, _ in named_files(apps.get_models())}
     # No upload in progress can be older than the database.
     born = MigrationRecorder.Migration.objects.earliest("applied").applied.timestamp()
@@ -55,18 +56,12 @@ def unclaimed_originals() -> Unclaimed:
     present = len(claimed & stored.keys())
     doubt = ""
     if any(changed < born for changed in orphans.values()):
-        doubt = "The data folder has originals from before this database was made."
+        doubt = f"{store.place()} has originals from before this database was made."
     elif orphans and present <= len(claimed) / 2:
-        doubt = "The database is empty, or half or more of its originals are not in the data folder."
+        doubt = f"The database is empty, or half or more of its originals are not in {store.place()}."
     elif len(orphans) > min(present, MOST_ORPHANS):
-        doubt = "The data folder has more unknown originals than a crash would leave."
-    return Unclaimed([settings.MEDIA_ROOT / name for name in orphans], doubt)
-
-
-def _originals() -> Iterator[tuple[str, float]]:
-    for path in settings.MEDIA_ROOT.glob("*/*"):
-        if _ORIGINAL.fullmatch(name := f"{path.parent.name}/{path.name}"):
-            yield name, _changed_at(path)
+        doubt = f"{store.place()} has more unknown originals than a crash would leave."
+    return Unclaimed(list(orphans), doubt)
 
 
 def old_temporary_files() -> list[Path]:
@@ -99,8 +94,9 @@ def orphaned_index_rows() -> Iterator[QuerySet]:
                 yield model._base_manager.filter(~Exists(owner), **{f"{key.attname}__isnull": False})
 
 
-def remove_originals(paths: list[Path]) -> None:
-    remove(paths)
+def remove_originals(names: list[str]) -> None:
+    for name in names:
+        store.delete(name)
     clear_alert(ALERT)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from operations.doctor import database, index, originals, orphans, set_up
 from operations.doctor.findings import Finding, State
 from rag_project.foundation.errors import FootnoteError
+from rag_project.foundation.storage import StorageUnavailable, store
 
 
 def examine(repair: bool = False, trust_database: bool = False) -> Iterator[Finding]:
@@ -29,9 +30,13 @@ def _findings(trust_database: bool) -> Iterator[Finding]:
     yield from set_up.check_models()
     yield from set_up.check_ocr()
     yield from set_up.check_worker()
-    yield from originals.check()
     yield from index.check()
-    yield from orphans.check(trust_database)
+    try:
+        yield from set_up.check_bucket()
+        yield from originals.check()
+        yield from orphans.check(trust_database)
+    except StorageUnavailable as error:
+        yield Finding(State.FAULT, "bucket", f"{store.place()} could not be checked.", error.message)
 
 
 def _repaired(finding: Finding) -> Finding:

@@ -3,12 +3,11 @@
 import shutil
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from ingestion.models import Version
 from operations.doctor.findings import REPAIR, Finding, State
-from operations.drafts import drafting
 from operations.stored_files import checksum_of
+from rag_project.foundation.storage import store
 
 
 def check() -> Iterator[Finding]:
@@ -25,7 +24,7 @@ def check() -> Iterator[Finding]:
 
 def _flaw(version: Version) -> str:
     try:
-        return "" if checksum_of(Path(version.file.path)) == version.sha256 else "was altered"
+        return "" if checksum_of(str(version.file)) == version.sha256 else "was altered"
     except FileNotFoundError:
         return "is missing"
     except OSError as error:
@@ -38,14 +37,12 @@ def _fault(version: Version, flaw: str) -> Finding:
     if twin := next((twin for twin in twins if not _flaw(twin)), None):
         return Finding(State.FAULT, "originals", message, REPAIR, partial(_copy, twin, version))
     remedy = (
-        f"Put it back at {version.file.path} (an export has it as originals/{version.file.name}), "
+        f"Put it back at {store.place(str(version.file))} (an export has it as originals/{version.file.name}), "
         "or delete the document for good and upload it again."
     )
     return Finding(State.FAULT, "originals", message, remedy)
 
 
 def _copy(twin: Version, version: Version) -> None:
-    path = Path(version.file.path)
-    path.parent.mkdir(mode=0o700, exist_ok=True)
-    with twin.file.open("rb") as source, drafting(path) as target:
+    with store.open(str(twin.file)) as source, store.writing(str(version.file)) as target:
         shutil.copyfileobj(source, target)

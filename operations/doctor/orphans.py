@@ -13,16 +13,16 @@ def check(trust_database: bool) -> list[Finding]:
 
 def _faults(trust_database: bool) -> Iterator[Finding]:
     unclaimed = sweep.unclaimed_originals()
-    message = f"Originals that belong to no version: {len(unclaimed.paths)}."
+    message = f"Originals that belong to no version: {len(unclaimed.names)}."
     if unclaimed.doubt and not trust_database:
         remedy = (
-            "Check that DATABASE_URL and RAG_DATA_DIR belong together. If they do, "
+            "Check that DATABASE_URL belongs with RAG_DATA_DIR or RAG_S3_BUCKET. If it does, "
             "doctor --repair --trust-database deletes these files for good."
         )
         yield Finding(State.FAULT, "orphans", f"{message} {unclaimed.doubt}", remedy)
-    elif unclaimed.paths:
+    elif unclaimed.names:
         yield Finding(
-            State.FAULT, "orphans", message, REPAIR, partial(sweep.remove_originals, unclaimed.paths)
+            State.FAULT, "orphans", message, REPAIR, partial(sweep.remove_originals, unclaimed.names)
         )
     if paths := sweep.old_temporary_files():
         message = f"Temporary files over a day old: {len(paths)}."

@@ -1,4 +1,4 @@
-"""The data folder, the models, OCR, the worker and the LLM server."""
+"""The data folder, the bucket, the models, OCR, the worker and the LLM server."""
 
 import datetime
 import os
@@ -23,6 +23,7 @@ from rag_project.foundation.inference.runtime import LocalModel
 from rag_project.foundation.inference.spec import Role
 from rag_project.foundation.inference.store import compiled_folder, is_compiled
 from rag_project.foundation.llm.prompt import Prompt
+from rag_project.foundation.storage import store
 
 LEAST_FREE_BYTES = 500 * 2**20
 LONGEST_WAIT_FOR_WORKER = datetime.timedelta(minutes=10)  # Long enough for a restart.
@@ -54,6 +55,15 @@ def _folder_faults(folder: Path) -> Iterator[Finding]:
         yield Finding(State.FAULT, "data folder", message, "Let the user that runs Footnote write there.")
 
 
+def check_bucket() -> Iterator[Finding]:
+    """Raises StorageUnavailable if the key may not write or delete."""
+    if settings.S3_BUCKET:
+        with store.writing("doctor") as file:
+            file.write(b"Footnote may write here.")
+        store.delete("doctor")
+        yield Finding(State.OK, "bucket", f"{store.place()} can be written to.")
+
+
 def check_models() -> Iterator[Finding]:
     for role, name in _needed_models():
         yield _compiled_model(role, name) if is_compiled(role, name) else _absent_model(role, name)
@@ -72,11 +82,11 @@ def _needed_models() -> list[tuple[Role, str]]:
 
 def _compiled_model(role: Role, name: str) -> Finding:
     try:
-        LocalModel(role, name)
+        model = LocalModel(role, name)
     except Exception:  # ONNX Runtime and the tokenizer share no narrower class.
         remedy = f"Delete {compiled_folder(role, name)}, and run doctor --repair to compile it again."
         return Finding(State.FAULT, "models", f"The {role} {name} does not load.", remedy)
-    return Finding(State.OK, "models", f"The {role} {name} loads.")
+    return Finding(State.OK, "models", f"The {role} {name} loads, on the {model.device}.")
 
 
 def _absent_model(role: Role, name: str) -> Finding:

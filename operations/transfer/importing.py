@@ -79,11 +79,12 @@ def _require_empty() -> None:
 
 
 def _require_space(export: archive.Archive) -> None:
-    originals = export.unpacked_bytes(archive.original_member(""))
-    present = sum(path.lstat().st_size for path in settings.MEDIA_ROOT.glob("*/*"))
-    needs = [
-        (settings.MEDIA_ROOT if settings.MEDIA_ROOT.exists() else settings.DATA_DIR, originals - present)
-    ]
+    needs = []
+    if not settings.S3_BUCKET:
+        originals = export.unpacked_bytes(archive.original_member(""))
+        present = sum(path.lstat().st_size for path in settings.MEDIA_ROOT.glob("*/*"))
+        folder = settings.MEDIA_ROOT if settings.MEDIA_ROOT.exists() else settings.DATA_DIR
+        needs.append((folder, originals - present))
     if settings.EMBEDDED_DATABASE:
         needs.append((settings.DATA_DIR, export.unpacked_bytes("tables/")))
     for folder, needed in needs:

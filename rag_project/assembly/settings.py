@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import dj_database_url
 import platformdirs
 from csp.constants import NONE, SELF
+from django.conf import global_settings
 
 from rag_project.foundation import embedded_postgres
 from rag_project.foundation.errors import SetupError
@@ -195,6 +196,21 @@ LOGOUT_REDIRECT_URL = "sign_in"
 STATIC_URL = "static/"
 WHITENOISE_USE_FINDERS = True  # Serves the files where they are installed, with no step to collect them.
 MEDIA_ROOT = DATA_DIR / "originals"  # No address serves this folder.
+S3_BUCKET, _, _prefix = _text("RAG_S3_BUCKET").removeprefix("s3://").strip("/").partition("/")
+_store: dict[str, Any] = {"BACKEND": "rag_project.foundation.storage.folder.Folder"}
+if S3_BUCKET:
+    _bucket = {
+        "bucket_name": S3_BUCKET,
+        "location": _prefix,
+        "endpoint_url": _address("RAG_S3_ENDPOINT", "https://HOST", "http", "https") or None,
+        "region_name": _text("RAG_S3_REGION", "us-east-1"),
+        "access_key": _text("RAG_S3_ACCESS_KEY"),
+        "secret_key": _text("RAG_S3_SECRET_KEY"),
+    }
+    if not (_bucket["access_key"] and _bucket["secret_key"]):
+        raise SetupError("RAG_S3_BUCKET needs RAG_S3_ACCESS_KEY and RAG_S3_SECRET_KEY.")
+    _store = {"BACKEND": "rag_project.foundation.storage.bucket.Bucket", "OPTIONS": _bucket}
+STORAGES = global_settings.STORAGES | {"default": _store}
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 

@@ -107,10 +107,11 @@ def test_an_altered_original_is_restored_from_another_with_the_same_bytes(add, w
 def test_a_document_deleted_during_the_check_is_no_fault(add, monkeypatch):
     document, checksum_of = add("rules.md", RULES), originals.checksum_of
 
-    def delete_first(path):
+    def delete_first(name):
+        path = Path(document.version.file.path)
         delete_document(document)
         path.unlink()
-        return checksum_of(path)
+        return checksum_of(name)
 
     monkeypatch.setattr(originals, "checksum_of", delete_first)
     assert faults_of(originals.check()) == []

@@ -103,7 +103,7 @@ def test_a_disk_that_fills_up_midway_leaves_nothing(export, tmp_path, monkeypatc
     monkeypatch.setattr(os, "fsync", fill_up)
     with pytest.raises(ImportFailed, match="No space left"):
         import_from(export)
-    assert not (tmp_path / "new").exists() and not User.objects.exists()
+    assert not (tmp_path / "new" / "originals").exists() and not User.objects.exists()
 
 
 def test_the_data_folder_may_stay_when_the_database_moves(move, collection):
@@ -196,7 +196,7 @@ def test_a_spoiled_or_newer_export_is_refused_and_leaves_nothing(export, tmp_pat
         repack(export, members)
         with pytest.raises((DamagedExport, NewerExport), match=message):
             import_from(export)
-        assert not (tmp_path / "new").exists()
+        assert not (tmp_path / "new" / "originals").exists()
     assert every_row() == before
     repack(export, sound | {"originals/../../stowaway": b"Named by no row"})
     import_from(export)
@@ -212,7 +212,7 @@ def test_a_file_that_was_damaged_on_its_way_is_refused(export, tmp_path):
             import_from(export)
     with pytest.raises(ImportFailed, match="no file at"):
         import_from(tmp_path)
-    assert not (tmp_path / "new").exists() and not User.objects.exists()
+    assert not (tmp_path / "new" / "originals").exists() and not User.objects.exists()
 
 
 def test_an_export_that_would_fill_the_disk_or_the_memory_is_refused_unread(export, monkeypatch):
