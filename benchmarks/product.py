@@ -40,13 +40,15 @@ class Server:
 
 
 @contextmanager
-def serving(data_dir: Path | None = None, settings: Mapping[str, str] = {}) -> Iterator[Server]:
+def serving(
+    data_dir: Path | None = None, settings: Mapping[str, str] = {}, role: str = "serve"
+) -> Iterator[Server]:
     """With default settings but for those given, and on an empty data folder unless one is named."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with tempfile.TemporaryDirectory(prefix="footnote-") as empty:
         environment = default_environment(data_dir or Path(empty)) | dict(settings)
-        command = [*MANAGE, "serve", "--port", str(port)]
+        command = [*MANAGE, role, "--port", str(port)]
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
             try:
                 server = Server(port, environment, process)

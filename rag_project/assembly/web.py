@@ -9,6 +9,7 @@ from django.core.asgi import get_asgi_application
 from django.db import connection
 from django.urls import get_resolver
 
+from operations import sweep
 from rag_project.assembly.body_limit import limit_bodies
 from rag_project.assembly.health import keep_connections_fresh
 from rag_project.assembly.request_log import keep_saving_counts
@@ -35,6 +36,7 @@ def run_web(host: str, port: int) -> None:
     application = limit_bodies(get_asgi_application())
     get_resolver().url_patterns  # noqa: B018 - imports the views now, not during the first request
     load_models()
+    sweep.remove(sweep.old_temporary_files())  # This machine may have no worker to do it.
     token = first_administrator_token()
     connection.close()
     keep_saving_counts()
@@ -43,13 +45,14 @@ def run_web(host: str, port: int) -> None:
     address = f"http://{_in_url('127.0.0.1' if host in EVERY_ADDRESS else host)}:{listener.getsockname()[1]}"
     print(f"Footnote is running at {address}", flush=True)
     if token:
-        print(f"Create the first administrator at {address}/setup/{token}", flush=True)
+        print(f"Create the first administrator at {settings.PUBLIC_URL or address}/setup/{token}", flush=True)
     config = uvicorn.Config(
         application,
         lifespan="off",
         ws="none",
         log_config=None,
         server_header=False,
+        forwarded_allow_ips=settings.PROXIES,
         timeout_graceful_shutdown=GRACE_SECONDS,
     )
     uvicorn.Server(config).run([listener])

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NoReturn
 
 import psycopg
@@ -39,7 +40,7 @@ LONGEST_CATCH_UP = datetime.timedelta(days=7)
 logger = logging.getLogger(__name__)
 
 
-def run_worker() -> None:
+def run_worker(heartbeat_file: Path | None) -> None:
     with suppress(ChildProcessError):
         while os.waitpid(-1, os.WNOHANG)[0]:  # The readers that it had before it started afresh.
             pass
@@ -50,7 +51,7 @@ def run_worker() -> None:
     changes.follow_settings()
     connection.close()
     pipeline.warm_up()
-    asyncio.run(_work())
+    asyncio.run(_work(heartbeat_file))
 
 
 def _is_news(record: logging.LogRecord) -> bool:
@@ -92,7 +93,7 @@ class _Manager(JobManager):
             self.has_failed.set()
 
 
-async def _work() -> NoReturn:
+async def _work(heartbeat_file: Path | None) -> NoReturn:
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     loop.set_default_executor(ThreadPoolExecutor(sum(_slots().values()) + 2))
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -105,7 +106,8 @@ async def _work() -> NoReturn:
     workers = [_worker(own, lanes, count) for lanes, count in _slots().items()]
     try:
         await own.open_async()
-        duties = [stop.wait(), manager.has_failed.wait(), _watch(workers), *(w.run() for w in workers)]
+        watch = _watch(workers, heartbeat_file)
+        duties = [stop.wait(), manager.has_failed.wait(), watch, *(w.run() for w in workers)]
         done, _ = await asyncio.wait(map(asyncio.ensure_future, duties), return_when=asyncio.FIRST_COMPLETED)
         done.pop().result()
     except Exception as error:
@@ -140,12 +142,15 @@ def _run_job(call: Callable[[], None], context: JobContext, worker: Worker) -> N
     running.run(context.job, call, context.should_abort)
 
 
-async def _watch(workers: list[Worker]) -> None:
+async def _watch(workers: list[Worker], heartbeat_file: Path | None) -> None:
     """Ends once one of the workers has been taken for dead."""
     while True:
         await asyncio.sleep(HEARTBEAT_SECONDS)
         if not await asyncio.to_thread(_look_around, [w.worker_id for w in workers if w.worker_id]):
             return
+        if heartbeat_file:
+            with suppress(OSError):  # A file that stays old says enough.
+                heartbeat_file.touch()
 
 
 def _look_around(ids: list[int]) -> bool:
