@@ -1,21 +1,65 @@
 """What the lists of the portal, the admin and the API share."""
 
-from django.db.models import Count, Q, QuerySet
+from django.core.paginator import Page, Paginator
+from django.db import connection
+from django.db.models import Count, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models.expressions import Combinable
 
-from ingestion.models import Collection, Status
+from ingestion.models import Collection, Document, Status, Version
 
-PAGE_SIZE = 50
+PAGE_SIZE = 25
 MOST_WORDS = 20
 BUSY = [Status.QUEUED, Status.READING, Status.SEARCHABLE]
+_STATUSES = {"busy": BUSY, "failed": [Status.FAILED]}
+# Few versions are anything but ready, so these start from their index and not from every document.
+_CURRENT = Version.objects.filter(Q(document__version=F("id")) | Q(document__pending=F("id")))
 STATES = {
-    "busy": Q(version__status__in=BUSY) | Q(pending__status__in=BUSY),
-    "failed": Q(version__status=Status.FAILED) | Q(pending__status=Status.FAILED),
+    name: Q(id__in=_CURRENT.filter(status__in=statuses).values("document"))
+    for name, statuses in _STATUSES.items()
 }
+
+
+def page_of(rows: QuerySet, number: str | None, known_count: int | None) -> Page:
+    """Counting is most of a long list's cost, so a count that the page shows anyway is not taken twice."""
+    paginator = Paginator(rows, PAGE_SIZE)
+    if known_count is not None:
+        paginator.count = known_count
+    return paginator.get_page(number)
+
+
+def state_counts(collection: Collection) -> dict[str, int]:
+    """How many of its documents are in each of `STATES`, and how many there are in all."""
+    current = _CURRENT.filter(document__collection=collection, document__trashed_at=None)
+    counts = current.filter(status__in=[*BUSY, Status.FAILED]).aggregate(
+        **{
+            name: Count("document", filter=Q(status__in=some), distinct=True)
+            for name, some in _STATUSES.items()
+        }
+    )
+    return counts | {"all": collection.documents.filter(trashed_at=None).count()}
 
 
 def with_sizes(collections: QuerySet[Collection]) -> QuerySet[Collection]:
     """Each gets its number of documents as `size`."""
-    return collections.annotate(size=Count("documents", filter=Q(documents__trashed_at=None)))
+    documents = Document.objects.filter(collection=OuterRef("id"), trashed_at=None)
+    count = Func(template="count(*)", output_field=IntegerField())
+    return collections.annotate(size=Subquery(documents.values(count=count)))
+
+
+def distinct_values(rows: QuerySet, value: Combinable, most: int) -> list[str]:
+    """In order. It hops through an index on `value`, where DISTINCT would read every row."""
+    select, arguments = rows.order_by().values(value=value).query.sql_with_params()
+    hops = f"""
+        WITH RECURSIVE found (value) AS (
+            (SELECT value FROM ({select}) AS rows ORDER BY value LIMIT 1)
+            UNION ALL
+            SELECT (SELECT value FROM ({select}) AS rows WHERE value > found.value ORDER BY value LIMIT 1)
+            FROM found WHERE found.value IS NOT NULL
+        ) SELECT value FROM found WHERE value IS NOT NULL LIMIT %s
+    """
+    with connection.cursor() as cursor:
+        cursor.execute(hops, [*arguments, *arguments, most])
+        return [value for (value,) in cursor.fetchall()]
 
 
 def named_like(search: str) -> Q:

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from ingestion import jobs, page_steps
-from ingestion.access import documents_for
+from ingestion.access import collections_for
 from ingestion.models import Collection, PageScan
 from ingestion.ocr.corrections import as_text, corrected
 from ingestion.ocr.scan import Scan
@@ -26,9 +26,11 @@ TRANSCRIBE = (
 
 
 def pages_to_review(user: User) -> QuerySet[PageScan]:
-    editable = documents_for(user, editing=True)
     scans = PageScan.objects.filter(
-        needs_review=True, version__document__in=editable, version__document__version=F("version")
+        needs_review=True,
+        version__document__collection__in=collections_for(user, editing=True).order_by(),
+        version__document__trashed_at=None,
+        version__document__version=F("version"),
     )
     return scans.select_related("version__document__collection").order_by("version__created_at", "number")
 

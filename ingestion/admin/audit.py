@@ -1,18 +1,30 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from ingestion.access import audit_entries_for
+from ingestion.listing import PAGE_SIZE, distinct_values
 from ingestion.models import AuditEntry
+
+MOST_VALUES = 100
+
+
+class ValuesFilter(admin.AllValuesFieldListFilter):
+    lookup_choices: Any
+
+    def __init__(self, field: Any, request: Any, *others: Any, **named: Any) -> None:
+        super().__init__(field, request, *others, **named)
+        self.lookup_choices = distinct_values(audit_entries_for(request.user), F(field.name), MOST_VALUES)
 
 
 @admin.register(AuditEntry)
 class AuditEntryAdmin(admin.ModelAdmin):
     list_display = ["at", "who", "action", "target_type", "target_name", "detail"]
-    list_filter = ["at", "action", "target_type"]
+    list_filter = ["at", ("action", ValuesFilter), ("target_type", ValuesFilter)]
     search_fields = ["username", "target_name", "detail", "=target_id", "=collection_id"]
     search_help_text = "Finds a person, a name, or the id of a document or a collection."
+    list_per_page = PAGE_SIZE
     show_full_result_count = False
 
     def get_queryset(self, request: Any) -> QuerySet[AuditEntry]:

@@ -5,6 +5,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
+from django.db.models.fields.json import KT
 from django.http import HttpResponse
 from django.urls import reverse
 from django.utils import timezone
@@ -15,6 +16,7 @@ from ingestion.admin.bulk import bulk_action, confirmation
 from ingestion.admin.deleting import TrashFilter, WithTrash, in_trash
 from ingestion.forms import InForceForm, UploadForm
 from ingestion.in_force import out_of_force
+from ingestion.listing import PAGE_SIZE, distinct_values
 from ingestion.metadata import added_to, facet, parse_metadata
 from ingestion.models import Document
 from ingestion.moving import move_documents
@@ -61,13 +63,17 @@ class InForceFilter(admin.SimpleListFilter):
         return documents.filter({"yes": ~out, "no": out}.get(self.value() or "", Q()))
 
 
+class CollectionFilter(admin.RelatedFieldListFilter):
+    def field_choices(self, field: Any, request: Any, model_admin: Any) -> list[Any]:
+        return list(access.collections_for(request.user).values_list("id", "name"))
+
+
 class TypeFilter(admin.SimpleListFilter):
     title, parameter_name = "document type", "doc_type"
 
     def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
-        typed = model_admin.get_queryset(request).filter(given__has_key="doc_type")
-        types = typed.order_by("given__doc_type").values_list("given__doc_type", flat=True).distinct()
-        return [(str(name), str(name)) for name in types[:MOST_TYPES]]
+        types = distinct_values(model_admin.get_queryset(request), KT("given__doc_type"), MOST_TYPES)
+        return [(name, name) for name in types]
 
     def queryset(self, request: Any, documents: QuerySet[Document]) -> QuerySet[Document]:
         wanted = self.value()
@@ -94,7 +100,7 @@ class DocumentAdmin(WithTrash):
     list_filter = [
         TrashFilter,
         "version__status",
-        ("collection", admin.RelatedOnlyFieldListFilter),
+        ("collection", CollectionFilter),
         TypeFilter,
         InForceFilter,
         "excluded",
@@ -111,6 +117,7 @@ class DocumentAdmin(WithTrash):
         "include_in_search",
         *WithTrash.actions,
     ]
+    list_per_page = PAGE_SIZE
     show_full_result_count = False
     to_trash = staticmethod(deleting.trash_document)
     from_trash = staticmethod(deleting.restore_document)

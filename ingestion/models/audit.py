@@ -21,6 +21,10 @@ class AuditEntry(models.Model):
             models.Index(fields=["at", "id"]),
             models.Index(fields=["collection_id", "at"]),
             models.Index(fields=["target_id", "at"]),
+            # These three hold few different values, so they are small, and quick to count.
+            models.Index(fields=["collection_id"]),
+            models.Index(fields=["action"]),
+            models.Index(fields=["target_type"]),
         ]
 
     def __str__(self) -> str:

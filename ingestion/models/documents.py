@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
+from django.db.models.fields.json import KT
 from django.utils import timezone
 
 from ingestion.models.collections import Collection
@@ -64,6 +65,10 @@ class Document(models.Model):
             models.Index(fields=["collection", "created_at", "id"]),
             models.Index(fields=["collection", "chunk_set"]),
             models.Index(fields=["date"]),
+            # For lists: their order, their counts, and the types to filter by.
+            models.Index(fields=["created_at", "id"]),
+            models.Index(fields=["collection"], condition=models.Q(trashed_at=None), name="listed_documents"),
+            models.Index(KT("given__doc_type"), name="document_types"),
             GinIndex(fields=["facets"]),
             # For the few documents that a question leaves out.
             models.Index(fields=["collection"], condition=WITHHELD, name="withheld_documents"),
@@ -119,7 +124,7 @@ class Version(models.Model):
     uploaded_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
-    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
     error_code = models.CharField(max_length=40, blank=True)
     error_message = models.TextField(blank=True)
     warnings = ArrayField(models.TextField(), default=list)

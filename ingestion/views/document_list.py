@@ -4,8 +4,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
-from django.db.models import Count, Q
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -15,12 +14,14 @@ from ingestion.access import can_edit, can_manage, collection_for, trashed_docum
 from ingestion.duplicates.editions import offer_as_edition
 from ingestion.duplicates.reviewing import editions_among
 from ingestion.forms import UploadForm
-from ingestion.listing import PAGE_SIZE, STATES, named_like
+from ingestion.listing import STATES, named_like, page_of, state_counts
 from ingestion.review import pages_to_review
 from ingestion.uploads import too_large, upload
 from rag_project.foundation.accounts.views import PortalRequest
 from rag_project.foundation.api import storable
 from rag_project.foundation.errors import InvalidRequest
+
+MOST_COUNTED = 100  # Pages to review. Their own list has the exact number.
 
 
 @login_required
@@ -29,13 +30,13 @@ def show(request: PortalRequest, collection_id: UUID) -> HttpResponse:
     search, state = storable(request.GET.get("q", "")), request.GET.get("state", "")
     documents = collection.documents.filter(trashed_at=None)
     # Counted first: were the last file to finish after its row was read, polling would stop too soon.
-    counts = documents.aggregate(
-        all=Count("id"), **{name: Count("id", filter=condition) for name, condition in STATES.items()}
-    )
+    counts = state_counts(collection)
     documents = documents.filter(STATES.get(state, Q()), named_like(search))
     documents = documents.select_related("version", "pending").order_by("-created_at", "-id")
-    page = Paginator(documents, PAGE_SIZE).get_page(request.GET.get("page"))
+    known_count = None if search else counts[state if state in STATES else "all"]
+    page = page_of(documents, request.GET.get("page"), known_count)
     offers = editions_among(request.user, page)
+    to_review = pages_to_review(request.user).filter(version__document__collection=collection).order_by()
     context = {
         "collection": collection,
         "page": page,
@@ -44,7 +45,8 @@ def show(request: PortalRequest, collection_id: UUID) -> HttpResponse:
         "search": search,
         "state": state if state in STATES else "",
         "can_edit": can_edit(request.user, collection),
-        "to_review": pages_to_review(request.user).filter(version__document__collection=collection).count(),
+        "to_review": to_review[:MOST_COUNTED].count(),
+        "most_counted": MOST_COUNTED,
         "trashed": trashed_documents_for(request.user).filter(collection=collection).count(),
     }
     if request.htmx:

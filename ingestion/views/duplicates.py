@@ -2,14 +2,13 @@
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 
 from ingestion.duplicates.reviewing import Decision, decide, differences, duplicate_for, duplicates_for
-from ingestion.listing import PAGE_SIZE
+from ingestion.listing import page_of
 from ingestion.views.review import tab_counts
 from rag_project.foundation.accounts.views import PortalRequest
 from rag_project.foundation.errors import InvalidRequest
@@ -24,8 +23,9 @@ _OUTCOMES: dict[str, str] = {
 
 @login_required
 def index(request: PortalRequest) -> HttpResponse:
-    page = Paginator(duplicates_for(request.user), PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "ingestion/duplicates.html", {"page": page} | tab_counts(request.user))
+    counts = tab_counts(request.user)
+    page = page_of(duplicates_for(request.user), request.GET.get("page"), counts["duplicate_count"])
+    return render(request, "ingestion/duplicates.html", {"page": page} | counts)
 
 
 @login_required

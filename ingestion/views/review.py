@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -12,7 +11,7 @@ from ingestion import audit, review
 from ingestion.access import note_reading
 from ingestion.blocks import DOUBTFUL
 from ingestion.duplicates.reviewing import duplicates_for
-from ingestion.listing import PAGE_SIZE
+from ingestion.listing import page_of
 from ingestion.models import PageScan
 from rag_project.foundation.accounts.views import PortalRequest
 from rag_project.foundation.api import storable
@@ -21,12 +20,9 @@ from rag_project.foundation.errors import InvalidRequest, NotFound
 
 @login_required
 def queue(request: PortalRequest) -> HttpResponse:
-    page = Paginator(_waiting(request.user), PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(
-        request,
-        "ingestion/review_queue.html",
-        {"page": page, "doubtful": DOUBTFUL} | tab_counts(request.user),
-    )
+    counts = tab_counts(request.user)
+    page = page_of(_waiting(request.user), request.GET.get("page"), counts["page_count"])
+    return render(request, "ingestion/review_queue.html", {"page": page, "doubtful": DOUBTFUL} | counts)
 
 
 @login_required

@@ -79,7 +79,7 @@ def test_a_long_list_has_pages_and_costs_no_more_queries(rows, collection):
 
     queue(collection, "0.txt", "Text 0.")
     for_one = queries()
-    for number in range(1, 53):
+    for number in range(1, 28):
         queue(collection, f"{number}.txt", f"Text {number}.")
     assert queries() == for_one
-    assert len(texts(rows(), NAMES)) == 50 and texts(rows(page=2), NAMES) == ["2.txt", "1.txt", "0.txt"]
+    assert len(texts(rows(), NAMES)) == 25 and texts(rows(page=2), NAMES) == ["2.txt", "1.txt", "0.txt"]

@@ -1,0 +1,36 @@
+from django.contrib.auth.models import User
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from benchmarks.made_up_rows import admin_lists, fill, portal_lists
+from tests.portal.pages import texts
+
+
+def queries(client, address):
+    with CaptureQueriesContext(connection) as captured:
+        assert client.get(address).status_code == 200
+    return len(captured)
+
+
+def test_no_list_makes_more_queries_for_more_rows(collection, portal, admin):
+    pages = [(portal, address) for address in portal_lists(collection).values()]
+    pages += [(admin, address) for address in admin_lists(User.objects.get(username="admin")).values()]
+    fill(collection, range(10), one_in=5)
+    for page in pages:
+        queries(*page)  # A first visit fills Django's own caches.
+    with_few = {page[1]: queries(*page) for page in pages}
+    fill(collection, range(10, 250), one_in=5)
+    assert {page[1]: queries(*page) for page in pages} == with_few
+
+
+def test_counts_and_filter_values_leave_out_the_trash(collection, portal, admin):
+    fill(collection, range(5), one_in=5)  # The document of type 3 is in the trash.
+    states = texts(portal.get(f"/collections/{collection.id}"), "//nav[@class='states']/a")
+    assert states == ["All 4", "In progress 1", "Failed 1", "In the trash 1", "1 page to review"]
+    assert "4 documents" in portal.get("/collections").text
+    types = texts(admin.get("/admin/ingestion/document/"), "//*[@data-filter-title='document type']//a")
+    assert types == ["All", "type 0", "type 1", "type 2", "type 4"]
+    assert texts(admin.get("/admin/ingestion/auditentry/"), "//*[@data-filter-title='action']//a") == [
+        "All",
+        "added",
+    ]
