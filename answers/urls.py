@@ -7,6 +7,7 @@ urlpatterns = [
     path("questions", turns.ask, name="ask_question"),
     path("conversations/<uuid:conversation_id>", conversations.show, name="conversation"),
     path("conversations/<uuid:conversation_id>/questions", turns.ask, name="follow_up"),
+    path("conversations/<uuid:conversation_id>/title", conversations.rename, name="rename_conversation"),
     path("conversations/<uuid:conversation_id>/delete", conversations.delete, name="delete_conversation"),
     path("answers/<uuid:answer_id>/events", turns.events, name="answer_events"),
     path("answers/<uuid:answer_id>/retry", turns.retry, name="retry_answer"),

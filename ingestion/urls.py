@@ -14,6 +14,7 @@ from ingestion.views import (
 
 urlpatterns = [
     path("collections", collections.index, name="collections"),
+    path("collections/sample", collections.sample, name="add_sample"),
     path("collections/<uuid:collection_id>", document_list.show, name="collection"),
     path("collections/<uuid:collection_id>/upload", document_list.add, name="upload"),
     path("collections/<uuid:collection_id>/settings", collections.settings, name="collection_settings"),

@@ -1,4 +1,4 @@
-from answers.models.conversations import Answer, AnswerKind, AnswerStatus, Conversation, Feedback
+from answers.models.conversations import Answer, AnswerKind, AnswerStatus, Conversation, Feedback, Retention
 from answers.models.sourced import Citation, Rewrite, RewriteSource, StoredClaim, StoredPassage
 
 __all__ = [
@@ -8,6 +8,7 @@ __all__ = [
     "Citation",
     "Conversation",
     "Feedback",
+    "Retention",
     "Rewrite",
     "RewriteSource",
     "StoredClaim",

@@ -4,16 +4,19 @@ import uuid
 
 from django.contrib.auth.models import User
 from django.contrib.postgres.fields import ArrayField
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Now
 from django.utils import timezone
+
+LONGEST_TITLE = 200
 
 
 class Conversation(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     author = models.ForeignKey(User, models.CASCADE, related_name="conversations", db_index=False)
     limited_key = models.ForeignKey("accounts.ApiKey", models.SET_NULL, null=True, related_name="+")
-    title = models.CharField(max_length=200)
+    title = models.CharField(max_length=LONGEST_TITLE)
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(default=timezone.now)  # When its last question was asked.
 
@@ -23,6 +26,26 @@ class Conversation(models.Model):
 
     def __str__(self) -> str:
         return str(self.id)  # The admin lists what deleting a user takes along, and titles are private.
+
+
+class Retention(models.Model):
+    """How long conversations are kept. There is one row at most."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
+    days = models.PositiveSmallIntegerField(
+        "days to keep conversations",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(3650)],
+        help_text="Counted from the last question. Older conversations are deleted for good within the hour, with "
+        "their feedback. If empty, each stays until its author deletes it.",
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = "expiry of conversations"
+
+    def __str__(self) -> str:
+        return f"After {self.days} days" if self.days else "Never"
 
 
 class AnswerStatus(models.TextChoices):

@@ -9,15 +9,21 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.views.decorators.http import require_POST
 
-from answers.access import conversation_for, conversations_for
+from answers import history
+from answers.access import conversation_for
 from answers.markdown import as_markdown
 from answers.models import Answer
+from answers.models.conversations import LONGEST_TITLE
 from answers.presenting import present_all
 from answers.shown import ShownAnswer
-from answers.views.choices import Limits, facet_options, limits_from
 from ingestion.access import collections_for, documents_for
+from ingestion.sample import sample_questions
 from rag_project.foundation.accounts.views import PortalRequest
+from rag_project.foundation.api import storable
+from retrieval.portal.choices import Limits, limits_from
+from retrieval.portal.facets import Spellings, options_among
 from retrieval.query import LONGEST_QUESTION
 
 HISTORY_PAGE_SIZE = 40
@@ -32,18 +38,32 @@ class Turn(NamedTuple):
 @login_required
 def show(request: PortalRequest, conversation_id: UUID | None = None) -> HttpResponse:
     conversation = conversation_for(request.user, conversation_id) if conversation_id else None
+    sought = storable(request.GET.get("history", ""))
+    past = Paginator(history.conversations_about(request.user, sought), HISTORY_PAGE_SIZE)
+    context: dict[str, Any] = {
+        "conversation": conversation,
+        "page": past.get_page(request.GET.get("page")),
+        "sought": sought,
+        "longest_title": LONGEST_TITLE,
+    }
+    if request.htmx:
+        return render(request, "answers/history.html", context)
     answers = list(conversation.answers.all()) if conversation else []
     # A follow-up starts from the limits of the question before it.
     limits = Limits.model_validate(answers[-1]) if answers else limits_from(request.GET)
-    context = {
-        "conversation": conversation,
-        "turns": turns_of(request, answers),
-        "page": Paginator(conversations_for(request.user), HISTORY_PAGE_SIZE).get_page(
-            request.GET.get("page")
-        ),
-        "has_documents": documents_for(request.user).filter(chunk_set__isnull=False).exists(),
-    }
-    return render(request, "answers/ask.html", context | _controls(request, limits))
+    context |= {"kept_days": history.kept_days(), **_controls(request, limits)}
+    if conversation:
+        context["turns"] = turns_of(request, answers)
+    else:
+        context["has_documents"] = documents_for(request.user).filter(chunk_set__isnull=False).exists()
+    return render(request, "answers/ask.html", context)
+
+
+@login_required
+@require_POST
+def rename(request: PortalRequest, conversation_id: UUID) -> HttpResponse:
+    history.rename(conversation_for(request.user, conversation_id), request.POST.get("title", ""))
+    return redirect("conversation", conversation_id)
 
 
 @login_required
@@ -71,10 +91,16 @@ def turns_of(request: PortalRequest, answers: Sequence[Answer]) -> list[Turn]:
 
 
 def _controls(request: PortalRequest, limits: Limits) -> dict[str, Any]:
+    collections, filters = list(collections_for(request.user)), limits.filters
+    asked = [one for one in collections if one.id in limits.collections] or collections
     return {
         "limits": limits,
-        "collections": collections_for(request.user),
-        "documents": documents_for(request.user).filter(id__in=limits.filters.documents),
-        "facets": facet_options(request.user, limits.facets),
+        "collections": collections,
+        "documents": documents_for(request.user).filter(id__in=filters.documents)
+        if filters.documents
+        else [],
+        "facets": options_among([], limits.facets, Spellings(filters.model_dump())),  # The others load later.
+        "draft": storable(request.GET.get("q", "")),
+        "suggestions": sample_questions(asked[0]) if len(asked) == 1 and not filters.documents else [],
         "longest_question": LONGEST_QUESTION,
     }

@@ -21,9 +21,9 @@ from answers.markdown import as_markdown
 from answers.presenting import present
 from answers.receipts import receipt_of
 from answers.shown import ShownAnswer, ShownClaim
-from answers.views.choices import Limits, limits_from
 from answers.views.conversations import turns_of
 from rag_project.foundation.accounts.views import PortalRequest
+from retrieval.portal.choices import Limits, limits_from
 
 
 @login_required

@@ -16,6 +16,7 @@ from ingestion.editing import create_collection
 from ingestion.forms import ChunkingRules, CollectionForm, SharingForm
 from ingestion.listing import PAGE_SIZE, with_sizes
 from ingestion.queueing import chunking_of
+from ingestion.sample import add_sample
 from ingestion.settings_changes import follow_settings
 from ingestion.sharing import members_of
 from ingestion.sharing import unshare as end_sharing
@@ -35,6 +36,14 @@ def index(request: PortalRequest) -> HttpResponse:
     collections = with_sizes(collections_for(request.user)).select_related("owner")
     context = {"collections": collections.order_by(Lower("name")), "name": name, "error": error}
     return render(request, "ingestion/collections.html", context)
+
+
+@login_required
+@require_POST
+def sample(request: PortalRequest) -> HttpResponse:
+    collection = add_sample(request.user)
+    messages.success(request, "Once the files are ready, choose “Ask this collection”.")
+    return redirect("collection", collection.id)
 
 
 @login_required

@@ -10,6 +10,7 @@ admin.site.index_title = "Administration"
 urlpatterns = [
     path("", include("answers.urls")),
     path("", include("evaluation.urls")),
+    path("", include("retrieval.urls")),
     path("", include("ingestion.urls")),
     path("", include("operations.insight.urls")),
     path("", include("rag_project.foundation.accounts.urls")),

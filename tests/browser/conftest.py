@@ -74,12 +74,13 @@ def session(browser, product):
 
 @pytest.fixture
 def new_page(browser, product, session):
-    """Fails the test on any error in a script, and on anything that the security policy had to block."""
+    """Fails the test on an error in a script, a request to elsewhere, or anything that the policy had to block."""
     contexts, faults = [], []
 
     def open_page(port=product.port, signed_in=True, width=1280):
+        site = f"http://127.0.0.1:{port}"
         context = browser.new_context(
-            base_url=f"http://127.0.0.1:{port}",
+            base_url=site,
             storage_state=session if signed_in else None,
             viewport={"width": width, "height": 640},
             permissions=["clipboard-read", "clipboard-write"],
@@ -88,6 +89,7 @@ def new_page(browser, product, session):
         page = context.new_page()
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", lambda to: to.url.startswith((site, "data:", "blob:")) or faults.append(to.url))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         return page
 

@@ -119,7 +119,7 @@ def test_filters_come_from_the_documents_apply_and_stay_chosen(add, ask, portal)
     add("new.txt", "The notice period is 45 days.", date="2024-01-01", fields={"Year": "2024"})
     labels = {
         box.getparent().text_content(): box.get("value")
-        for box in find(portal.get("/"), "//*[@name='facet']")
+        for box in find(portal.get("/search/filters"), "//*[@name='facet']")
     }
     assert {"HR", "2023", "2024"} <= labels.keys()
     page = ask("How long is the notice period?", facet=labels["2024"])

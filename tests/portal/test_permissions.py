@@ -30,6 +30,8 @@ ALLOWED = {
     **dict.fromkeys(["source", "page_image", "download_source"], READERS),
     **dict.fromkeys(["upload", "edit_document", "retry_document", "delete_document", "review_page"], EDITORS),
     **dict.fromkeys(["duplicates", "trash"], EVERYONE),
+    **dict.fromkeys(["search", "filters", "mentions", "add_sample"], EVERYONE),
+    "rename_conversation": OWNER,
     **dict.fromkeys(["versions", "download_version"], READERS),
     **dict.fromkeys(
         ["in_force", "link", "unlink", "duplicate", "restore_document", "purge_document"], EDITORS
@@ -41,7 +43,7 @@ ALLOWED = {
 }
 ROUTES = [
     route
-    for app in ("answers", "ingestion", "operations.insight", "rag_project.foundation.accounts")
+    for app in ("answers", "retrieval", "ingestion", "operations.insight", "rag_project.foundation.accounts")
     for route in import_module(f"{app}.urls").urlpatterns
     if route.name not in PUBLIC
 ]
@@ -86,7 +88,7 @@ def visit(client, address):
     responses = [client.get(address), client.get(address, headers=HTMX)]
     seen = b"".join(map(body, responses))
     form = {"question": "Where will the new head office be?", "action": "save", "text": "Zanzibar"}
-    form["decision"] = "keep_both"
+    form |= {"decision": "keep_both", "title": "Plans"}
     with transaction.atomic():
         posted = client.post(
             address, form | {"file": SimpleUploadedFile("new.txt", b"New text.")}, follow=True

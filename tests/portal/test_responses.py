@@ -21,7 +21,7 @@ def test_pages_are_never_cached_or_framed_and_load_nothing_from_elsewhere(portal
 def test_no_template_has_an_inline_script_or_style():
     root = Path(__file__).parents[2]
     templates = [
-        path for app in ("answers", "ingestion", "rag_project") for path in (root / app).rglob("*.html")
+        path for app in root.glob("*/__init__.py") for path in app.parent.rglob("templates/**/*.html")
     ]
     inline = re.compile(r"<script(?![^>]* src=)|<style| style=| on[a-z]+=|hx-on")
     assert templates and [path.name for path in templates if inline.search(path.read_text())] == []

@@ -1,10 +1,8 @@
-// The ask page: sending a question, following its answer, and opening sources beside it.
+// The ask page: sending a question, and following its answer.
 
 import { on } from "./portal.js";
-
-const pane = document.getElementById("source");
-const ownPath = location.pathname;
-let opener = null;
+import "./mentions.js";
+import "./preview.js";
 
 function follow(working) {
   const events = new EventSource(working.dataset.events);
@@ -26,28 +24,6 @@ function followNewTurns() {
   document.querySelector(".turn:last-child")?.scrollIntoView();
 }
 
-function markOpenCitation(url) {
-  for (const link of document.querySelectorAll("a[data-source]")) {
-    if (link.getAttribute("href") === url) link.setAttribute("aria-current", "true");
-    else link.removeAttribute("aria-current");
-  }
-}
-
-function openSource(url) {
-  htmx.ajax("GET", url, { source: pane, target: pane, swap: "innerHTML" });
-}
-
-// While a source is open, the address bar has its address, which can be shared. Back closes it.
-function sourceArrived() {
-  const url = pane.querySelector(".viewer").dataset.url;
-  history[location.pathname === ownPath ? "pushState" : "replaceState"](null, "", url);
-  markOpenCitation(url);
-  if (!pane.hidden) return;
-  pane.hidden = false;
-  pane.focus({ preventScroll: true });
-  opener?.scrollIntoView({ block: "nearest" });
-}
-
 function describeChoice(chooser) {
   const chosen = [...chooser.querySelectorAll("input")].filter((input) => (input.type === "date" ? input.value : input.checked));
   const label = chooser.querySelector("summary span");
@@ -56,28 +32,20 @@ function describeChoice(chooser) {
   label.parentElement.classList.toggle("chosen", chosen.length > 0);
 }
 
-on("click", "a[data-source]", (link, event) => {
-  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-  event.preventDefault();
-  opener = link;
-  openSource(link.getAttribute("href"));
-});
-on("htmx:afterSwap", "#source", sourceArrived);
-on("click", "[data-close]", () => history.back());
-on("keydown", "#source", (_, event) => event.key === "Escape" && !event.repeat && history.back());
-addEventListener("popstate", () => {
-  if (location.pathname !== ownPath) return openSource(location.pathname + location.search);
-  pane.hidden = true;
-  markOpenCitation(null);
-  opener?.focus();
-});
-
 on("keydown", ".composer textarea", (field, event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.defaultPrevented) return;
   event.preventDefault();
   field.form.requestSubmit();
 });
-on("htmx:afterRequest", ".composer", (form, event) => event.detail.successful && (form.elements.question.value = ""));
+on("htmx:afterRequest", ".composer", (form, event) => {
+  if (event.target === form && event.detail.successful) form.elements.question.value = "";
+});
+on("click", "[data-suggestion]", (button) => {
+  const form = document.querySelector(".composer");
+  form.elements.question.value = button.textContent;
+  form.requestSubmit();
+});
+on("toggle", "[data-rename]", (menu) => menu.open && menu.querySelector("input[name=title]").select(), true);
 document.addEventListener("htmx:afterSwap", (event) => event.target.id === "turns" && followNewTurns());
 
 on("change", "[data-chooser]", describeChoice);

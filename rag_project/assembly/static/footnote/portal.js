@@ -17,11 +17,13 @@ export function errorIn(request) {
   return page.querySelector("[data-error]")?.textContent ?? `The server answered with error ${request.status}.`;
 }
 
-export function on(type, selector, handle) {
-  document.addEventListener(type, (event) => {
+// An event that does not bubble has to be captured.
+export function on(type, selector, handle, capture = false) {
+  const listener = (event) => {
     const element = event.target.closest?.(selector);
     if (element) handle(element, event);
-  });
+  };
+  document.addEventListener(type, listener, capture);
 }
 
 async function copy(text) {
@@ -51,7 +53,12 @@ on("click", "[data-add-row]", (button) => {
   row.querySelector("input").focus();
 });
 document.addEventListener("click", (event) => closeMenus(event.target));
-document.addEventListener("keydown", (event) => event.key === "Escape" && closeMenus(null));
+document.addEventListener("keyup", (event) => event.key === "Tab" && closeMenus(event.target));
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape") return;
+  event.target.closest?.(".menu[open]")?.querySelector("summary").focus();
+  closeMenus(null);
+});
 document.addEventListener("htmx:responseError", (event) => toast(errorIn(event.detail.xhr), "error"));
 document.addEventListener("htmx:sendError", () => toast(UNREACHABLE, "error"));
 for (const message of document.querySelectorAll(".toast")) setTimeout(() => message.remove(), SUCCESS_MILLISECONDS);

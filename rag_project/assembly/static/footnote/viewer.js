@@ -2,6 +2,8 @@
 
 import { on, toast } from "./portal.js";
 
+const ZOOMS = [1, 1.5, 2.25, 3];
+
 function reveal(pane) {
   // A quote that is taller than the pane is shown from its start, so the first line is scrolled to last.
   const lines = pane.querySelectorAll(".highlight");
@@ -9,14 +11,19 @@ function reveal(pane) {
   lines[0]?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
+// The zoom is kept on the pane, so that it outlasts a turn of the page.
 function prepare(pane) {
-  pane.querySelector("[data-zoom]")?.setAttribute("aria-pressed", pane.classList.contains("zoomed"));
+  const level = Number(pane.dataset.zoomLevel ?? 0);
+  pane.style.setProperty("--zoom", ZOOMS[level]);
+  for (const button of pane.querySelectorAll("[data-zoom]")) {
+    button.setAttribute("aria-disabled", !ZOOMS[level + Number(button.dataset.zoom)]);
+  }
   reveal(pane);
 }
 
-on("click", "[data-zoom]", (button) => {
+on("click", "[data-zoom][aria-disabled=false]", (button) => {
   const pane = button.closest(".source-pane");
-  pane.classList.toggle("zoomed");
+  pane.dataset.zoomLevel = Number(pane.dataset.zoomLevel ?? 0) + Number(button.dataset.zoom);
   prepare(pane);
 });
 on("htmx:afterSettle", ".source-pane", prepare);

@@ -1,0 +1,1 @@
+"""The search page, and the controls that it shares with the ask page."""
