@@ -4,19 +4,29 @@ from collections.abc import AsyncIterator
 from uuid import UUID
 
 from django.http import HttpResponse, StreamingHttpResponse
-from ninja import Router, Schema
+from ninja import Query, Router, Schema, Status
 
 from answers import asking
-from answers.access import answer_for
+from answers.access import answer_for, conversation_for, conversations_for
 from answers.events import event_stream, follow
 from answers.feedback import give_feedback, set_reported
 from answers.markdown import as_markdown
 from answers.models import Answer, Feedback
-from answers.presenting import present
+from answers.presenting import present, present_all
 from answers.receipts import Receipt, receipt_of
-from answers.schemas import AnswerOut, AskIn, ErrorOut, FeedbackIn, FeedbackOut, Report, answer_out, claim_out
+from answers.schemas import (
+    AnswerOut,
+    AskIn,
+    ConversationOut,
+    ErrorOut,
+    FeedbackIn,
+    FeedbackOut,
+    Report,
+    answer_out,
+    claim_out,
+)
 from answers.shown import ShownAnswer, ShownClaim
-from rag_project.foundation.api import ApiRequest
+from rag_project.foundation.api import ApiRequest, Listing, Paging
 
 router = Router(tags=["Answers"])
 
@@ -69,6 +79,31 @@ def get_receipt(request: ApiRequest, answer_id: UUID) -> Receipt:
 def get_markdown(request: ApiRequest, answer_id: UUID) -> HttpResponse:
     text = as_markdown(_shown(request, answer_id), request.build_absolute_uri("/"))
     return HttpResponse(text, content_type="text/markdown; charset=utf-8")
+
+
+@router.get("/conversations", response=Listing[ConversationOut])
+def list_conversations(request: ApiRequest, paging: Query[Paging]) -> Listing[ConversationOut]:
+    """Your own or, with X-End-User, those of that user of your bot. The most recently used first."""
+    conversations = conversations_for(request.auth)
+    items = [ConversationOut.from_orm(conversation) for conversation in conversations[paging.rows]]
+    return Listing(items=items, count=conversations.count())
+
+
+@router.get("/conversations/{uuid:conversation_id}/answers", response=Listing[AnswerOut])
+def list_answers(request: ApiRequest, conversation_id: UUID, paging: Query[Paging]) -> Listing[AnswerOut]:
+    """Oldest first."""
+    answers = conversation_for(request.auth, conversation_id).answers.all()
+    shown = present_all(request.auth, answers[paging.rows])
+    return Listing(
+        items=[answer_out(one, request.build_absolute_uri) for one in shown], count=answers.count()
+    )
+
+
+@router.delete("/conversations/{uuid:conversation_id}", response={204: None})
+def remove_conversation(request: ApiRequest, conversation_id: UUID) -> Status[None]:
+    """For good, with its questions, answers and feedback."""
+    conversation_for(request.auth, conversation_id).delete()
+    return Status(204, None)
 
 
 def _shown(request: ApiRequest, answer_id: UUID) -> ShownAnswer:

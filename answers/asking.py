@@ -13,13 +13,14 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.text import Truncator
 
-from answers.access import conversation_for
+from answers.access import conversation_for, end_user_of
 from answers.errors import SourceDeleted
 from answers.inquiry import Inquiry
 from answers.liveness import keep_alive, let_go
 from answers.models import Answer, Conversation
 from answers.outcomes import count_outcome
 from answers.pipeline import write_answer
+from answers.shown import ShownAnswer
 from rag_project.foundation.accounts.keys import limited_key_of
 from rag_project.foundation.admission import LOCAL_PLACES, Line, Ticket
 from rag_project.foundation.api import storable
@@ -43,6 +44,9 @@ class Question:
     filters: Filters | None = None
     conversation: UUID | None = None  # Without one, a new conversation starts.
     as_of: datetime.date | None = None  # Asks what was in force then, and not today.
+    earlier: Sequence[
+        ShownAnswer | str
+    ] = ()  # In place of a conversation: its answers, or just its questions.
 
 
 def ask(user: User, question: Question) -> Answer:
@@ -92,13 +96,16 @@ def _accept(user: User, question: Question) -> Inquiry:
             if question.filters
             else {},
         )
-    return Inquiry(answer, user, scope, follows_up=question.conversation is not None)
+    follows_up = bool(question.conversation or question.earlier)
+    return Inquiry(answer, user, scope, follows_up, earlier=question.earlier)
 
 
 def _conversation(user: User, conversation_id: UUID | None, question: str) -> Conversation:
     if conversation_id is None:
         title = Truncator(" ".join(question.split())[:200]).chars(_TITLE_CHARACTERS)
-        return Conversation.objects.create(author=user, limited_key=limited_key_of(user), title=title)
+        return Conversation.objects.create(
+            author=user, limited_key=limited_key_of(user), end_user=end_user_of(user), title=title
+        )
     conversation = conversation_for(user, conversation_id)
     conversation.updated_at = timezone.now()
     conversation.save(update_fields=["updated_at"])

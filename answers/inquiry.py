@@ -11,6 +11,7 @@ from answers.gate.checking import Gate
 from answers.gate.verdicts import Passed, Refused
 from answers.kinds.named_things import about_the_named, is_about_another
 from answers.models import Answer
+from answers.shown import ShownAnswer
 from answers.writing import Writer
 from rag_project.foundation.llm import client
 from retrieval.ideas import ALL_IDEAS, Idea
@@ -21,9 +22,16 @@ from retrieval.search import Results, search
 
 class Inquiry:
     def __init__(
-        self, answer: Answer, user: User, scope: Scope, follows_up: bool, ideas: frozenset[Idea] = ALL_IDEAS
+        self,
+        answer: Answer,
+        user: User,
+        scope: Scope,
+        follows_up: bool,
+        ideas: frozenset[Idea] = ALL_IDEAS,
+        earlier: Sequence[ShownAnswer | str] = (),
     ) -> None:
         self.user, self.scope, self.follows_up, self.ideas = user, scope, follows_up, ideas
+        self.earlier = earlier  # As a caller that keeps its own history recounts it.
         self.question = answer.question  # Until a follow-up is spelled out.
         self.writer = Writer(answer)
         # With none, code alone answers, and no text leaves the machine.

@@ -21,13 +21,23 @@ Absolute = Callable[[str], str]  # Makes a whole address of a path.
 Source = TypeVar("Source", ShownCitation, ShownPassage)
 
 
-class AskIn(Body):
+class QuestionIn(Body):
     question: Annotated[Text, Field(min_length=1, max_length=LONGEST_QUESTION)]
     collections: list[UUID] | None = Field(None, description="All that you may read, if left out.")
     filters: Filters | None = None
     as_of: AsOf = None
     conversation: UUID | None = Field(None, description="From an earlier answer, to ask a follow-up.")
+
+
+class AskIn(QuestionIn):
     stream: bool | None = Field(False, description="Reply with server-sent events.")
+
+
+class ConversationOut(Schema):
+    id: UUID
+    title: str
+    created_at: datetime.datetime
+    updated_at: datetime.datetime = Field(description="When its last question was asked.")
 
 
 class FeedbackIn(Body):

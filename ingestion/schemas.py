@@ -94,6 +94,18 @@ def document_out(document: Document) -> DocumentOut:
     )
 
 
+class PageOut(Schema):
+    document_id: UUID
+    document: str
+    version: int
+    page: int
+    page_count: int
+    printed: bool = Field(
+        description="These are the file's own pages. Otherwise they are even parts of its text."
+    )
+    text: str
+
+
 class VersionOut(Schema):
     number: int
     name: str

@@ -74,7 +74,9 @@ def history(inquiry: Inquiry) -> list[Turn]:
     """The latest turns, oldest first, as the asker may see them today."""
     answer = inquiry.writer.answer
     earlier = Answer.objects.filter(conversation=answer.conversation_id, created_at__lt=answer.created_at)
-    turns = [_turn(shown) for shown in present_all(inquiry.user, earlier.order_by("-created_at")[:TURNS])]
+    turns: list[Turn] = []
+    for said in inquiry.earlier or present_all(inquiry.user, earlier.order_by("-created_at")[:TURNS])[::-1]:
+        turns.insert(0, _turn(said) if isinstance(said, ShownAnswer) else _bare_turn(said, turns))
     if inquiry.chat:
         # Whatever is taken from a turn ends up in a prompt.
         sources = {id for turn in turns for id in turn.question_sources | turn.answer_sources}
@@ -116,6 +118,15 @@ def _turn(answer: ShownAnswer) -> Turn:
         question_sources=frozenset(borrowed),
         answer_sources=frozenset(citation.chunk_set_id for citation in answer.citations),
     )
+
+
+def _bare_turn(question: str, latest_first: list[Turn]) -> Turn:
+    """A question whose answer is not known."""
+    if not latest_first:
+        return Turn(question, "", "", frozenset(), frozenset())
+    last = latest_first[0]
+    sources = last.question_sources | last.answer_sources
+    return Turn(resolve(question, last.question, last.marked), "", "", sources, frozenset())
 
 
 def _by_model(inquiry: Inquiry, turns: list[Turn]) -> str:

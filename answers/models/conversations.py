@@ -4,25 +4,28 @@ import uuid
 
 from django.contrib.auth.models import User
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import HashIndex
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Now
 from django.utils import timezone
 
 LONGEST_TITLE = 200
+LONGEST_END_USER = 200
 
 
 class Conversation(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     author = models.ForeignKey(User, models.CASCADE, related_name="conversations", db_index=False)
     limited_key = models.ForeignKey("accounts.ApiKey", models.SET_NULL, null=True, related_name="+")
+    end_user = models.CharField(max_length=LONGEST_END_USER, blank=True)  # A bot's own id for whoever asked.
     title = models.CharField(max_length=LONGEST_TITLE)
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(default=timezone.now)  # When its last question was asked.
 
     class Meta:
         ordering = ["-updated_at", "id"]
-        indexes = [models.Index(fields=["author", "-updated_at"])]
+        indexes = [models.Index(fields=["author", "end_user", "-updated_at"])]
 
     def __str__(self) -> str:
         return str(self.id)  # The admin lists what deleting a user takes along, and titles are private.
@@ -95,6 +98,7 @@ class Answer(models.Model):
 
     class Meta:
         ordering = ["created_at"]
+        indexes = [HashIndex(fields=["question"])]  # A chat client names an earlier answer by its question.
 
     def __str__(self) -> str:
         return str(self.id)

@@ -10,7 +10,7 @@ from ingestion import access, deleting, sharing
 from ingestion.editing import create_collection
 from ingestion.models import Collection, Membership
 from ingestion.schemas import CollectionIn, CollectionOut
-from rag_project.foundation.api import ApiRequest, Body, Listing, Paging, Text
+from rag_project.foundation.api import ApiRequest, Body, Listing, Paging, Text, storable
 from rag_project.foundation.errors import InvalidRequest, NotFound
 
 router = Router(tags=["Collections"])
@@ -36,8 +36,13 @@ def add_collection(request: ApiRequest, body: CollectionIn) -> Status[Collection
 
 
 @router.get("/collections", response=Listing[CollectionOut])
-def list_collections(request: ApiRequest, paging: Query[Paging]) -> Listing[CollectionOut]:
+def list_collections(
+    request: ApiRequest, paging: Query[Paging], name: str | None = None
+) -> Listing[CollectionOut]:
+    """`name` finds those of that name, in any letter case."""
     collections = access.collections_for(request.auth)
+    if name is not None:
+        collections = collections.filter(name__iexact=storable(name))
     return Listing(
         items=[CollectionOut.from_orm(c) for c in collections[paging.rows]], count=collections.count()
     )

@@ -14,7 +14,16 @@ from ingestion.listing import STATES, named_like
 from ingestion.locations import markdown_of
 from ingestion.metadata import Metadata, parse_metadata
 from ingestion.moving import move_documents
-from ingestion.schemas import DocumentChanges, DocumentOut, MoveIn, VersionOut, document_out, version_out
+from ingestion.page_text import Pages
+from ingestion.schemas import (
+    DocumentChanges,
+    DocumentOut,
+    MoveIn,
+    PageOut,
+    VersionOut,
+    document_out,
+    version_out,
+)
 from ingestion.uploads import Upload, replace, upload
 from rag_project.foundation.api import ApiRequest, Listing, Paging, storable
 from rag_project.foundation.errors import Forbidden, InvalidRequest, NotFound
@@ -54,13 +63,16 @@ def list_documents(
     collection_id: UUID,
     paging: Query[Paging],
     q: str = "",
+    key: str | None = None,
     state: Literal["busy", "failed"] | None = None,
 ) -> Listing[DocumentOut]:
-    """Oldest first. `q` finds words in names and titles."""
+    """Oldest first. `q` finds words in names and titles, and `key` the document uploaded with it."""
     collection = access.collection_for(request.auth, collection_id)
     documents = collection.documents.filter(
         STATES[state] if state else Q(), named_like(storable(q)), trashed_at=None
     )
+    if key is not None:
+        documents = documents.filter(key=storable(key)).exclude(key="")
     page = documents.select_related("version", "pending").order_by("created_at", "id")[paging.rows]
     return Listing(items=[document_out(document) for document in page], count=documents.count())
 
@@ -127,6 +139,29 @@ def get_text(request: ApiRequest, document_id: UUID) -> HttpResponse:
     """All that was read, in order, as Markdown with pipe tables."""
     chunk_set = access.live_chunk_set(request.auth, access.document_for(request.auth, document_id))
     return HttpResponse(markdown_of(chunk_set.id), content_type="text/markdown; charset=utf-8")
+
+
+@router.get("/documents/{uuid:document_id}/page", response=PageOut)
+def get_page(
+    request: ApiRequest, document_id: UUID, page: int | None = None, chunk_id: UUID | None = None
+) -> PageOut:
+    """One page as Markdown: that number, the one on which that passage starts, or else the first."""
+    if page is not None and chunk_id:
+        raise InvalidRequest("Give either “page” or “chunk_id”.")
+    document = access.document_for(request.auth, document_id)
+    chunk_set = access.live_chunk_set(request.auth, document)
+    pages = Pages(chunk_set)
+    if page is None:
+        page = pages.number_of(chunk_id) if chunk_id else 1
+    return PageOut(
+        document_id=document.id,
+        document=document.name,
+        version=chunk_set.version.number,
+        page=page,
+        page_count=pages.count,
+        printed=pages.are_printed,
+        text=pages.text(page),
+    )
 
 
 @router.get("/documents/{uuid:document_id}/file")

@@ -12,15 +12,19 @@ from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.security import HttpBearer
 
+from answers.access import act_for
 from answers.api import router as answers
+from answers.bots.mcp_route import router as mcp
 from evaluation.api import router as evaluation
 from ingestion.api import router as documents
 from ingestion.sources.api import router as sources
 from operations.api import router as operations
 from operations.insight.api import router as insight
 from rag_project.foundation.accounts.keys import user_with_key
-from rag_project.foundation.errors import FootnoteError, InternalError, InvalidRequest
+from rag_project.foundation.api import invalid_fields
+from rag_project.foundation.errors import FootnoteError, InternalError
 from rag_project.foundation.outages import explained
+from rag_project.foundation.rates.counting import count_call
 from retrieval.api import router as search
 
 logger = logging.getLogger(__name__)
@@ -28,7 +32,13 @@ logger = logging.getLogger(__name__)
 
 class ApiKeyAuth(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        return user_with_key(token.strip())
+        if user := user_with_key(token.strip()):
+            count_call(user.key)
+            if "X-End-User" in request.headers:
+                act_for(
+                    user, request.headers["X-End-User"].encode("latin-1").decode(errors="backslashreplace")
+                )
+        return user
 
 
 api = NinjaAPI(
@@ -38,7 +48,7 @@ api = NinjaAPI(
     auth=ApiKeyAuth(),
     docs=Swagger({"validatorUrl": None}),  # The validator is a service on the internet.
 )
-for router in (documents, search, answers, sources, evaluation, operations, insight):
+for router in (documents, search, answers, mcp, sources, evaluation, operations, insight):
     api.add_router("", router)
 
 
@@ -50,7 +60,7 @@ class UnknownCalls(MiddlewareMixin):
     """A wrong address or method reaches no route, and so none of the handlers below."""
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
-        if not request.path.startswith("/api/") or "json" in response.get("Content-Type", ""):
+        if not request.path.startswith(("/api/", "/v1/")) or "json" in response.get("Content-Type", ""):
             return response
         if response.status_code == HTTPStatus.NOT_FOUND:
             return error_response(404, "not_found", "There is no such call or id. See /api/v1/docs.")
@@ -79,15 +89,9 @@ def _unauthorized(request: HttpRequest, error: AuthenticationError) -> HttpRespo
 
 @api.exception_handler(ValidationError)
 def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
-    faults = []
-    for fault in error.errors:
-        # A body's location starts with "body" and the name of the view's argument.
-        path = fault["loc"][2:] if fault["loc"][0] == "body" else fault["loc"][1:]
-        problem = (
-            "there is no such field; see /api/v1/docs" if fault["type"] == "extra_forbidden" else fault["msg"]
-        )
-        faults.append(f"{'.'.join(map(str, path)) or 'body'}: {problem}")
-    return _expected(request, InvalidRequest("; ".join(faults[:10])))
+    # A body's location starts with "body" and the name of the view's argument.
+    faults = ((fault["loc"][2 if fault["loc"][0] == "body" else 1 :], fault) for fault in error.errors)
+    return _expected(request, invalid_fields(faults))
 
 
 @api.exception_handler(HttpError)

@@ -53,6 +53,9 @@ DATA_DIR = private_folder(_folder("RAG_DATA_DIR", platformdirs.user_data_path("f
 MODEL_DIR = _folder("RAG_MODEL_DIR", platformdirs.user_cache_path("footnote") / "models")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 MAX_FILE_BYTES = int(_number("RAG_MAX_FILE_MB", 500) * 2**20)
+RATE_LIMIT = int(_number("RAG_RATE_LIMIT", 30_000))  # Calls a minute by one key.
+if RATE_LIMIT < 1:
+    raise SetupError("RAG_RATE_LIMIT is the calls that a key may make in a minute, so it must be 1 or more.")
 
 EMBEDDER = _text("RAG_EMBEDDER", "sentence-transformers/all-MiniLM-L6-v2")
 RERANKER = _text("RAG_RERANKER", "cross-encoder/ms-marco-MiniLM-L6-v2")
@@ -131,6 +134,7 @@ INSTALLED_APPS = [
     "rag_project.foundation.accounts",
     "rag_project.foundation.alerts",
     "rag_project.foundation.counters",
+    "rag_project.foundation.rates",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 from rag_project.assembly.api import api
+from rag_project.assembly.chat_api import chat_api
 from rag_project.assembly.health import healthz
 
 admin.site.site_header = admin.site.site_title = "Footnote"
@@ -16,5 +17,6 @@ urlpatterns = [
     path("", include("rag_project.foundation.accounts.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", api.urls),
+    path("v1/", chat_api.urls),
     path("healthz", healthz),
 ]

@@ -1,11 +1,15 @@
 """What the apps' API routes share."""
 
-from typing import Annotated, Generic, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Annotated, Any, Generic, TypeVar
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 from ninja import Schema
 from pydantic import AfterValidator, ConfigDict, Field
+
+from rag_project.foundation.errors import InvalidRequest
 
 Item = TypeVar("Item")
 
@@ -26,6 +30,20 @@ class Body(Schema):
     """A misspelled field is an error, since ignoring it could widen a search unnoticed."""
 
     model_config = ConfigDict(extra="forbid")
+
+
+def invalid_fields(faults: Iterable[tuple[Sequence[int | str], Mapping[str, Any]]]) -> InvalidRequest:
+    """From pydantic's errors, each with the path to its field."""
+    lines = []
+    for path, fault in islice(faults, 10):
+        unknown = fault["type"] == "extra_forbidden"
+        problem = (
+            "there is no such field; see /api/v1/docs"
+            if unknown
+            else fault["msg"].removeprefix("Value error, ")
+        )
+        lines.append(f"{'.'.join(map(str, path)) or 'body'}: {problem}")
+    return InvalidRequest("; ".join(lines))
 
 
 class Paging(Schema):

@@ -34,4 +34,4 @@ def test_after_an_error_a_retry_streams_claims_that_survive_a_reload(page, produ
     expect(page.get_by_role("button", name="Not helpful")).to_have_attribute("aria-pressed", "true")
     page.get_by_role("button", name="Copy as Markdown").click()
     expect(page.get_by_text("Copied.")).to_be_visible()
-    assert f"{FACTS[0]} \\[1\\]" in page.evaluate("navigator.clipboard.readText()")
+    assert f"{FACTS[0]} [1]" in page.evaluate("navigator.clipboard.readText()")

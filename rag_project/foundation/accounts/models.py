@@ -42,6 +42,7 @@ class KeyHolder(User):
 
     key: ApiKey
     account_is_superuser: bool
+    end_user = ""  # Whom a bot is calling for.
 
     class Meta:
         proxy = True
