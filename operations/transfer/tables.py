@@ -10,8 +10,8 @@ from django.db.models import Model
 from operations.transfer.archive import TableEntry
 from operations.transfer.layouts import Layout
 
-# A session is signed with the secret key, which stays with its database.
-LEFT_OUT = {"django_session"}
+# Sessions and failed sign-ins are signed with the secret key, which stays with its database.
+LEFT_OUT = {"accounts_attempt", "django_session"}
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,7 @@ def test_every_table_is_exported_to_a_private_file(target, collection):
         assert members.read(f"originals/{version.file.name}") == b"The ferry leaves at noon."
         exported = json.loads(members.read(MANIFEST))["tables"].keys()
     assert set(connection.introspection.table_names()) - exported == {
+        "accounts_attempt",
         "django_migrations",
         "django_session",
         "procrastinate_events",

@@ -68,7 +68,8 @@ def every_row():
 
 
 def test_every_row_and_original_arrives_unchanged(move, settings):
-    contents.add_unfinished_documents(contents.add_people_and_documents())
+    contents.add_unfinished_documents(collection := contents.add_people_and_documents())
+    contents.add_ways_in(collection)
     before = every_row()
     import_from(move())
     assert every_row() == before

@@ -1,14 +1,11 @@
 import json
-import socketserver
-import threading
-from contextlib import contextmanager
-from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 from rag_project.foundation.alerts import clear_alert, raise_alert
 from tests.library import run_jobs
+from tests.loopback import MailServer, serving
 
 
 class Webhook(BaseHTTPRequestHandler):
@@ -16,26 +13,6 @@ class Webhook(BaseHTTPRequestHandler):
         self.server.received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         self.send_response(204 if self.path == "/hook" else 404)
         self.end_headers()
-
-
-class MailServer(socketserver.StreamRequestHandler):
-    def handle(self):
-        self.wfile.write(b"220 ready\r\n")
-        for line in self.rfile:
-            if line.lower().startswith(b"data"):
-                self.wfile.write(b"354 go on\r\n")
-                content = b"".join(iter(self.rfile.readline, b".\r\n"))
-                self.server.received.append(message_from_bytes(content, policy=policy.default))
-            self.wfile.write(b"250 ok\r\n")
-
-
-@contextmanager
-def serving(handler):
-    with socketserver.TCPServer(("127.0.0.1", 0), handler) as server:
-        server.received = []
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"127.0.0.1:{server.server_address[1]}", server.received
-        server.shutdown()
 
 
 @pytest.mark.parametrize("page", ["/admin/", "/admin/auth/user/"])
@@ -56,7 +33,7 @@ def test_other_staff_see_no_banner(client, owner):
 
 def test_an_alert_is_mailed_and_posted_once_while_it_stands(admin_user, owner, settings):
     with serving(Webhook) as (hook, posts), serving(MailServer) as (mail_server, mails):
-        settings.ALERT_WEBHOOK_URL, settings.ALERT_MAIL_URL = f"http://{hook}/hook", f"smtp://{mail_server}"
+        settings.ALERT_WEBHOOK_URL, settings.MAIL_URL = f"http://{hook}/hook", f"smtp://{mail_server}"
         settings.PUBLIC_URL = "https://footnote.example"
         raise_alert("sync", "Source <!here>\nfailed.", "/admin/sources/")
         run_jobs()

@@ -23,8 +23,20 @@ from tests.portal.pages import HTMX, body
 SECRETS = [b"Zanzibar", b"merger-plan", b"Boardroom", b"Quokka", b"takeover"]
 EVERYONE = ["stranger", "viewer", "editor", "owner"]
 READERS, EDITORS, OWNER = EVERYONE[1:], EVERYONE[2:], EVERYONE[3:]
-PUBLIC = {"sign_in", "sign_out", "set_up"}
+PUBLIC = {
+    "sign_in",
+    "sign_out",
+    "set_up",
+    "admin_sign_in",
+    "accept_invitation",
+    "forgot_password",
+    "reset_password",
+}
+PUBLIC |= {"sign_on", "connect_sign_on", "openid_connect_callback"}
 ALLOWED = {
+    "keys": EVERYONE,
+    "revoke_key": OWNER,
+    **dict.fromkeys(["people", "reset_link", "withdraw_invitation"], ()),
     **dict.fromkeys(["ask", "ask_question", "collections", "review_queue", "change_password"], EVERYONE),
     **dict.fromkeys(["collection", "document", "document_log", "download_document"], READERS),
     **dict.fromkeys(["source", "page_image", "download_source"], READERS),
@@ -64,6 +76,9 @@ def addresses(add, owner, collection):
     archive = Collection.objects.create(name="Boardroom archive", owner=owner)
     trash_collection(archive)
     ids = {
+        "key_id": owner.api_keys.create().id,
+        "user_id": owner.id,
+        "invitation_id": 1,
         "link_id": link(document, "amends", earlier, owner).id,
         "duplicate_id": Duplicate.objects.create(newer=copy, older=document, level="new_edition").id,
         "trashed_document_id": trashed.id,
@@ -114,7 +129,10 @@ def test_each_person_reaches_only_what_their_role_allows(addresses, portal_as, o
             elif role in ALLOWED[name]:
                 assert statuses <= {200, 202}, (role, name)
             else:
-                assert statuses in ([{404}] if role == "stranger" else [{403}, {404}]), (role, name)
+                assert statuses in ([{404}] if role == "stranger" and ALLOWED[name] else [{403}, {404}]), (
+                    role,
+                    name,
+                )
         shown = [secret for secret in SECRETS if secret in everything]
         assert shown == {"stranger": [], "owner": SECRETS}.get(role, SECRETS[:-1]), role
 

@@ -2,8 +2,8 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from rag_project.foundation.accounts import views
 from rag_project.foundation.accounts.users import first_administrator_token
+from rag_project.foundation.accounts.views import sign_in
 from tests.portal.pages import HTMX
 
 PASSWORD = "tall-green-door"
@@ -40,13 +40,13 @@ def test_a_weak_password_is_refused_and_the_link_still_works(client, link):
 
 
 def test_the_loser_of_a_race_for_the_link_gets_no_account(client, link, monkeypatch):
-    wait = views._wait_for_other_set_ups
+    wait = sign_in.lock_users
 
     def lose():
         wait()
         User.objects.create_superuser("quicker", password=PASSWORD)
 
-    monkeypatch.setattr(views, "_wait_for_other_set_ups", lose)
+    monkeypatch.setattr(sign_in, "lock_users", lose)
     assert client.post(link, FORM).status_code == 404
     assert not User.objects.filter(username="admin").exists()
 

@@ -1,1 +1,1 @@
-"""API keys, and the first administrator."""
+"""People: signing in, invitations, passwords, single sign-on and API keys."""

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from allauth.account import admin as addresses
+from allauth.socialaccount import admin as providers
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
@@ -14,6 +16,10 @@ from rag_project.foundation.accounts.models import ApiKey
 from rag_project.foundation.accounts.users import COMMAND_LINE
 
 admin.site.unregister([User, Group])
+# On allauth's own pages, staff could point a sign-on at any account, or add a provider.
+admin.site.unregister(
+    [addresses.EmailAddress, providers.SocialAccount, providers.SocialApp, providers.SocialToken]
+)
 
 
 class ChangedBySuperusers:
@@ -29,9 +35,20 @@ class ChangedBySuperusers:
         return request.user.is_superuser
 
 
+class SignOnInline(admin.TabularInline):
+    model = providers.SocialAccount
+    fields = ["date_joined", "last_login"]
+    readonly_fields = ["date_joined", "last_login"]
+    verbose_name_plural = "single sign-on"
+    max_num = 0
+
+
 @admin.register(User)
 class UserAdmin(ChangedBySuperusers, auth_admin.UserAdmin):
     list_display = ["username", "email", "first_name", "last_name", "is_active", "is_superuser"]
+
+    def get_inlines(self, request: Any, obj: Any) -> Any:
+        return [SignOnInline] if obj and obj.socialaccount_set.exists() else []
 
     def get_queryset(self, request: Any) -> QuerySet[User]:
         return super().get_queryset(request).exclude(username=COMMAND_LINE)
@@ -49,11 +66,12 @@ class GroupAdmin(ChangedBySuperusers, auth_admin.GroupAdmin):
 
 @admin.register(ApiKey)
 class ApiKeyAdmin(admin.ModelAdmin):
-    list_display = ["__str__", "name", "user", "created_at"]
+    list_display = ["__str__", "name", "user", "read_only", "expires_at", "last_used_on"]
     list_select_related = ["user"]
     search_fields = ["name", "prefix", "user__username"]
     autocomplete_fields = ["user"]
     ordering = ["-created_at"]
+    fixed_fields = ["prefix", "read_only", "collections", "created_at", "expires_at", "last_used_on"]
 
     def get_queryset(self, request: Any) -> QuerySet[ApiKey]:
         keys = super().get_queryset(request)
@@ -61,11 +79,11 @@ class ApiKeyAdmin(admin.ModelAdmin):
 
     def get_fields(self, request: Any, obj: ApiKey | None = None) -> Any:
         if obj:
-            return ["user", "name", "prefix", "created_at"]
-        return ["user", "name"] if request.user.is_superuser else ["name"]
+            return ["user", "name", *self.fixed_fields]
+        return [*["user"] * request.user.is_superuser, "name", "read_only", "expires_at"]
 
     def get_readonly_fields(self, request: Any, obj: ApiKey | None = None) -> list[str]:
-        return ["user", "prefix", "created_at"] if obj else []
+        return ["user", *self.fixed_fields] if obj else []
 
     def save_model(self, request: Any, obj: ApiKey, form: Any, change: bool) -> None:
         if change:

@@ -12,14 +12,14 @@ from rag_project.foundation.accounts.models import ApiKey, KeyHolder
 def issue_key(record: ApiKey) -> str:
     """Saves the record with a new key, which is returned and can never be shown again."""
     key = f"fn_{secrets.token_urlsafe(32)}"
-    record.prefix, record.digest = key[:9], _digest(key)
+    record.prefix, record.digest = key[:9], digest_of(key)
     record.save()
     return key
 
 
 def user_with_key(key: str) -> KeyHolder | None:
     """Pass on this very object: it carries the key's limits to the `access` modules, which apply them."""
-    record = ApiKey.objects.filter(digest=_digest(key)).first()
+    record = ApiKey.objects.filter(digest=digest_of(key)).first()
     if record is None or record.has_expired:
         return None
     user: KeyHolder | None = KeyHolder._base_manager.filter(id=record.user_id, is_active=True).first()
@@ -42,5 +42,5 @@ def has_superuser_account(user: User) -> bool:
     return user.account_is_superuser if isinstance(user, KeyHolder) else user.is_superuser
 
 
-def _digest(key: str) -> str:
-    return hashlib.sha256(key.encode()).hexdigest()
+def digest_of(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

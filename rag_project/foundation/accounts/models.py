@@ -1,6 +1,6 @@
 from typing import Any, NoReturn
 
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, User
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
@@ -50,3 +50,34 @@ class KeyHolder(User):
 
     def save(self, *args: Any, **options: Any) -> NoReturn:
         raise TypeError("Saving a key's holder would write the key's limits to the account.")
+
+
+class Invitation(models.Model):
+    """Goes once it is accepted. As with a key, only the hash of its link is stored."""
+
+    email = models.EmailField(unique=True)
+    groups = models.ManyToManyField(Group, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    invited_by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["email"]
+
+    def __str__(self) -> str:
+        return self.email
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at <= timezone.now()
+
+
+class Attempt(models.Model):
+    """A recent failed sign-in, or request for a reset link. Hashed, since people type passwords as names."""
+
+    name = models.CharField(max_length=64, db_index=True)
+    address = models.CharField(max_length=64, db_index=True)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Attempt at {self.at}"

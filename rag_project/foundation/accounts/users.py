@@ -3,12 +3,24 @@
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
+from django.db import connection
+from django.db.models import Q, QuerySet
 from django.utils.crypto import salted_hmac
 
 from rag_project.foundation.errors import InvalidRequest, NotFound
 
 # The colon keeps this name from anyone who registers or is created by hand.
 COMMAND_LINE = "footnote:commands"
+
+
+def people() -> QuerySet[User]:
+    return User.objects.exclude(username=COMMAND_LINE)
+
+
+def lock_users() -> None:
+    """Until the transaction ends, nobody else can create one."""
+    with connection.cursor() as cursor:
+        cursor.execute("LOCK TABLE auth_user IN SHARE ROW EXCLUSIVE MODE")
 
 
 def command_user(owner: str | None = None) -> User:
@@ -37,8 +49,8 @@ def ensure_user(username: str, admin: bool) -> User:
 
 def first_administrator_token() -> str | None:
     """The secret part of the set-up link. There is none once an administrator can sign in."""
-    administrators = User.objects.filter(is_superuser=True, is_active=True)
-    if administrators.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists():
+    has_a_way_in = ~Q(password__startswith=UNUSABLE_PASSWORD_PREFIX) | Q(socialaccount__isnull=False)
+    if User.objects.filter(has_a_way_in, is_superuser=True, is_active=True).exists():
         return None
     # A used link stays dead even if its administrator is later deactivated.
     newest = User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).order_by("id").last()

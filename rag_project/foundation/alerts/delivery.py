@@ -1,47 +1,20 @@
-"""Sends an alert out. Both addresses may hold a secret, so no error repeats them."""
+"""Sends an alert out. The webhook's address may hold a secret, so no error repeats it."""
 
 import textwrap
-from urllib.parse import parse_qs, unquote, urlsplit
 
 import httpx2
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.mail import EmailMessage
-from django.core.mail.backends.smtp import EmailBackend
 
 from rag_project.foundation.alerts.models import Alert
-from rag_project.foundation.errors import FootnoteError
-
-PATIENCE_SECONDS = 10
-
-
-class NotDelivered(FootnoteError):
-    code = "alert_not_delivered"
-    status = 502
-    retryable = True
+from rag_project.foundation.mail import PATIENCE_SECONDS, NotDelivered, send_mail
 
 
 def mail(alert: Alert) -> None:
     """To every superuser who has an address."""
     recipients = User.objects.filter(is_superuser=True, is_active=True).exclude(email="")
-    address = urlsplit(settings.ALERT_MAIL_URL)
-    is_secure = address.scheme == "smtps"
-    server = EmailBackend(
-        host=address.hostname,
-        port=address.port or (465 if is_secure else 587 if address.username else 25),
-        username=unquote(address.username or ""),
-        password=unquote(address.password or ""),
-        use_ssl=is_secure,
-        use_tls=bool(address.username) and not is_secure,  # A password never travels in the clear.
-        timeout=PATIENCE_SECONDS,
-    )
-    [sender, *_] = parse_qs(address.query).get("from", [f"footnote@{address.hostname}"])
     subject = textwrap.shorten(f"Footnote: {alert.message}", 100, placeholder=" …")
-    to = list(recipients.values_list("email", flat=True))
-    try:
-        EmailMessage(subject, _text(alert), sender, to, connection=server).send()
-    except OSError as error:
-        raise NotDelivered(f"The mail server did not take an alert ({error}). Check RAG_MAIL_URL.") from error
+    send_mail(subject, _text(alert), list(recipients.values_list("email", flat=True)))
 
 
 def post(alert: Alert) -> None:

@@ -15,7 +15,7 @@ def stand(key: str, message: str, url: str) -> None:
         key=key, defaults={"message": storable(message), "url": url}
     )
     # A job each, so that trying one again does not repeat the other.
-    channels = {tasks.mail_alert: settings.ALERT_MAIL_URL, tasks.post_alert: settings.ALERT_WEBHOOK_URL}
+    channels = {tasks.mail_alert: settings.MAIL_URL, tasks.post_alert: settings.ALERT_WEBHOOK_URL}
     for task, address in channels.items():
         if is_new and address:
             task.configure(queue=UPKEEP).defer(alert_id=alert.id)

@@ -4,6 +4,7 @@ from unittest import mock
 
 from django.contrib.auth.models import Group, Permission, User
 from django.db import connection
+from django.utils.timezone import now
 from procrastinate.contrib.django.models import ProcrastinateJob
 
 from answers.asking import Question, ask
@@ -12,6 +13,7 @@ from ingestion import review
 from ingestion.editing import create_collection
 from ingestion.index import backfill
 from ingestion.models import Membership
+from rag_project.foundation.accounts.invitations import invite
 from rag_project.foundation.accounts.keys import issue_key
 from rag_project.foundation.accounts.models import ApiKey
 from tests.files import scanned_pdf
@@ -64,3 +66,10 @@ def add_unfinished_documents(collection):
             "UPDATE procrastinate_jobs SET status = 'doing' WHERE task_name = %s", [first.task_name]
         )
     queue(collection, "dogs.txt", "Dogs travel free on the lower deck.")
+
+
+def add_ways_in(collection):
+    """An invitation, a sign-on and a limited key."""
+    invite(collection.owner, "new@example.org", Group.objects.all())
+    collection.owner.socialaccount_set.create(provider="sso", uid="1001", extra_data={"groups": ["crew"]})
+    issue_key(ApiKey(user=collection.owner, read_only=True, collections=[collection.id], expires_at=now()))

@@ -1,0 +1,40 @@
+"""A person's own API keys. The page is here because a key can be limited to collections."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from ingestion.access import collections_for
+from rag_project.foundation.accounts.forms import KeyForm
+from rag_project.foundation.accounts.keys import issue_key
+from rag_project.foundation.accounts.views import PortalRequest
+from rag_project.foundation.errors import NotFound
+
+
+@login_required
+def index(request: PortalRequest) -> HttpResponse:
+    collections = collections_for(request.user)
+    form = KeyForm(request.POST or None, request.user, collections)
+    if form.is_valid():
+        # No redirect: it would carry the key through a cookie or the session table.
+        record = form.record()
+        return render(request, "accounts/key.html", {"key": issue_key(record), "record": record})
+    names = dict(collections.values_list("id", "name"))
+    keys = [
+        (key, [names[id] for id in key.collections or () if id in names])
+        for key in request.user.api_keys.order_by("-created_at")
+    ]
+    return render(request, "accounts/keys.html", {"form": form, "keys": keys})
+
+
+@login_required
+@require_POST
+def revoke(request: PortalRequest, key_id: int) -> HttpResponse:
+    key = request.user.api_keys.filter(id=key_id).first()
+    if key is None:
+        raise NotFound("You have no such key.")
+    key.delete()
+    messages.success(request, f"“{key.name or key}” was revoked.")
+    return redirect("keys")
