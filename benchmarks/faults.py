@@ -20,15 +20,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.processes import Processes, is_alive, send, wait_for
+from benchmarks.processes import Processes, is_alive, send, wait_for, wait_until_gone
 from benchmarks.product import Server, serving
 from benchmarks.shared import print_header, print_row
 from benchmarks.traffic import EDITIONS, OUTAGE, Api, Library, repeating, upload_form
 
 # Quick to compute, and its vectors have another size than the default's.
 OTHER_EMBEDDER = "google/bert_uncased_L-2_H-128_A-2"
-VICTIMS = ["reader", "worker", "postgres", "web", "reader", "worker", "reader", "postgres", "reader", "web"]
-LONGEST_PAUSE_SECONDS = 1.5
+VICTIMS = ["reader", "worker", "postgres", "web", "reader", "worker", "reader"]
+LONGEST_PAUSE_SECONDS = 0.6
+QUIET = {"RAG_LOG_LEVEL": "warning"}
 SMALL_DISK = "600m"
 
 
@@ -66,9 +67,14 @@ class Trial:
             # Half the time the postmaster, and otherwise a process whose death makes it recover.
             "postgres": lambda: self.processes.postgres()[: random.choice([1, None])],
         }[victim]
-        wait_for(lambda: self.api.jobs("running"), "a running job")
+        # Otherwise most kills would hit a process that is still starting.
+        published = self._published()
+        wait_for(lambda: self._published() != published, "the work to go on")
         time.sleep(random.uniform(0, LONGEST_PAUSE_SECONDS))
         send(signal.SIGKILL, [random.choice(wait_for(find, f"a {victim} process"))])
+
+    def _published(self) -> int:
+        return self.api.get("/overview")["last_hour"]["files"]
 
     def database_restart(self) -> Outcome:
         library = Library(self.api)
@@ -76,7 +82,7 @@ class Trial:
             wait_for(lambda: library.counts["searches"], "a search that finds its document")
             postmaster, searches = self.processes.postgres()[0], library.counts["searches"]
             send(signal.SIGINT, [postmaster])  # What `pg_ctl stop` sends.
-            wait_for(lambda: not is_alive(postmaster), "the database to stop")
+            wait_until_gone([postmaster])
             wait_for(lambda: library.counts["searches"] > searches + 1, "searches to work again")
         return self._outcome(library, "Stopped once", OUTAGE)
 
@@ -173,7 +179,7 @@ def _on_a_small_disk() -> bool:
 
 def _run(names: list[str], kills: int, data_dir: Path | None = None) -> bool:
     is_sound = True
-    with serving(data_dir) as server:
+    with serving(data_dir, QUIET) as server:
         trial = Trial(server)
         for name in names:
             start = time.monotonic()

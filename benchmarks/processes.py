@@ -30,6 +30,10 @@ def is_alive(process: psutil.Process) -> bool:
     return False
 
 
+def wait_until_gone(processes: list[psutil.Process]) -> None:
+    wait_for(lambda: not any(map(is_alive, processes)), "the processes to end")
+
+
 def send(number: int, processes: list[psutil.Process]) -> None:
     for process in processes:
         with suppress(psutil.NoSuchProcess):

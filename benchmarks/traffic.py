@@ -73,9 +73,9 @@ class Api:
     def post(self, path: str, **body: Any) -> Any:
         return self.call("POST", path, json=body).raise_for_status().json()
 
-    def jobs(self, state: str) -> int:
+    def waiting_jobs(self) -> int:
         queues = self.get("/overview")["queues"]
-        return queues["reading"][state] + queues["embedding"][state]
+        return queues["reading"]["waiting"] + queues["embedding"]["waiting"]
 
 
 def _type(response: httpx2.Response) -> str:
@@ -107,7 +107,7 @@ class Library:
 
     def change(self) -> None:
         """Keeps the workers busy. What is replaced or deleted is recent, and so often still in progress."""
-        if self.api.jobs("waiting") >= BACKLOG:
+        if self.api.waiting_jobs() >= BACKLOG:
             return
         recent, number = list(self.documents)[-2 * BACKLOG :], self._random.randrange(EDITIONS)
         action = self._random.choices(["add", "replace", "delete"], [6, 3, 1])[0] if recent else "add"

@@ -2,15 +2,15 @@
 
 import pytest
 
-from benchmarks.faults import Trial
-from benchmarks.processes import wait_for
+from benchmarks.faults import QUIET, Trial
+from benchmarks.processes import wait_for, wait_until_gone
 from benchmarks.product import serving
 from benchmarks.traffic import Library
 
 
 @pytest.fixture(scope="module")
 def trial():
-    with serving() as server:
+    with serving(settings=QUIET) as server:
         yield Trial(server)
 
 
@@ -38,3 +38,10 @@ def test_a_database_restart_loses_nothing(trial):
 
 def test_killing_a_reader_a_worker_the_database_and_the_web_server_loses_nothing(trial):
     assert trial.kills(4).faults == []
+
+
+def test_killing_serve_alone_leaves_no_process_behind(trial):
+    """This comes last, since it ends the server that the others share."""
+    processes = trial.processes.all()
+    trial.server.process.kill()
+    wait_until_gone(processes)

@@ -2,13 +2,9 @@
 
 import signal
 
-from benchmarks.processes import Processes, is_alive, send, wait_for
+from benchmarks.processes import Processes, send, wait_until_gone
 from benchmarks.product import serving
 from benchmarks.traffic import Api, Library
-
-
-def wait_until_gone(processes):
-    wait_for(lambda: not any(map(is_alive, processes)), "the processes to end")
 
 
 def test_a_start_after_a_power_cut_recovers_and_ctrl_c_stops_everything(tmp_path):
