@@ -12,6 +12,10 @@ from pydantic import AfterValidator, ConfigDict, Field
 from rag_project.foundation.errors import InvalidRequest
 
 Item = TypeVar("Item")
+_PLAINER = {
+    "extra_forbidden": "there is no such field; see /api/v1/docs",
+    "uuid_parsing": "give an id, not a name; listing the collections or documents shows their ids",
+}
 
 
 def storable(text: str) -> str:
@@ -36,12 +40,7 @@ def invalid_fields(faults: Iterable[tuple[Sequence[int | str], Mapping[str, Any]
     """From pydantic's errors, each with the path to its field."""
     lines = []
     for path, fault in islice(faults, 10):
-        unknown = fault["type"] == "extra_forbidden"
-        problem = (
-            "there is no such field; see /api/v1/docs"
-            if unknown
-            else fault["msg"].removeprefix("Value error, ")
-        )
+        problem = _PLAINER.get(fault["type"], fault["msg"].removeprefix("Value error, "))
         lines.append(f"{'.'.join(map(str, path)) or 'body'}: {problem}")
     return InvalidRequest("; ".join(lines))
 

@@ -72,6 +72,7 @@ def test_keys_are_stored_hashed_and_stop_with_their_user(client, owner):
         ("POST", "search", '{"query": "a", "collection": "x"}', 422, "collection"),
         ("POST", "search", '{"query": " \\u0000 "}', 422, "query"),
         ("POST", "search", '{"query": "a", "filters": {"date_from": "May"}}', 422, "YYYY-MM-DD"),
+        ("POST", "search", '{"query": "a", "collections": ["Handbook"]}', 422, "an id, not a name"),
         ("POST", "search", "{", 400, "parse"),
         ("POST", "search", "[]", 422, "body"),
         ("POST", "collections", '{"name": " "}', 422, "name"),

@@ -2,6 +2,7 @@ import datetime
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.contrib.auth.models import Permission
 from django.db import connection
 from django.db.models import F
 
@@ -39,6 +40,19 @@ def test_a_limit_can_be_set_before_the_first_call(admin_client, api):
     fields = {"key": ApiKey.objects.get().id, "calls_per_minute": 1}
     assert admin_client.post("/admin/rates/ratelimit/add/", fields).status_code == 302
     assert [api.get(CALL).status_code for _ in range(2)] == [200, 429]
+
+
+def test_staff_can_revoke_their_used_key_but_not_lift_its_limit(api, client, owner):
+    api.get(CALL)
+    owner.is_staff = True
+    owner.save()
+    owner.user_permissions.add(Permission.objects.get(codename="delete_apikey"))
+    client.force_login(owner)
+    key = ApiKey.objects.get()
+    client.post(f"/admin/rates/ratelimit/{key.id}/delete/", {"post": "yes"})
+    assert RateLimit.objects.exists()
+    client.post(f"/admin/accounts/apikey/{key.id}/delete/", {"post": "yes"})
+    assert api.get(CALL).status_code == 401
 
 
 @pytest.mark.django_db(transaction=True)
