@@ -37,6 +37,7 @@ async def follow(user: User, answer_id: UUID, after: int = -1) -> AsyncIterator[
     that is gone only ends the stream.
     """
     pause, last_sent = _SHORTEST_PAUSE, time.monotonic()
+    await sync_to_async(release_connection)()  # The view's, which would otherwise wait in line too.
     yield Heartbeat()
     while True:
         try:

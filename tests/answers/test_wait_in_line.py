@@ -1,4 +1,3 @@
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -56,19 +55,20 @@ def test_more_questions_wait_than_there_are_connections_and_all_are_answered(add
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_stream_has_heartbeats_while_it_waits(add, ask, events_of, line, monkeypatch):
+def test_a_stream_has_heartbeats_and_no_connection_while_it_waits(add, ask, events_of, line, monkeypatch):
     add("oven.md", "The oven has a warranty of 24 months.")
     monkeypatch.setattr("answers.events.HEARTBEAT_SECONDS", 0.01)
-    blocking, seen, released = line.join(), [], threading.Event()
+    blocking, in_use = line.join(), []
 
     def on(name, data):
-        seen.append(name)
-        if seen == ["started", *["heartbeat"] * 3]:
-            line.leave(blocking)
-            released.set()
+        if name == "heartbeat" and 0 not in in_use and len(in_use) < 40:
+            stats = connection.pool.get_stats()
+            in_use.append(stats["pool_size"] - stats["pool_available"])
+            if in_use[-1] == 0 or len(in_use) == 40:
+                line.leave(blocking)
 
     assert "24 months" in events_of(ask(QUESTION, stream=True), on)[-1][1]["answer"]
-    assert released.is_set()
+    assert in_use[-1] == 0
 
 
 def test_beyond_the_line_a_question_is_refused_with_a_time_to_retry(api, owner, line, monkeypatch):
