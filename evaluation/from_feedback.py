@@ -13,7 +13,7 @@ from evaluation.cases import Case, Place
 from evaluation.models import GoldenQuestion
 from evaluation.questions import add_question
 from evaluation.selections import place_at
-from ingestion.access import can_edit, chunk_set_for, collections_for, documents_for
+from ingestion.access import can_edit, check_key_may_write, chunk_set_for, collections_for, documents_for
 from ingestion.models import Collection
 from rag_project.foundation.errors import Conflict, InvalidRequest
 
@@ -63,6 +63,7 @@ class Proposal:
         self, collection_id: UUID | None, question: str, answers: list[Any], unanswerable: bool
     ) -> GoldenQuestion:
         """A viewer's question waits for an editor's approval."""
+        check_key_may_write(self.user)
         collection = self._chosen(collection_id)
         if unanswerable == bool(answers or self.evidence):
             raise InvalidRequest(

@@ -4,6 +4,7 @@ The limits of an API key apply here too: a read-only key makes its user a viewer
 """
 
 from collections.abc import Iterable
+from typing import NoReturn
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -97,6 +98,12 @@ def note_reading(user: User, collection_ids: Iterable[UUID]) -> None:
         )
 
 
+def reads_everything(user: User) -> bool:
+    """A superuser does, with a read-only key too."""
+    key = limited_key_of(user)
+    return has_superuser_account(user) and not (key and key.collections is not None)
+
+
 def can_edit(user: User, collection: Collection) -> bool:
     return collections_for(user, editing=True).filter(id=collection.id).exists()
 
@@ -113,11 +120,14 @@ def check_may_create_collections(user: User) -> None:
         raise Forbidden("This key is read-only or limited to some collections. Use one without limits.")
 
 
-def _refusal(user: User, message: str = Forbidden.default_message) -> Forbidden:
-    key = limited_key_of(user)
-    return Forbidden(
-        "This key is read-only. Use one that may make changes." if key and key.read_only else message
-    )
+def check_key_may_write(user: User) -> None:
+    if (key := limited_key_of(user)) and key.read_only:
+        raise Forbidden("This key is read-only. Use one that may make changes.")
+
+
+def _refuse(user: User, message: str = Forbidden.default_message) -> NoReturn:
+    check_key_may_write(user)
+    raise Forbidden(message)
 
 
 def can_download(user: User, collection: Collection) -> bool:
@@ -129,7 +139,7 @@ def collection_for(user: User, collection_id: UUID, editing: bool = False) -> Co
     if collection is None:
         raise NotFound("There is no such collection, or it is not shared with you.")
     if editing and not can_edit(user, collection):
-        raise _refusal(user)
+        _refuse(user)
     note_reading(user, [collection.id])
     return collection
 
@@ -137,7 +147,7 @@ def collection_for(user: User, collection_id: UUID, editing: bool = False) -> Co
 def managed_collection_for(user: User, collection_id: UUID) -> Collection:
     collection = collection_for(user, collection_id)
     if not can_manage(user, collection):
-        raise _refusal(user, "Only the owner of a collection can share it, change its settings or delete it.")
+        _refuse(user, "Only the owner of a collection can share it, change its settings or delete it.")
     return collection
 
 
@@ -159,7 +169,7 @@ def document_for(user: User, document_id: UUID, editing: bool = False) -> Docume
     if document is None:
         raise NotFound("There is no such document, or it is not shared with you.")
     if editing and not can_edit(user, document.collection):
-        raise _refusal(user)
+        _refuse(user)
     note_reading(user, [document.collection_id])
     return document
 

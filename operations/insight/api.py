@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from ninja import Query, Router
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from ingestion.access import managed_collection_for
+from ingestion.access import managed_collection_for, reads_everything
 from operations.insight.gaps import Gaps, gaps
 from operations.insight.metrics import metrics_text
 from rag_project.foundation.api import ApiRequest
@@ -17,7 +17,7 @@ router = Router(tags=["Insight"])
 @router.get("/metrics")
 def get_metrics(request: ApiRequest) -> HttpResponse:
     """For Prometheus. It takes the key of a superuser, or of a user who may read the metrics."""
-    if not request.auth.has_perm("counters.read_metrics"):
+    if not (request.auth.has_perm("counters.read_metrics") or reads_everything(request.auth)):
         raise Forbidden(
             "In the admin, give this key’s user the permission “Can read the Prometheus metrics”."
         )

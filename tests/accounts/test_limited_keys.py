@@ -33,8 +33,11 @@ def other(owner):
 def test_a_read_only_key_asks_and_changes_nothing(user, collection, add):
     document = add("gate.txt", "The gate code is 4471.")
     api = api_with(user, read_only=True)
-    assert "4471" in post(api, "ask", question="What is the gate code?").json()["answer"]
+    answer = post(api, "ask", question="What is the gate code?").json()
+    assert "4471" in answer["answer"]
+    assert post(api, f"answers/{answer['id']}/feedback", helpful=True).status_code == 200
     for refused in (
+        post(api, f"answers/{answer['id']}/question"),
         post(api, "collections", name="New"),
         post(api, f"collections/{collection.id}/trash"),
         api.delete(f"/api/v1/collections/{collection.id}"),

@@ -1,5 +1,6 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
+from django.views.generic import RedirectView
 
 from rag_project.foundation.accounts.views import passwords, people, sign_in, sso
 
@@ -10,6 +11,8 @@ urlpatterns = [
     path("setup/<str:token>", sign_in.set_up, name="set_up"),
     path("invitation/<str:token>", sign_in.accept_invitation, name="accept_invitation"),
     path("password", passwords.ChangePassword.as_view(), name="change_password"),
+    # The admin's own page has no limit on guessing the old password.
+    path("admin/password_change/", RedirectView.as_view(url="/password"), name="admin_change_password"),
     path("password/forgot", passwords.forgot_password, name="forgot_password"),
     path("password/reset/<str:uidb64>/<str:token>", passwords.ResetPassword.as_view(), name="reset_password"),
     path("people", people.index, name="people"),
