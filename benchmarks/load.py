@@ -9,6 +9,7 @@ import itertools
 import json
 import statistics
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,10 +20,12 @@ import psutil
 import psycopg
 
 from benchmarks.crowd import Call, Crowd, Questions
+from benchmarks.faults import QUIET
 from benchmarks.processes import Processes
 from benchmarks.product import Server, serving
 from benchmarks.shared import QUESTION_SETS, Shared, argument_parser, print_header, print_row
 from benchmarks.traffic import repeating
+from ingestion import children
 from rag_project.foundation import embedded_postgres
 from rag_project.foundation.admission import MOST_WAITING
 
@@ -53,6 +56,7 @@ class Run:
         self._database = embedded_postgres.EmbeddedPostgres(server.data_dir.resolve())
         collection, files = self._product.new_collection("Asked"), shared.files_of(corpus)
         score.ingest(self._product, collection, files)
+        self._imported_at = time.monotonic()
         lines = (shared.folder_of(corpus) / "questions.jsonl").read_text("utf-8").splitlines()
         self._crowd = Crowd(
             server, key, collection, Questions([json.loads(one)["question"] for one in lines])
@@ -61,12 +65,11 @@ class Run:
 
     def figures(self, people: int, seconds: float) -> Iterator[Figure]:
         self._crowd.ask(people=4, seconds=seconds / 30)
-        idle = self._sample().megabytes
-        yield Figure(
-            "Idle memory after an import and questions", f"{idle:.0f} MB", "under 1,500", idle < 1500
-        )
         searches, answers = self._crowd.search_alone(seconds / 5), self._crowd.ask(people, seconds / 2)
         yield from _refusals(self._crowd.ask(MOST_WAITING + 40, seconds / 30))
+        time.sleep(max(0, self._imported_at + 1.25 * children.IDLE_SECONDS - time.monotonic()))
+        idle = self._sample().megabytes
+        yield Figure("Idle memory, after an import and a crowd", f"{idle:.0f} MB", "under 1,500", idle < 1500)
 
         self._import_more()
         samples: list[Sample] = []
@@ -164,7 +167,7 @@ def main() -> bool:
     parser.add_argument("--corpus", choices=QUESTION_SETS, default="filings")
     parser.add_argument("--people", type=int, default=50)
     options, all_met = parser.parse_args(), True
-    with serving() as server:
+    with serving(settings=QUIET) as server:
         run = Run(server, options.shared, options.corpus)
         print_header("Figure", "Measured", "Target", "Met")
         for figure in run.figures(options.people, options.minutes * 60):

@@ -12,7 +12,7 @@ from collections import Counter
 import httpx2
 
 from benchmarks.cluster import Cluster, Worker, cluster
-from benchmarks.faults import Trial
+from benchmarks.faults import QUIET, Trial
 from benchmarks.processes import PATIENCE_SECONDS, wait_for
 from benchmarks.product import Server
 from benchmarks.shared import print_header, print_row
@@ -107,7 +107,7 @@ def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=60, help="of load, half before the kills")
     seconds = parser.parse_args().seconds
-    with cluster(webs=2, workers=2) as machines:
+    with cluster(webs=2, workers=2, settings=QUIET) as machines:
         run = Run(machines)
         run.under_load(seconds)
         faults = run.faults()

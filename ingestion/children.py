@@ -2,6 +2,7 @@
 
 import copy
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any, Self, TypeVar
 from ingestion.child import Child, Hung, Killed
 
 TRIES = 3
+IDLE_SECONDS = 60.0
 
 Result = TypeVar("Result")
 
@@ -19,6 +21,7 @@ Result = TypeVar("Result")
 class _Seat:
     is_spare: bool = False
     child: Child | None = None  # It starts when it is first needed.
+    freed_at: float = 0
 
 
 @dataclass(eq=False)
@@ -37,6 +40,7 @@ class Children:
         self._changed = threading.Condition()
         self._is_express = False
         self._check: Callable[[], None] = lambda: None
+        threading.Thread(target=self._stop_idle_children, daemon=True).start()
 
     def for_job(self, is_express: bool, check: Callable[[], None]) -> Self:
         """The same children, for a job that `check` stops by raising."""
@@ -58,6 +62,16 @@ class Children:
             if seat.child:
                 seat.child.stop()
 
+    def _stop_idle_children(self) -> None:
+        """Each holds its parsers in memory, and a new one is ready in a second or two."""
+        while True:
+            time.sleep(IDLE_SECONDS / 6)
+            with self._changed:
+                for seat in self._free:
+                    if seat.child and time.monotonic() - seat.freed_at > IDLE_SECONDS:
+                        seat.child.stop()
+                        seat.child = None
+
     def _child(self, seat: _Seat) -> Child:
         self._check()
         if seat.child and seat.child.is_fit():
@@ -74,6 +88,7 @@ class Children:
             yield seat
         finally:
             with self._changed:
+                seat.freed_at = time.monotonic()
                 self._free.insert(0, seat)
                 self._changed.notify_all()
 

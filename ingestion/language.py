@@ -42,4 +42,5 @@ def _identifier() -> "LanguageIdentifier":
     # Three-letter labels are dialects, except "zxx", which takes numbers and codes.
     known = [label for label in identifier.labels if len(label) == 2 and label not in _LOOK_ALIKES]
     identifier.set_languages([*known, "zxx"])
+    identifier._full_model = None  # 28 MB in each process, kept only to change the languages again.
     return identifier

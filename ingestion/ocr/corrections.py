@@ -11,7 +11,6 @@ from ingestion.blocks import Box, Word
 from ingestion.cleaning import repair
 from ingestion.ocr.scan import Line, Paragraph, Scan
 from ingestion.ocr.words import TOKEN, bounds, is_unspaced, text_of, words_in
-from ingestion.readers.pdf.direction import reads_right_to_left
 
 _MARGIN = 0.08
 _NARROWEST = 0.002
@@ -28,6 +27,9 @@ def as_text(scan: Scan) -> str:
 
 
 def corrected(scan: Scan, text: str, route: str) -> Scan:
+    # Its package loads PyMuPDF, which every process would otherwise keep in memory.
+    from ingestion.readers.pdf.direction import reads_right_to_left
+
     paragraphs = _parsed(text, scan.record.number)
     # Right-to-left text is placed in a mirror.
     seen = _mirrored if reads_right_to_left(text) else lambda box: box

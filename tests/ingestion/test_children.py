@@ -4,8 +4,10 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
+from benchmarks.processes import wait_for
 from ingestion import child
 from ingestion.child import MEMORY_BYTES
 from ingestion.children import Children
@@ -62,3 +64,12 @@ def test_express_work_passes_a_busy_reader_and_cancelling_stops_that(children):
         assert children.for_job(True, lambda: None).run(60, abs, -1) == 1
         is_cancelled.set()
         assert isinstance(slow.exception(), Stopped)
+
+
+def test_an_idle_child_leaves_and_a_busy_one_stays(monkeypatch):
+    monkeypatch.setattr("ingestion.children.IDLE_SECONDS", 0.1)
+    children = Children(1)
+    first = children.run(60, eval, "__import__('time').sleep(0.5) or __import__('os').getpid()")
+    wait_for(lambda: not psutil.pid_exists(first), "the child to leave")
+    assert children.run(60, os.getpid) != first
+    children.stop()
