@@ -29,10 +29,10 @@ from ingestion import children
 from rag_project.foundation import embedded_postgres
 from rag_project.foundation.admission import MOST_WAITING
 
-BACKLOG = 12  # Files that the import keeps unfinished.
+BACKLOG = 12  # Files that the import keeps unread, so that the readers never rest.
 MOST_GROWTH = 0.05
 PROGRESS = "SELECT (SELECT count(*) FROM ingestion_chunk), (SELECT count(*) FROM ingestion_embedding)"
-UNFINISHED = "SELECT count(*) FROM ingestion_version WHERE status NOT IN ('ready', 'failed')"
+UNREAD = "SELECT count(*) FROM ingestion_version WHERE status IN ('queued', 'reading')"
 
 
 class Figure(NamedTuple):
@@ -65,7 +65,9 @@ class Run:
 
     def figures(self, people: int, seconds: float) -> Iterator[Figure]:
         self._crowd.ask(people=4, seconds=seconds / 30)
-        searches, answers = self._crowd.search_alone(seconds / 5), self._crowd.ask(people, seconds / 2)
+        searches, pause = self._crowd.search_alone(seconds / 5), seconds / 40
+        with repeating(self._sample, pause=pause):  # Its cost must not count against the import.
+            answers = self._crowd.ask(people, seconds / 2)
         yield from _refusals(self._crowd.ask(MOST_WAITING + 40, seconds / 30))
         time.sleep(max(0, self._imported_at + 1.25 * children.IDLE_SECONDS - time.monotonic()))
         idle = self._sample().megabytes
@@ -73,9 +75,9 @@ class Run:
 
         self._import_more()
         samples: list[Sample] = []
-        with repeating(self._import_more):
+        with repeating(self._import_more, pause=1):
             busy_searches = self._crowd.search_alone(seconds / 5)
-            with repeating(lambda: samples.append(self._sample()), pause=seconds / 40):
+            with repeating(lambda: samples.append(self._sample()), pause=pause):
                 busy_answers = self._crowd.ask(people, seconds)
 
         failed = Counter(c.outcome for c in (*searches, *answers, *busy_searches, *busy_answers))
@@ -101,9 +103,7 @@ class Run:
             yield from ((collection, name, path) for name, path in files.items())
 
     def _import_more(self) -> None:
-        for collection, name, path in itertools.islice(
-            self._imports, max(0, BACKLOG - self._row(UNFINISHED)[0])
-        ):
+        for collection, name, path in itertools.islice(self._imports, max(0, BACKLOG - self._row(UNREAD)[0])):
             self._product.upload(collection, name, path.read_bytes())
 
     def _sample(self) -> Sample:
