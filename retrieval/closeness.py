@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from ingestion.chunking import SECTION_SEPARATOR
 from ingestion.index.terms import is_unspaced, word_terms, words_of
 from ingestion.index.texts import keyword_text
 from ingestion.sentences import sentence_spans
@@ -15,6 +16,7 @@ from retrieval.query import Query
 class Closeness(NamedTuple):
     pairs: float  # The weight of the question's neighbouring words that are neighbours here too.
     together: float  # The greatest share of the question's weight that one sentence or row has.
+    heading: float  # How fully the question names one of its headings.
 
 
 def closeness(query: Query, weights: dict[str, float], passage: Passage) -> Closeness:
@@ -27,7 +29,14 @@ def closeness(query: Query, weights: dict[str, float], passage: Passage) -> Clos
         sum(weights.get(term, 0) for pair in shared for term in pair) / 2,
         max((sum(map(weights.__getitem__, terms)) for terms in held), default=0)
         / (sum(weights.values()) or 1),
+        max(_named(_words(h, language), weights) for h in passage.section.split(SECTION_SEPARATOR)[-2:]),
     )
+
+
+def _named(heading: list[tuple[str, ...]], weights: dict[str, float]) -> float:
+    """One word in common is chance."""
+    shared = {terms[0] for terms in heading if terms and terms[0] in weights}
+    return (len(shared) / len(heading)) ** 2 if len(shared) > 1 else 0
 
 
 def has_phrase(passage: Passage, phrase: str) -> bool:

@@ -12,7 +12,7 @@ from retrieval.fusion import Scores
 from retrieval.ideas import Idea
 from retrieval.keyword import KeywordSearch
 from retrieval.lookup import keys_on_pages, passages_at
-from retrieval.naming import affinities
+from retrieval.naming import Naming, naming_in
 from retrieval.passages import ChunkKey, Passage
 from retrieval.query import Query
 from retrieval.scope import Scope
@@ -23,10 +23,13 @@ HITS = 50  # From each search.
 LOADED = 40
 NAMING_WEIGHT = 0.8
 MOST_NAMED_DOCUMENTS = 10
+# A word that has chosen the document says little about which of its passages is wanted.
+NAME_DISCOUNT = 0.7
 # A question in another language than the documents shares only names and numbers with them.
 CROSS_LANGUAGE_KEYWORD_SHARE = 0.25
-PAIR_WEIGHT = 1.2  # Beside a BM25 score.
-TOGETHER_WEIGHT = 0.6
+PAIR_WEIGHT = 1.6  # Beside a BM25 score.
+TOGETHER_WEIGHT = 0.4
+HEADING_WEIGHT = 0.3
 EXACT_BONUS = 2.0
 PAGE_BONUS = 0.8
 RARE_IDENTIFIER = 10  # Chunks. One that more have is a subject, and is left to the ordinary ranking.
@@ -57,9 +60,10 @@ class FirstStage:
             )
             self.keyword.add_guesses([*spelled_out, *mended])
         with timed("naming"):
-            self.affinity = (
-                affinities(self.scope, self.query, self.keyword.postings) if Idea.NAMING in self.ideas else {}
-            )
+            wanted = Idea.NAMING in self.ideas
+            naming = naming_in(self.scope, self.query, self.keyword.postings) if wanted else Naming()
+            self.affinity = naming.affinities
+            self.keyword.discount({word: NAME_DISCOUNT * sure for word, sure in naming.words.items()})
             named = self.named_sets()
         with timed("vector"):
             searches = self.vector_searches(" ".join([self.query.text, *spelled_out]))
@@ -129,9 +133,9 @@ class FirstStage:
         self.trace.terms = {term: self.keyword.weights[term] for term in self.keyword.postings}
         bonus: Scores = defaultdict(float, dict.fromkeys(on_pages, PAGE_BONUS))
         for key, passage in passages.items() if {Idea.CLOSENESS, Idea.KEYWORD} <= self.ideas else ():
-            pairs, together = closeness(self.query, self.trace.terms, passage)
+            pairs, together, heading = closeness(self.query, self.trace.terms, passage)
             keyword[key] += PAIR_WEIGHT * pairs
-            bonus[key] += TOGETHER_WEIGHT * together
+            bonus[key] += TOGETHER_WEIGHT * together + HEADING_WEIGHT * heading
         for phrase, hits in exact.items():
             for key in hits.keys() & passages.keys():
                 bonus[key] += EXACT_BONUS * has_phrase(passages[key], phrase)

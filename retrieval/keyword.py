@@ -42,6 +42,13 @@ class KeywordSearch:
         if new:
             self._score()
 
+    def discount(self, shares: dict[str, float]) -> None:
+        """Takes a share off each of these words' weights."""
+        for term, share in {t: share for word, share in shares.items() for t in self._terms(word)}.items():
+            self.weights[term] = self.weights.get(term, 0) * (1 - share)
+        if shares:
+            self._score()
+
     def complete_for(self, chunk_sets: Iterable[int]) -> None:
         """Reads the terms that were too common to read whole, for these sets and the best ones so far."""
         if common := [term for term, found in self.postings.items() if found.share_read < 1]:

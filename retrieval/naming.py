@@ -31,10 +31,14 @@ class _Name(NamedTuple):
     capitalized: bool
 
 
-def affinities(scope: Scope, query: Query, text_postings: Postings) -> dict[int, float]:
-    """By chunk set. Those that the question does not point at are left out."""
+class Naming(NamedTuple):
+    affinities: dict[int, float] = {}  # By chunk set. Those that the question does not point at are left out.
+    words: dict[str, float] = {}  # How surely each of the question's words names the likeliest document.
+
+
+def naming_in(scope: Scope, query: Query, text_postings: Postings) -> Naming:
     if scope.extent.documents < 2:
-        return {}
+        return Naming()
     words, years = subject_words(query.asked), sorted(map(int, years_in(query.asked)))
     names = _names(words, scope.languages)
     postings = read_postings(scope, (name_term(name.term) for name in names))
@@ -52,7 +56,11 @@ def affinities(scope: Scope, query: Query, text_postings: Postings) -> dict[int,
     best = max(totals.values(), default=0)
     certainty = min(best / SURE, 1)
     named = {chunk_set: certainty * min(total / (0.7 * best), 1) ** 2 for chunk_set, total in totals.items()}
-    return _with_periods(scope, named, certainty, years) if years else named
+    by_word = zip(words, max(evidence.values(), key=sum, default=[]), strict=False)
+    return Naming(
+        _with_periods(scope, named, certainty, years) if years else named,
+        {word: min(weight / SURE, 1) for word, weight in by_word if weight},
+    )
 
 
 def _names(words: list[str], languages: set[str]) -> list[_Name]:

@@ -42,7 +42,7 @@ memo: Memo[list[_Tokens]] = Memo(1000)
 def read(question: str, passages: Sequence[Passage]) -> list[Reading]:
     """The likeliest answer in each sentence."""
     question = _unaccented(question.rstrip("?. ") + "?")
-    texts = [_unaccented(_heading(passage) + passage.text) for passage in passages]
+    texts = [_unaccented(heading_of(passage) + passage.text) for passage in passages]
     windows = memo.get(question, texts, partial(_run, question))
     return [
         reading
@@ -66,7 +66,7 @@ def _run(question: str, texts: list[str]) -> list[list[_Tokens]]:
     ]
 
 
-def _heading(passage: Passage) -> str:
+def heading_of(passage: Passage) -> str:
     """It often names the subject, which the text itself takes for granted."""
     return (passage.section or passage.title).split(SECTION_SEPARATOR)[-1].replace("_", " ") + ". "
 
@@ -77,7 +77,7 @@ def _unaccented(text: str) -> str:
 
 
 def _readings(passage: Passage, window: _Tokens) -> Iterator[Reading]:
-    starts, ends = window.offsets.T - len(_heading(passage))
+    starts, ends = window.offsets.T - len(heading_of(passage))
     for sentence in passage.sentences:
         tokens = np.flatnonzero((ends > sentence[0]) & (ends <= sentence[1]))
         if not tokens.size:
