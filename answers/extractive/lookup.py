@@ -13,6 +13,7 @@ from ingestion.index.terms import words_of
 from retrieval.passages import Passage
 
 MOST_CELLS = 3  # Where the question does not choose between a row's columns.
+LEAST_ROW_NAMED, LEAST_EXPLAINED = 0.7, 0.75
 _ASIDE = re.compile(r"\([^()]*\)")
 
 
@@ -35,6 +36,12 @@ class Match:
             Claim(cell.with_labels, (Quote(chunk_id, text[cell.start : cell.end], cell.start),), cell.text)
             for cell in self.cells
         ]
+
+
+def sure_match(question: Question, passages: Sequence[Passage]) -> Match | None:
+    best = next(iter(matches(question, passages)), None)
+    is_sure = best and best.row_named >= LEAST_ROW_NAMED and best.explained >= LEAST_EXPLAINED
+    return best if is_sure and not question.wants_explanation else None
 
 
 def matches(question: Question, passages: Sequence[Passage]) -> list[Match]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from answers.gate.negation import is_negated
 from answers.gate.number_words import number_words_in
 from answers.gate.words import is_function_word
 from ingestion.index.names import years_in
@@ -25,6 +26,7 @@ _CALCULATION = re.compile(
     r"|(?<=\bhow m[au][nc][yh] )(?:more|less|fewer|\w+er)\b",
     re.IGNORECASE,
 )
+_CONDITION = re.compile(r"(?:\b(?:if|unless)|(?<= )when)\b[^,]*", re.IGNORECASE)
 _FISCAL = re.compile(r"\b[FC]Y ?(?=\d{4})")
 
 
@@ -43,6 +45,11 @@ class Question:
     @property
     def wants_explanation(self) -> bool:
         return bool(_WANTS_EXPLANATION.search(self.text))
+
+    @property
+    def is_negated(self) -> bool:
+        """Outside a condition: "What if I don't pay?" may well be answered without a "not"."""
+        return is_negated(_CONDITION.sub("", self.text), "en")
 
     @property
     def years(self) -> set[str]:

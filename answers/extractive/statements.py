@@ -29,6 +29,14 @@ class Statement:
     def marked(self) -> str:
         return self.passage.text[slice(*self.answer)] if self.answer else ""
 
+    @property
+    def with_context(self) -> str:
+        """With the names above it and the sentence before it, which it may take for granted."""
+        passage, before = self.passage, self._before()
+        return "\n".join(
+            [passage.document, passage.title, passage.section, before.text if before else "", self.text]
+        )
+
     def claim(self, question: Question) -> Claim:
         start, end = self._shortened(question)
         text = self.passage.text[start:end]
@@ -36,8 +44,11 @@ class Statement:
 
     def antecedent(self) -> "Statement | None":
         """The sentence before, if this one opens with a word that points back at it."""
-        before = [span for span in self.passage.sentences if span[1] + 1 == self.sentence[0]]
-        return Statement(self.passage, before[0]) if before and _POINTS_BACK.match(self.text) else None
+        return self._before() if _POINTS_BACK.match(self.text) else None
+
+    def _before(self) -> "Statement | None":
+        spans = [span for span in self.passage.sentences if span[1] + 1 == self.sentence[0]]
+        return Statement(self.passage, spans[0]) if spans else None
 
     def _shortened(self, question: Question) -> Span:
         """Of a long sentence, the clauses around the answer that have the most of the question."""
