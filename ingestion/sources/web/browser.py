@@ -1,7 +1,6 @@
 """Runs a page's scripts in Chromium, which has no network of its own: the fetcher answers what it asks for."""
 
 import asyncio
-import importlib.util
 import io
 import logging
 import os
@@ -58,10 +57,9 @@ class Browser:
 
     def render(self, url: str, path: Path, content_type: str) -> None:
         """Replaces the downloaded page with what its scripts make of it."""
-        if not (program := installed_browser()) or not importlib.util.find_spec("playwright"):
+        if not (program := installed_browser()):
             raise NeedsJavaScript(
-                "This page is empty without JavaScript. To have it rendered, install Chromium and the Python "
-                "package playwright on the server."
+                "This page is empty without JavaScript. To have it rendered, install Chromium on the server."
             )
         from playwright.async_api import Error
 
