@@ -49,19 +49,23 @@ def product():
                 server.terminate()
 
 
+def launch(playwright):
+    # Without a Chromium on the path, Playwright's own serves.
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    return playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+
+
 # Not for the whole session: while Playwright's event loop runs, Django refuses to query.
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        # Without a Chromium on the path, Playwright's own serves.
-        chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+        yield launch(playwright)
 
 
-@pytest.fixture(scope="package")
-def session(browser, product):
+@pytest.fixture(scope="session")
+def session(product):
     """The cookies of the first administrator, who is created through the printed link."""
-    with browser.new_context() as context:
+    with sync_playwright() as playwright, launch(playwright).new_context() as context:
         page = context.new_page()
         page.goto(product.set_up_link)
         page.get_by_label("Username").fill(USERNAME)

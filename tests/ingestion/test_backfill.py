@@ -4,6 +4,7 @@ from ingestion.editing import set_metadata, suggested_doc_type
 from ingestion.index import backfill
 from ingestion.index.embedders import drop_unused_vectors
 from ingestion.models import Chunk, ChunkingRule, Embedding
+from tests.fake_llm import Failure
 from tests.library import queue, run_jobs
 
 ENGLISH = "The warranty lasts two years from the day of purchase, and covers every part but the battery."
@@ -72,8 +73,8 @@ def test_a_type_is_suggested_from_those_in_use_but_not_applied(add):
     assert "doc_type" not in document.metadata
 
 
-def test_a_failing_llm_costs_only_the_context_sentences(add, collection, settings):
-    settings.LLM_MODEL, settings.LLM_BASE_URL, settings.LLM_TRUSTED = "any", "http://127.0.0.1:1/v1", True
+def test_a_failing_llm_costs_only_the_context_sentences(add, collection, llm):
+    llm.script(Failure(500))
     collection.write_context = True
     collection.save()
     version = add("a.txt", ENGLISH).current

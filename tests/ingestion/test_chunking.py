@@ -110,7 +110,7 @@ def test_long_prose_overlaps_by_whole_sentences(overlap, shared):
 
 
 def test_each_chunk_of_a_long_table_carries_its_caption_and_column_names():
-    rows = [["Part", "Lead time"], *([f"Part {n}", f"{n} days"] for n in range(300))]
+    rows = [["Part", "Lead time"], *([f"Part {n}", f"{n} days"] for n in range(600))]
     pieces = chunk(
         [text_block(Kind.PARAGRAPH, "Spare parts in stock"), table_block(rows)], ChunkSize()
     ).pieces
@@ -129,14 +129,16 @@ def test_chunks_keep_to_one_page_or_slide():
     assert [piece.text for piece in chunk(slides, ChunkSize()).pieces] == ["Slide 1.", "Slide 2."]
 
 
-def test_a_default_chunk_of_prose_fits_the_embedder_with_its_title_and_headings():
-    text = (
-        "The operator shall inspect the pressure relief valve every 500 hours, and record the result. " * 60
-    )
+def test_the_embedder_reads_every_word_of_a_chunk_with_its_title_and_headings():
+    text = " ".join(f"The operator shall inspect valve {n} every 500 hours." for n in range(100))
     blocks = [text_block(Kind.HEADING, "Routine maintenance", level=1), text_block(Kind.PARAGRAPH, text)]
     model = local_model(Role.EMBEDDER, settings.EMBEDDER)
     for piece in chunk(blocks, ChunkSize()).pieces:
-        assert len(model.windows(model_text("Service manual", piece.section, piece.text, piece.parts))) == 1
+        given = model_text("Service manual", piece.section, piece.text, piece.parts)
+        windows = model.windows(given)
+        assert max(map(len, windows)) <= model.spec.max_tokens
+        read = "".join(given[start:end] for window in windows for start, end in window.offsets)
+        assert read == "".join(given.split())
 
 
 def test_text_beyond_the_embedders_limit_still_moves_its_vector():

@@ -81,7 +81,7 @@ def test_a_claim_cannot_carry_markup(markup):
 
 
 def test_a_quote_cannot_join_a_repeated_header_to_later_rows():
-    table = [["Part", "Price"], *([f"Bolt {n}", str(n)] for n in range(200))]
+    table = [["Part", "Price"], *([f"Bolt {n}", str(n)] for n in range(400))]
     later = passages_of(table)[2]
     claim = Claim(later.text, (Quote(later.chunk_id, later.text),))
     assert Gate([later]).check(claim).reason == Reason.QUOTE_NOT_FOUND

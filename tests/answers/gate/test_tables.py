@@ -77,10 +77,10 @@ def test_rows_that_differ_only_in_a_number_are_told_apart():
 
 
 def test_every_cell_passes_with_its_own_labels_in_every_chunk_of_a_long_table():
-    table = [["Part", "Price", "Note"], *([f"Bolt {n}", f"({n}.5)", "a | b"] for n in range(60))]
+    table = [["Part", "Price", "Note"], *([f"Bolt {n}", f"({n}.5)", "a | b"] for n in range(100))]
     passages = passages_of("Prices in thousands of euros", table)
     cells = [(passage, cell) for passage in passages for cell in cells_of(passage) if cell.row_label]
-    assert len(passages) > 2 and len(cells) == 120
+    assert len(passages) > 2 and len(cells) == 200
     assert cells[-2][1].with_labels == "Bolt 59, Price: (59.5) in thousands of euros"
     for passage, cell in cells:
         quote = Quote(passage.chunk_id, passage.text[cell.start : cell.end], cell.start)
