@@ -45,7 +45,8 @@ class LogLines(JsonFormatter):
             log_data["message"] = record.getMessage()
             super().add_fields(log_data, record, {})
         else:
-            template = str(record.msg).partition("\n")[0]
+            # Django's own template for a failed request is nothing but placeholders.
+            template = "A request failed." if record.msg == "%s: %s" else str(record.msg).partition("\n")[0]
             log_data["message"] = (
                 template if package in _DISCREET_LIBRARIES else "A library's message is left out."
             )
