@@ -258,3 +258,7 @@ def _cuts(text: str, tokens: int) -> Iterator[tuple[int, int]]:
             yield start, space if space > 0 else token.start()
             start = space + 1 if space > 0 else token.start()
     yield start, len(text)
+
+
+def last_heading(section: str) -> str:
+    return section.rpartition(SECTION_SEPARATOR)[2]

@@ -13,7 +13,7 @@ _END = re.compile(
 # An initial, a dotted short form such as "U.S", a list's number, or a common title or reference.
 _SHORT_FORM = re.compile(
     r"(?:(?<![\w'’])[^\W\d_]|^\s*[\d.]+|\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Nos?|Nr|Figs?|Eq|Art|Sec|Vol|Rev|Gen|Gov|Sen"
-    r"|Capt|Col|Lt|vs|cf|ca|al|pp|approx|bzw|vgl|Abs|Sra?|Mme|Ph\.D|Jan|Feb|Aug|Sept?|Oct|Nov|Dec))\Z"
+    r"|Capt|Col|Lt|vs|cf|ca|al|pp|approx|max|incl|excl|bzw|vgl|Abs|Sra?|Mme|Ph\.D|Jan|Feb|Aug|Sept?|Oct|Nov|Dec))\Z"
 )
 # Where "6." is how "6th" is written, it ends no sentence.
 _DOTTED_ORDINALS = {"cs", "da", "de", "et", "fi", "hr", "hu", "is", "no", "pl", "sk", "sl", "sr", "tr"}

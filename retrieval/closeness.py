@@ -1,5 +1,6 @@
 """What only a passage's text can tell: how close together the question's words stand in it."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,11 +13,14 @@ from retrieval.grammar import FUNCTION_WORDS
 from retrieval.passages import Passage
 from retrieval.query import Query
 
+_ROW_LABEL = re.compile(r"^\| ([^|]+) \|", re.MULTILINE)
+
 
 class Closeness(NamedTuple):
     pairs: float  # The weight of the question's neighbouring words that are neighbours here too.
     together: float  # The greatest share of the question's weight that one sentence or row has.
     heading: float  # How fully the question names one of its headings.
+    row: float  # The same for the names of its table rows.
 
 
 def closeness(query: Query, weights: dict[str, float], passage: Passage) -> Closeness:
@@ -30,12 +34,13 @@ def closeness(query: Query, weights: dict[str, float], passage: Passage) -> Clos
         max((sum(map(weights.__getitem__, terms)) for terms in held), default=0)
         / (sum(weights.values()) or 1),
         max(_named(_words(h, language), weights) for h in passage.section.split(SECTION_SEPARATOR)[-2:]),
+        max((_named(_words(h, language), weights) for h in _ROW_LABEL.findall(passage.text)), default=0),
     )
 
 
 def _named(heading: list[tuple[str, ...]], weights: dict[str, float]) -> float:
-    """One word in common is chance."""
-    shared = {terms[0] for terms in heading if terms and terms[0] in weights}
+    """One word in common is chance, and a year says nothing of the subject."""
+    shared = {terms[0] for terms in heading if terms and terms[0] in weights and not terms[0].isdigit()}
     return (len(shared) / len(heading)) ** 2 if len(shared) > 1 else 0
 
 

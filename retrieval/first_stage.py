@@ -29,7 +29,8 @@ NAME_DISCOUNT = 0.7
 CROSS_LANGUAGE_KEYWORD_SHARE = 0.25
 PAIR_WEIGHT = 1.6  # Beside a BM25 score.
 TOGETHER_WEIGHT = 0.4
-HEADING_WEIGHT = 0.3
+HEADING_WEIGHT = 0.2
+ROW_WEIGHT = 0.3
 EXACT_BONUS = 2.0
 PAGE_BONUS = 0.8
 RARE_IDENTIFIER = 10  # Chunks. One that more have is a subject, and is left to the ordinary ranking.
@@ -133,9 +134,9 @@ class FirstStage:
         self.trace.terms = {term: self.keyword.weights[term] for term in self.keyword.postings}
         bonus: Scores = defaultdict(float, dict.fromkeys(on_pages, PAGE_BONUS))
         for key, passage in passages.items() if {Idea.CLOSENESS, Idea.KEYWORD} <= self.ideas else ():
-            pairs, together, heading = closeness(self.query, self.trace.terms, passage)
+            pairs, together, heading, row = closeness(self.query, self.trace.terms, passage)
             keyword[key] += PAIR_WEIGHT * pairs
-            bonus[key] += TOGETHER_WEIGHT * together + HEADING_WEIGHT * heading
+            bonus[key] += TOGETHER_WEIGHT * together + HEADING_WEIGHT * heading + ROW_WEIGHT * row
         for phrase, hits in exact.items():
             for key in hits.keys() & passages.keys():
                 bonus[key] += EXACT_BONUS * has_phrase(passages[key], phrase)

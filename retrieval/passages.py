@@ -47,10 +47,8 @@ class Passage:
         return own[0].offset, own[-1].offset + own[-1].end - own[-1].start
 
     @property
-    def is_table(self) -> bool:
-        return 2 * sum(part.end - part.start for part in self.parts if part.kind is Kind.TABLE) > len(
-            self.text
-        )
+    def has_table(self) -> bool:
+        return any(part.kind is Kind.TABLE for part in self.parts)
 
     @property
     def sentences(self) -> list[Span]:

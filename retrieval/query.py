@@ -19,6 +19,7 @@ PAGE = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]{2}")
+_AFTER_QUESTION = re.compile(r"(?<=\?) ?(?=[^\W\d]+ )")
 _AFTER_LEAD_IN = re.compile(rf"(?::|,) (?=(?:{QUESTION_WORD}))", re.IGNORECASE)
 _ASIDE_ON_FORM = re.compile(r" ?\((?:in|as|round\w*|answer) [^()]*\)", re.IGNORECASE)
 _QUOTED = re.compile(r'["“„«`「]([^"“”„«»`「」]{2,200})["”“»`」]')
@@ -77,8 +78,10 @@ def _pages_in(question: str) -> tuple[int, ...]:
 
 
 def _asked_and_asides(question: str) -> tuple[str, str]:
-    sentences = [question[start:end] for start, end in sentence_spans(question)]
-    questions = [sentence for sentence in sentences if sentence.endswith("?")]
+    # People often leave out the space or the capital after a question mark.
+    pieces = _AFTER_QUESTION.split(question)
+    sentences = [piece[start:end] for piece in pieces for start, end in sentence_spans(piece)]
+    questions = [sentence for sentence in sentences if sentence.endswith("?") and words_of(sentence)]
     others = [s for s in sentences if s not in questions and not ABOUT_THE_REPLY.match(s)]
     if not questions:
         return " ".join(others) or question, ""

@@ -9,17 +9,21 @@ from typing import NamedTuple
 import numpy as np
 from django.conf import settings
 
-from ingestion.chunking import SECTION_SEPARATOR
+from ingestion.chunking import last_heading
+from ingestion.index.terms import terms_of
 from ingestion.sentences import Span
 from rag_project.foundation.inference.memo import Memo
 from rag_project.foundation.inference.runtime import local_model
 from rag_project.foundation.inference.spec import Role
 from retrieval.passages import Passage
+from retrieval.query import subject_words
 
 WINDOW, OVERLAP = 512, 64  # Tokens.
 LONGEST_SPAN = 40  # Tokens.
 _WORD_START = re.compile(r"[^\s(\[\"“‘—/]*\Z")
 _WORD_END = re.compile(r"\w*")
+_MARKER = re.compile(r"^(?:[-*•] |\d{1,2}(?:\.\d{1,2})*[.)]? (?=[A-Z]))")  # A bullet, or a clause's number.
+_PUNCTUATED = re.compile(r"[.!?:;,]\W*(?:\[\d+\])*\Z")
 
 
 class Reading(NamedTuple):
@@ -36,20 +40,38 @@ class _Tokens(NamedTuple):
     logits: np.ndarray  # Of an answer's start and end, less those of "no answer".
 
 
+class _Prose(NamedTuple):
+    """A passage as the model reads it."""
+
+    text: str
+    shifts: dict[Span, int]  # For each sentence, from offsets in this text to those in the passage.
+
+
 memo: Memo[list[_Tokens]] = Memo(1000)
 
 
 def read(question: str, passages: Sequence[Passage]) -> list[Reading]:
     """The likeliest answer in each sentence."""
     question = _unaccented(question.rstrip("?. ") + "?")
-    texts = [_unaccented(heading_of(passage) + passage.text) for passage in passages]
-    windows = memo.get(question, texts, partial(_run, question))
+    proses = [_prose_of(passage, question) for passage in passages]
+    windows = memo.get(question, [_unaccented(prose.text) for prose in proses], partial(_run, question))
     return [
         reading
-        for passage, own in zip(passages, windows, strict=True)
+        for passage, prose, own in zip(passages, proses, windows, strict=True)
         for tokens in own
-        for reading in _readings(passage, tokens)
+        for reading in _readings(passage, prose, tokens)
     ]
+
+
+def _prose_of(passage: Passage, question: str) -> _Prose:
+    """The model learned on running text. Line breaks, bullets and tables make it doubt plain answers."""
+    text, shifts = heading_of(passage, question), {}
+    for start, end in passage.sentences:
+        sentence = _MARKER.sub("", passage.text[start:end])
+        if f". {sentence}. " not in f". {text}" or shifts:  # Else it is the heading again.
+            shifts[start, end] = end - len(sentence) - len(text)
+            text += f"{sentence} " if _PUNCTUATED.search(sentence) else f"{sentence}. "
+    return _Prose(text.rstrip(), shifts)
 
 
 def _run(question: str, texts: list[str]) -> list[list[_Tokens]]:
@@ -66,9 +88,13 @@ def _run(question: str, texts: list[str]) -> list[list[_Tokens]]:
     ]
 
 
-def heading_of(passage: Passage) -> str:
-    """It often names the subject, which the text itself takes for granted."""
-    return (passage.section or passage.title).split(SECTION_SEPARATOR)[-1].replace("_", " ") + ". "
+def heading_of(passage: Passage, question: str) -> str:
+    """It often names the subject, which the text takes for granted. So may the title, if the question has it."""
+    names = [last_heading(passage.section or passage.title)]
+    asked = set(terms_of(" ".join(subject_words(question)), "en"))
+    if asked.intersection(terms_of(passage.title, "en")).difference(terms_of(passage.text, "en")):
+        names.insert(0, passage.title)
+    return "".join(f"{_MARKER.sub('', name).replace('_', ' ')}. " for name in dict.fromkeys(names) if name)
 
 
 def _unaccented(text: str) -> str:
@@ -76,10 +102,11 @@ def _unaccented(text: str) -> str:
     return "".join(unicodedata.normalize("NFD", character)[0] for character in text)
 
 
-def _readings(passage: Passage, window: _Tokens) -> Iterator[Reading]:
-    starts, ends = window.offsets.T - len(heading_of(passage))
-    for sentence in passage.sentences:
-        tokens = np.flatnonzero((ends > sentence[0]) & (ends <= sentence[1]))
+def _readings(passage: Passage, prose: _Prose, window: _Tokens) -> Iterator[Reading]:
+    for sentence, shift in prose.shifts.items():
+        starts, ends = window.offsets.T + shift
+        first_word = sentence[1] - len(_MARKER.sub("", passage.text[slice(*sentence)]))
+        tokens = np.flatnonzero((ends > first_word) & (ends <= sentence[1]))
         if not tokens.size:
             continue
         length = tokens[None, :] - tokens[:, None]

@@ -39,7 +39,7 @@ def rerank(query: Query, candidates: Candidates) -> list[Passage]:
     question = " ".join([query.asked, *candidates.spelled_out])
     texts = [model_text(p.title, p.section, p.text, p.parts) for p in shortlist]
     logits = memo.get((model, question), texts, partial(relevance, model, question))
-    tabular = sum(passage.is_table for passage in shortlist[:FEWEST]) / len(shortlist[:FEWEST])
+    tabular = sum(passage.has_table for passage in shortlist[:FEWEST]) / len(shortlist[:FEWEST])
     weight = TABLE_WEIGHT + (PROSE_WEIGHT - TABLE_WEIGHT) * (1 - tabular) ** 4
     judged = {
         passage.key: replace(passage, relevance=logit, score=passage.score + weight * (logit - min(logits)))
@@ -51,7 +51,7 @@ def rerank(query: Query, candidates: Candidates) -> list[Passage]:
 def settle_close_call(query: Query, ranked: list[Passage]) -> list[Passage]:
     """A reranker finds what is about the question. The reader can tell which of those answers it."""
     close = [passage for passage in ranked[:MOST_READ] if passage.score > ranked[0].score - CLOSE_CALL]
-    if len(close) < 2 or not _all_english(query, close) or any(passage.is_table for passage in close):
+    if len(close) < 2 or not _all_english(query, close) or any(passage.has_table for passage in close):
         return ranked
     readings = sorted(read(query.asked, close), key=lambda reading: reading.margin)
     margins = {reading.passage.key: reading.margin for reading in readings}
