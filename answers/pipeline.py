@@ -5,6 +5,7 @@ from answers.kinds.amendments import add_amendments
 from answers.kinds.comparisons import compare
 from answers.kinds.disagreements import add_disagreement
 from answers.kinds.follow_ups import spell_out
+from answers.kinds.lists import give_list
 from answers.kinds.procedures import give_procedure
 from answers.kinds.summaries import summarise
 from answers.kinds.table_questions import compute_over_table, mark_if_incomplete
@@ -28,7 +29,7 @@ def write_answer(inquiry: Inquiry) -> None:
 def _answer(inquiry: Inquiry) -> None:
     if not compare(inquiry):
         results = inquiry.search(inquiry.question)
-        if not (compute_over_table(inquiry, results) or give_procedure(inquiry, results)):
+        if not any(give(inquiry, results) for give in (compute_over_table, give_procedure, give_list)):
             _state_facts(inquiry, results)
 
 

@@ -14,13 +14,19 @@ from retrieval.passages import Passage
 
 MOST_CELLS = 3  # Where the question does not choose between a row's columns.
 LEAST_ROW_NAMED, LEAST_EXPLAINED = 0.7, 0.75
+FULLY_NAMED = 0.95
+LEAST_EXPLAINED_BY_A_CODE = 0.5  # A code picks its row out whatever else the question says.
+_CODE = re.compile(r"(?!(?:19|20)\d\d$|\d+-[a-z]+$)\S*(?:\d|\w[._]\w)\S*")
+_REMAINDER = re.compile(r"\bother\b", re.IGNORECASE)  # "Other costs" are not "costs".
 _ASIDE = re.compile(r"\([^()]*\)")
 
 
 @dataclass(frozen=True)
 class Match:
     passage: Passage
+    key: TableCell  # The cell that names the row.
     cells: list[TableCell]
+    key_share: float  # The share of the question that the row's name has.
     row_named: float  # The share of the row's name that the question has.
     in_labels: float  # The share of the question that the row's and the column's names have.
     explained: float  # The same, counting also the text around the table.
@@ -28,6 +34,17 @@ class Match:
     @property
     def score(self) -> float:
         return self.row_named / 2 + self.in_labels + self.explained + (self.passage.relevance or 0) / 20
+
+    @property
+    def is_by_code(self) -> bool:
+        column_named = self.in_labels > self.key_share
+        return column_named and self.row_named > FULLY_NAMED and bool(_CODE.fullmatch(self.key.text))
+
+    def goes_with(self, other: "Match") -> bool:
+        """Whether it gives the same column of a quite different row."""
+        ours, theirs = (set(words_of(match.key.text.casefold())) for match in (self, other))
+        same_columns = (self.key.column, self.cells[0].column) == (other.key.column, other.cells[0].column)
+        return bool(self.key.column) and same_columns and not ours & theirs
 
     @property
     def claims(self) -> list[Claim]:
@@ -38,10 +55,18 @@ class Match:
         ]
 
 
-def sure_match(question: Question, passages: Sequence[Passage]) -> Match | None:
-    best = next(iter(matches(question, passages)), None)
-    is_sure = best and best.row_named >= LEAST_ROW_NAMED and best.explained >= LEAST_EXPLAINED
-    return best if is_sure and not question.wants_explanation else None
+def look_up(question: Question, passages: Sequence[Passage]) -> list[Claim]:
+    """The best match if it is sure, and the other rows that the question names beside it."""
+    found = [match for match in matches(question, passages) if not question.wants_explanation]
+    if not found or found[0].row_named < LEAST_ROW_NAMED:
+        return []
+    chosen = found[:1]
+    for match in found[1:]:
+        if match.row_named > FULLY_NAMED and all(match.goes_with(each) for each in chosen):
+            chosen.append(match)
+    explained = chosen[0].explained + sum(match.key_share for match in chosen[1:])
+    least = LEAST_EXPLAINED_BY_A_CODE if chosen[0].is_by_code else LEAST_EXPLAINED
+    return [claim for match in chosen for claim in match.claims] if explained >= least else []
 
 
 def matches(question: Question, passages: Sequence[Passage]) -> list[Match]:
@@ -69,16 +94,29 @@ class _TableSearch:
                 yield match
 
     def _match(self, row: list[TableCell], group: str) -> Match | None:
-        names = [cell for cell in row if not (cell.row_label and is_amount(cell.text))]
+        names = [
+            cell for cell in row if not (cell.row_label and is_amount(cell.text)) or self._is_numbered(cell)
+        ]
         key = max(names, key=self._named, default=None)
         if key is None or not self._named(key):
             return None
         cells = self._chosen([cell for cell in row if cell is not key], key)
-        if not cells or self.question.needs_calculation(f"{key.text} {cells[0].column}"):
+        named = f"{key.text} {cells[0].column}" if cells else ""
+        if not cells or self.question.needs_calculation(named) or self.question.needs_ranking(named):
             return None
         labels = self._terms(key.text, cells[0].column, group)
         explained = labels | self.around | self._terms(key.column, key.row_label)
-        return Match(self.passage, cells, self._named(key), self._share(labels), self._share(explained))
+        shares = (
+            self._share(self._terms(key.text)),
+            self._named(key),
+            self._share(labels),
+            self._share(explained),
+        )
+        return Match(self.passage, key, cells, *shares)
+
+    def _is_numbered(self, cell: TableCell) -> bool:
+        """As "error 88" names the cell 88 under "Error number"."""
+        return cell.column == self.table.columns[0] and bool(self._terms(cell.column) & self.asked)
 
     def _chosen(self, cells: list[TableCell], key: TableCell) -> list[TableCell]:
         """Those whose columns fit the question best."""
@@ -103,7 +141,13 @@ class _TableSearch:
         """Small words count a little: they alone tell "Above target" from "Below target"."""
         name = _ASIDE.sub(" ", cell.text)
         terms = self._terms(name)
+        if len(terms) > 2:  # "Total running costs" are "running costs". One word alone could be anything.
+            terms -= self._terms("total") - self.asked
+        if _REMAINDER.match(name) and not _REMAINDER.search(self.question.text):
+            return 0
         unasked = set(words_of(name.casefold())) - set(words_of(self.question.text.casefold()))
+        if unasked and name[:1].isdigit() and " " not in name.strip():  # 5-day is not 50-day.
+            return 0
         return max(len(terms & self.asked) / max(len(terms), 1) - len(unasked) / 100, 0)
 
     def _share(self, terms: set[str]) -> float:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from answers.gate.negation import is_negated
+from answers.gate.negation import has_opposites, is_negated
 from answers.gate.number_words import number_words_in
 from answers.gate.words import is_function_word
 from ingestion.index.names import years_in
@@ -22,17 +22,66 @@ _WANTS_TIME = re.compile(
 )
 _WANTS_EXPLANATION = re.compile(r"\bwhy\b|\bhow (?:do|does|did|can|is|are|should|to)\b", re.IGNORECASE)
 _CALCULATION = re.compile(
-    r"\b(?:difference|gap|sum|ratio|average|combined|altogether)\b|\bpercent\w* (?:change|increase|decrease)\b"
-    r"|(?<=\bhow m[au][nc][yh] )(?:more|less|fewer|\w+er)\b",
+    r"\b(?:difference|gap|sum|ratio|average|combined|altogether|collectively|in all|to total)\b"
+    r"|(?:(?<=\bpercent )|(?<=\bpercentage ))(?:change|increase|decrease)\b|\bgrowth(?= rate)"
+    r"|(?<=\bhow many )(?:more|fewer) \w+|(?<=\bhow much )(?:more|less|\w+er)\b",
+    re.IGNORECASE,
+)
+_SUPERLATIVE = re.compile(
+    r"\b(?:best|worst|(?:high|low|larg|small|bigg|long|short|great)est)\b", re.IGNORECASE
+)
+_RANKS = re.compile(
+    r"\b(?:\w{1,9}est|worst|most|least|top|only|main|first|record|m(?:ax|in)\w*)\b", re.IGNORECASE
+)
+_ORDINAL = re.compile(r"\b(first|second|third|fourth|fifth|last) (\w+)")
+_POINTS_AT_THE_SOURCE = re.compile(
+    r",? ?\b(?:according(?: to)?|based on|(?:as )?(?:\w+ed )?in|from|of) (?:this|the) "
+    r"(?:document|file|report|paper|article|presentation|slides?)(?=[,?.]|$),?",
     re.IGNORECASE,
 )
 _CONDITION = re.compile(r"(?:\b(?:if|unless)|(?<= )when)\b[^,]*", re.IGNORECASE)
+_YES_OR_NO = re.compile(r"(?:is|are|was|were|do|does|did|has|have|can|may|must|should|will)\b", re.IGNORECASE)
+_WHAT_IS = re.compile(r"what(?: is| are|['’]s)\b", re.IGNORECASE)
+_HOW = re.compile(r"how\b", re.IGNORECASE)
+_ASKS_FOR_A_FACT = re.compile(r"\b(?:what|which|who\w*|when|where|why|how)\b|\?", re.IGNORECASE)
+_SAYS_ABOUT = re.compile(
+    r"what (?:do|does|did) .+ say (?:about|on) |(?:how (?:do|does) .+ )?define |tell me about ",
+    re.IGNORECASE,
+)
+_SHORT_FOR_NUMBER = re.compile(r"(?<=\w )no\.?(?= (?:of|for|on) |\??$)", re.IGNORECASE)
 _FISCAL = re.compile(r"\b[FC]Y ?(?=\d{4})")
 
 
 @dataclass(frozen=True)
 class Question:
     text: str
+
+    @classmethod
+    def of(cls, query: str) -> "Question":
+        """Without the words that say where to look, as in "What does the lease say about pets?"."""
+        query = _FISCAL.sub("", _POINTS_AT_THE_SOURCE.sub("", query)).strip() or query
+        query = _SHORT_FOR_NUMBER.sub("number", query)
+        opening = _SAYS_ABOUT.match(query)
+        return cls(query[opening.end() :].rstrip("?. ") if opening else query)
+
+    @property
+    def is_topic(self) -> bool:
+        return not (_ASKS_FOR_A_FACT.search(self.text) or _YES_OR_NO.match(self.text))
+
+    @property
+    def wants_definition(self) -> bool:
+        return bool(_WHAT_IS.match(self.text))
+
+    @property
+    def has_short_answer(self) -> bool:
+        """A topic or a question of yes or no is answered by a sentence, and not by a few of its words."""
+        return not (self.is_topic or _YES_OR_NO.match(self.text))
+
+    @property
+    def may_want_list(self) -> bool:
+        return not (
+            self.wants_number or self.wants_time or _YES_OR_NO.match(self.text) or _HOW.match(self.text)
+        )
 
     @property
     def wants_number(self) -> bool:
@@ -52,11 +101,20 @@ class Question:
         return is_negated(_CONDITION.sub("", self.text), "en")
 
     @property
+    def form(self) -> tuple[bool, ...]:
+        """ "When is it paid?" and "How much is paid?" have one subject, and differ in this."""
+        return self.wants_number, self.wants_time, self.wants_explanation, self.is_negated
+
+    @property
     def years(self) -> set[str]:
         return set(years_in(self.text))
 
+    @property
+    def subject(self) -> str:
+        return PAGE.sub("", self.text)
+
     def terms(self, language: str) -> set[str]:
-        return subject_terms(PAGE.sub("", self.text), language)
+        return subject_terms(self.subject, language)
 
     def share_in(self, text: str, language: str) -> float:
         """How much of the question's subject the text has."""
@@ -65,8 +123,24 @@ class Question:
 
     def needs_calculation(self, statement: str) -> bool:
         """A difference or a ratio can be quoted only from a source that states it."""
-        asked = subject_terms(" ".join(_CALCULATION.findall(self.text)), "en")
-        return not asked <= subject_terms(statement, "en")
+        return any(cue.casefold() not in statement.casefold() for cue in _CALCULATION.findall(self.text))
+
+    def is_settled_by(self, lead: str) -> bool:
+        """Whether what follows these words must be the answer, as after "a notice period of"."""
+        topic = re.sub(r"^the ", "", _WHAT_IS.sub("", self.text, 1).strip("? ").casefold())
+        return self.wants_definition and bool(
+            re.search(rf"\b{re.escape(topic)} (?:is|are|of) \Z", lead.casefold())
+        )
+
+    def is_about_another(self, statement: str) -> bool:
+        """A sentence on the minimum does not give the maximum, nor one on the first quarter the second."""
+        asked, stated = (set(_ORDINAL.findall(text.casefold())) for text in (self.text, statement))
+        other_place = any(noun == theirs for _, noun in asked - stated for _, theirs in stated - asked)
+        return other_place or has_opposites(self.text, statement)
+
+    def needs_ranking(self, statement: str) -> bool:
+        """Nor does a sentence say which is highest, unless it ranks something."""
+        return bool(_SUPERLATIVE.search(self.text)) and not _RANKS.search(statement)
 
 
 def subject_terms(text: str, language: str) -> set[str]:

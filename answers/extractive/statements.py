@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from answers.claims import Claim, Quote
 from answers.extractive.question import Question
 from answers.gate.evidence import language_of
+from ingestion.blocks import Kind
+from ingestion.parts import Part
 from ingestion.sentences import Span
 from retrieval.passages import Passage
 
@@ -30,9 +32,18 @@ class Statement:
         return self.passage.text[slice(*self.answer)] if self.answer else ""
 
     @property
+    def before_the_answer(self) -> str:
+        return self.passage.text[self.sentence[0] : self.answer[0]] if self.answer else ""
+
+    @property
+    def as_meant(self) -> str:
+        lead_in = self.lead_in()
+        return f"{lead_in.text} {self.text}" if lead_in else self.text
+
+    @property
     def with_context(self) -> str:
         """With the names above it and the sentence before it, which it may take for granted."""
-        passage, before = self.passage, self._before()
+        passage, before = self.passage, self.lead_in() or self._before()
         return "\n".join(
             [passage.document, passage.title, passage.section, before.text if before else "", self.text]
         )
@@ -41,6 +52,29 @@ class Statement:
         start, end = self._shortened(question)
         text = self.passage.text[start:end]
         return Claim(text, (Quote(self.passage.chunk_id, text, start),), self.marked)
+
+    @property
+    def is_heading(self) -> bool:
+        return self._part.kind == Kind.HEADING
+
+    @property
+    def is_question(self) -> bool:
+        return self.text.endswith(("?", "？", "؟"))
+
+    @property
+    def opens_its_part(self) -> bool:
+        return self.sentence[0] == self._part.start
+
+    def lead_in(self) -> "Statement | None":
+        """What introduces the list that this is an item of, such as "The warranty does not cover:"."""
+        parts = self.passage.parts[: self.passage.parts.index(self._part) + 1]
+        before = next((part for part in reversed(parts) if part.kind != Kind.LIST), self._part)
+        leads = [Statement(self.passage, span) for span in self.passage.sentences if span[1] == before.end]
+        return leads[0] if before != self._part and leads and leads[0].text.endswith(":") else None
+
+    @property
+    def _part(self) -> Part:
+        return next(part for part in self.passage.parts if self.sentence[0] < part.end)
 
     def antecedent(self) -> "Statement | None":
         """The sentence before, if this one opens with a word that points back at it."""

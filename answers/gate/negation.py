@@ -42,6 +42,8 @@ _OPPOSITES = [
             r"maximum|(?:less|fewer|lower|shorter) than|below",
         ),
         ("before|prior to|earlier", "after|later"),
+        ("strong(?:er|est)?", "weak(?:er|est)?"),
+        ("larger|largest|bigger|biggest", "smaller|smallest"),
         ("with", "without"),
         ("mandatory|required|compulsory|must", "optional|voluntary"),
         ("profits?|gains?", "loss|losses"),
@@ -73,6 +75,12 @@ def contradicts(claim: str, language: str, sentences: list[str], source_language
         if clause.terms and closest and all(_differ(clause, source) for source in closest):
             return True
     return False
+
+
+def has_opposites(one: str, other: str) -> bool:
+    """Whether two English texts stand on either side of a pair, such as rose and fell, or safe and unsafe."""
+    one, other = _with_plain_limits(one), _with_plain_limits(other)
+    return _has_prefixed(one, other) or _has_prefixed(other, one) or _opposed(one, other)
 
 
 def _clauses(text: str, language: str) -> list[_Clause]:

@@ -81,7 +81,7 @@ def test_every_cell_passes_with_its_own_labels_in_every_chunk_of_a_long_table():
     passages = passages_of("Prices in thousands of euros", table)
     cells = [(passage, cell) for passage in passages for cell in cells_of(passage) if cell.row_label]
     assert len(passages) > 2 and len(cells) == 200
-    assert cells[-2][1].with_labels == "Bolt 59, Price: (59.5) in thousands of euros"
+    assert cells[-2][1].with_labels == "Bolt 99, Price: (99.5) in thousands of euros"
     for passage, cell in cells:
         quote = Quote(passage.chunk_id, passage.text[cell.start : cell.end], cell.start)
         assert Gate([passage]).check(Claim(cell.with_labels, (quote,))).excerpts[0].cell == cell
