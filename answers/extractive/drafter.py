@@ -21,10 +21,11 @@ def draft(question: str, results: Results) -> list[Claim]:
     """No claim means NOT FOUND."""
     asked = Question.of(results.query or question)
     passages = results.more_relevant_than(LEAST_RELEVANCE)
+    # The reranker judges tables poorly, and a row that is named in full needs no second opinion.
+    if cells := look_up(asked, passages) or look_up(asked, results.passages[:3]):
+        return _as_many_as_fit(cells)
     if not passages:
         return []
-    if cells := look_up(asked, passages):
-        return _as_many_as_fit(cells)
     prose = [passage for passage in passages if passage.sentences]
     section = section_on(asked, prose)
     reply = ready_reply(asked, prose) or (section if asked.is_topic else [])

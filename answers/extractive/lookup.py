@@ -44,7 +44,7 @@ class Match:
         """Whether it gives the same column of a quite different row."""
         ours, theirs = (set(words_of(match.key.text.casefold())) for match in (self, other))
         same_columns = (self.key.column, self.cells[0].column) == (other.key.column, other.cells[0].column)
-        return bool(self.key.column) and same_columns and not ours & theirs
+        return bool(self.key.column) and same_columns and not ours & theirs and ours != {"total"}
 
     @property
     def claims(self) -> list[Claim]:

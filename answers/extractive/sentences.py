@@ -27,7 +27,7 @@ SENTENCE_WEIGHT, SHARE_WEIGHT, OUTRIGHT_WEIGHT, RANK_WEIGHT = 1.3, 6, 6, 3
 LEAST_CONFIDENCE = 7
 LOWEST_MARGIN = -7  # Below it, the reader is as often put off by the wording as by the facts.
 UNREAD_MARGIN = 3  # Where the reader has nothing to point at.
-LEAST_SENTENCE_LOGIT = -3  # Where the reranker decides alone.
+LEAST_WITHOUT_READER = 2
 # A table's caption, or figures without a word, such as a chart's.
 _SAYS_NOTHING = re.compile(r"^Table \d+[:.]|^(?!.*[^\W\d]{2})")
 
@@ -53,21 +53,26 @@ def by_reader(question: Question, passages: Sequence[Passage]) -> Statement | No
         - RANK_WEIGHT * passages.index(statement.passage)
         for statement, logit in zip(likeliest, logits, strict=True)
     }
-    return max(
-        (s for s in confidence if confidence[s] > LEAST_CONFIDENCE), key=confidence.__getitem__, default=None
-    )
+    return _best(confidence, LEAST_CONFIDENCE)
 
 
 def by_reranker(question: Question, passages: Sequence[Passage]) -> Statement | None:
     """For the languages that the reader cannot read."""
     statements = [Statement(p, span) for p in _nearly_best(passages)[:2] for span in p.sentences]
+    statements = [each for each in statements if not (each.is_heading or each.is_question)]
     logits = relevance(settings.MULTILINGUAL_RERANKER, question.text, [s.text for s in statements])
     scores = {
-        s: logit + _relevance(s.passage) + SHARE_WEIGHT * question.share_in(s.text, language_of(s.passage))
+        s: logit
+        + _relevance(s.passage)
+        + SHARE_WEIGHT * question.share_in(s.with_context, language_of(s.passage))
         for s, logit in zip(statements, logits, strict=True)
-        if logit > LEAST_SENTENCE_LOGIT
     }
-    return with_mark(max(scores, key=scores.__getitem__), question) if scores else None
+    best = _best(scores, LEAST_WITHOUT_READER)
+    return best and with_mark(best, question)
+
+
+def _best(scores: dict[Statement, float], least: float) -> Statement | None:
+    return max((s for s, score in scores.items() if score > least), key=scores.__getitem__, default=None)
 
 
 def _margins(question: Question, passages: Sequence[Passage]) -> dict[Statement, float]:

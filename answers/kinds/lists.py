@@ -1,5 +1,6 @@
 """Gives a list whole, where the question names its heading or the sentence that introduces it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ LEAST_RELEVANCE = -2
 # Shares of the question's subject: in the list's own introduction, and with the names above that.
 LEAST_INTRODUCED, LEAST_EXPLAINED = 0.5, 0.75
 LEAST_HEADING_NAMED = 0.6
+_ASKS_FOR_ONE = re.compile(r"what(?: is| was|['’]s) the\b", re.IGNORECASE)
 
 
 def give_list(inquiry: Inquiry, results: Results) -> bool:
@@ -41,7 +43,9 @@ def _introduced_lists(found: Passage) -> Iterator[list[Line]]:
     for run in lists_in(lines):
         lead, last = lines[max(run.start - 1, 0)], lines[run[-1]]
         introduces = run.start and (lead.kind == Kind.HEADING or lead.text.endswith(":"))
-        if introduces and lead.passage.position <= found.position <= last.passage.position:
+        # A list below a table holds its footnotes.
+        has_table = lead.passage.text[lead.start + len(lead.text) :].lstrip().startswith("|")
+        if introduces and not has_table and lead.passage.position <= found.position <= last.passage.position:
             *_, (start, _) = sentence_spans(lead.text)
             yield [
                 replace(lead, start=lead.start + start, text=lead.text[start:]),
@@ -59,5 +63,6 @@ def _is_asked_for(lead: Line, question: Question) -> bool:
         and (
             lead.kind != Kind.HEADING or len(own & question.terms(language)) >= LEAST_HEADING_NAMED * len(own)
         )
+        and (lead.kind == Kind.HEADING or not _ASKS_FOR_ONE.match(question.text))
         and question.is_negated == is_negated(lead.text, "en")
     )
