@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from statistics import median
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ import pymupdf
 from ingestion.blocks import DOUBTFUL
 from ingestion.readers.pdf.direction import RIGHT_TO_LEFT, Glyph, reads_right_to_left, words_of_glyphs
 from ingestion.readers.pdf.garbage import UNMAPPED, is_garbage, lacks_a_letter
+from ingestion.readers.pdf.overprint import overprinted_runs, printed_once
 from ingestion.readers.pdf.phrases import Phrase, Style, Token, phrase_of, split_at_gaps
 from ingestion.readers.pdf.rules import Drawing, rules_of
 from ingestion.readers.pdf.sheet import Frame, Sheet
@@ -85,8 +86,19 @@ def _lines(textpage: pymupdf.TextPage) -> list[_Line]:
     words: defaultdict[tuple[int, int], list[Token]] = defaultdict(list)
     for x0, y0, x1, y1, text, block, line, _ in textpage.extractWORDS():
         words[block, line].append(Token(x0, y0, x1, y1, text))
-    lines, glyph_blocks = [], None
+    lines, glyph_blocks = [], cache(lambda: textpage.extractRAWDICT()["blocks"])
+
+    def glyphs(block: int, line: int) -> list[Glyph]:
+        spans = glyph_blocks()[block]["lines"][line]["spans"]
+        return [Glyph(each["bbox"], each["c"]) for span in spans for each in span["chars"]]
+
     for index, block in enumerate(textpage.extractDICT()["blocks"]):
+        for run in overprinted_runs([line["bbox"] for line in block["lines"]]):
+            printed = [glyph for number in run for glyph in glyphs(index, number)]
+            if block["lines"][run.start]["dir"] == (1, 0) and len(once := printed_once(printed)) < 0.7 * len(
+                printed
+            ):
+                words |= {(index, number): [] for number in run} | {(index, run.start): words_of_glyphs(once)}
         for number, line in enumerate(block["lines"]):
             tokens = words.get((index, number))
             spans = [span for span in line["spans"] if span["text"].strip()]
@@ -96,9 +108,7 @@ def _lines(textpage: pymupdf.TextPage) -> list[_Line]:
             tokens = _with_boxless_words(tokens, "".join([span["text"] for span in line["spans"]]).split())
             if not all(span["text"].isascii() and span["text"].isprintable() for span in spans):
                 if quarters == 0 and any(RIGHT_TO_LEFT.search(span["text"]) for span in spans):
-                    glyph_blocks = glyph_blocks or textpage.extractRAWDICT()["blocks"]
-                    raw = glyph_blocks[index]["lines"][number]["spans"]
-                    tokens = words_of_glyphs(Glyph(c["bbox"], c["c"]) for span in raw for c in span["chars"])
+                    tokens = words_of_glyphs(glyphs(index, number))
                 tokens = _without_unmapped(tokens)
             lines.append(_Line(spans, _with_raised_digits(tokens, spans), quarters))
     return lines

@@ -165,6 +165,15 @@ def test_text_printed_twice_is_read_once(pdf):
     assert pdf.texts() == ["Shadowed words", "Between"]
 
 
+@pytest.mark.parametrize("pieces", [["Old ", "Mill ", "Hall"], list("Old Mill Hall")])
+def test_a_title_that_is_shadowed_piece_by_piece_is_read_once(pdf, pieces):
+    for index, piece in enumerate(pieces):
+        x = 60 + pymupdf.get_text_length("".join(pieces[:index]), "helv", 30)
+        pdf.text(x, 100, piece, size=30)
+        pdf.text(x + 0.9, 100, piece, size=30)
+    assert pdf.texts() == ["Old Mill Hall"]
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_no_word_is_lost_or_doubled_on_a_page_of_scattered_text_and_lines(pdf, seed):
     chance, written = random.Random(seed), Counter()
