@@ -22,7 +22,7 @@ from rag_project.foundation.errors import FootnoteError
 from rag_project.foundation.workers import cancellation_check
 
 OCR_ROUTES = ("tesseract", "rapidocr")
-READER_NICENESS = 8  # Questions go first, and vectors last.
+READER_NICENESS = 11  # Questions go first, and vectors last.
 UPDATE_FAILED = "The last update failed."
 
 

@@ -65,7 +65,8 @@ def read(question: str, passages: Sequence[Passage]) -> list[Reading]:
 
 def _prose_of(passage: Passage, question: str) -> _Prose:
     """The model learned on running text. Line breaks, bullets and tables make it doubt plain answers."""
-    text, shifts = heading_of(passage, question), {}
+    text = heading_of(passage, question)
+    shifts: dict[Span, int] = {}
     for start, end in passage.sentences:
         sentence = _MARKER.sub("", passage.text[start:end])
         if f". {sentence}. " not in f". {text}" or shifts:  # Else it is the heading again.

@@ -26,6 +26,7 @@ DESPITE_DATABASE_FAULTS = {"doctor"}
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "rag_project.assembly.settings"
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The cores are shared out by process and by text already.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # Or each thread of a child keeps a heap of its own.
     os.umask(0o077)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # Documents are not bound by the locale.

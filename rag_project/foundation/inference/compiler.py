@@ -22,6 +22,7 @@ from rag_project.foundation.inference.probes import PROBES
 from rag_project.foundation.inference.spec import GPU_GRAPH_FILE, GRAPH_FILE, TOKENIZER_FILE, Role, Spec
 
 REQUIRED_AGREEMENT = 0.985
+LEAST_MAPPED_BYTES = 10 * 2**20
 INPUT_NAMES = ("input_ids", "attention_mask", "token_type_ids")
 
 Feed = dict[str, np.ndarray]
@@ -37,6 +38,7 @@ def compile_model(role: Role, name: str, folder: Path, for_gpu: bool) -> None:
         graph = Graph(folder / GRAPH_FILE)
         agreement = _agreement(role, expected, [graph.run(feed) for feed in feeds])
         if agreement >= REQUIRED_AGREEMENT:
+            _set_word_table_apart(folder / GRAPH_FILE)
             if for_gpu:
                 fused.rename(folder / GPU_GRAPH_FILE)
             else:
@@ -106,6 +108,17 @@ def _feed_forward_outputs(path: Path) -> list[str]:
     graph = onnx.load(path).graph
     narrowing = {w.name for w in graph.initializer if len(w.dims) == 2 and w.dims[0] > w.dims[1]}
     return [node.name for node in graph.node if node.op_type == "MatMul" and node.input[1] in narrowing]
+
+
+def _set_word_table_apart(path: Path) -> None:
+    """It is most of a small model. The runtime maps a file of its own, so only the words in use take memory."""
+    onnx.save(
+        onnx.load(path),
+        path,
+        save_as_external_data=True,
+        location="words.bin",
+        size_threshold=LEAST_MAPPED_BYTES,
+    )
 
 
 def _agreement(role: Role, expected: list[np.ndarray], actual: list[np.ndarray]) -> float:
