@@ -8,6 +8,7 @@ from answers.claims import Claim, Quote
 from answers.extractive.question import Question, has_number, subject_terms
 from answers.gate.cells import Table, TableCell, is_amount, tables_of
 from answers.gate.evidence import language_of
+from answers.gate.words import names_in
 from ingestion.index.names import years_in
 from ingestion.index.terms import words_of
 from retrieval.passages import Passage
@@ -81,6 +82,7 @@ class _TableSearch:
     def __init__(self, question: Question, passage: Passage, table: Table) -> None:
         self.question, self.passage, self.table = question, passage, table
         self.asked = question.terms(language_of(passage))
+        self.names = self._terms(*names_in(question.text))
         self.around = self._terms(passage.document, passage.title, passage.section, table.caption)
         self.around |= self._terms(*table.columns[:1])
 
@@ -106,6 +108,10 @@ class _TableSearch:
             return None
         labels = self._terms(key.text, cells[0].column, group)
         explained = labels | self.around | self._terms(key.column, key.row_label)
+        # A row that only bears a name does not tell what its figures are, so the rest of the table must.
+        is_name = self._terms(key.text) <= self.names and not _CODE.fullmatch(key.text)
+        if is_name and not (self.asked <= explained or self._named_column(cells[0])):
+            return None
         shares = (
             self._share(self._terms(key.text)),
             self._named(key),
@@ -113,6 +119,9 @@ class _TableSearch:
             self._share(explained),
         )
         return Match(self.passage, key, cells, *shares)
+
+    def _named_column(self, cell: TableCell) -> bool:
+        return self._terms(_ASIDE.sub(" ", cell.column)) <= self.asked
 
     def _is_numbered(self, cell: TableCell) -> bool:
         """As "error 88" names the cell 88 under "Error number"."""

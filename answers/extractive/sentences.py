@@ -79,7 +79,9 @@ def _margins(question: Question, passages: Sequence[Passage]) -> dict[Statement,
     if question.has_short_answer:
         return {Statement(r.passage, r.sentence, r.answer): r.margin for r in read(question.text, passages)}
     statements = [Statement(passage, span) for passage in passages for span in passage.sentences]
-    return {statement: UNREAD_MARGIN for statement in statements if not statement.is_heading}
+    # With no reader to vouch for it, a sentence may lack one of the question's words at most.
+    near = (s for s in statements if len(question.terms("en") - subject_terms(s.with_context, "en")) <= 1)
+    return {statement: UNREAD_MARGIN for statement in near if not statement.is_heading}
 
 
 def _could_answer(statement: Statement, question: Question) -> bool:

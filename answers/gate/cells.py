@@ -20,7 +20,7 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 # A table "in millions" still gives its rates and its amounts per item as they are.
-_UNSCALED = re.compile(r"%|\bper\b|\bpercent|\b(?:rates?|ratios?)\W*$", re.IGNORECASE)
+_UNSCALED = re.compile(r"%|\bper\b|\bpercent|\b(?:rates?|ratios?)\W*$|^days\b|\bdays\)", re.IGNORECASE)
 _AMOUNT = re.compile(r"[^\w]*\d[\d\s.,'’]*[^\w]*")
 _CAPTION_CHARACTERS = 300
 

@@ -137,3 +137,10 @@ def test_rows_are_looked_up_by_their_numbers(ask, add):
     add("Faults.csv", "Error number,Description\n8,Door open\n88,Boiler too hot\n188,Heater broken\n")
     answer = ask("What are the descriptions of error numbers 88 and 188?")["answer"]
     assert "Boiler too hot" in answer and "Heater broken" in answer and "Door" not in answer
+
+
+def test_a_row_with_the_documents_own_name_answers_only_for_its_columns(ask, add):
+    table = "| Brand | Total stores at year end 2024 |\n|---|---|\n| Norvik Retail | 997 |\n| Calder | 21 |"
+    add("Norvik Retail.md", f"# Norvik Retail\n\n{table}")
+    assert "997" in ask("What were Norvik Retail's total stores at year end 2024?")["answer"]
+    assert ask("What were Norvik Retail's total inventories at year end 2024?")["status"] == "not_found"
