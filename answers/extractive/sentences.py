@@ -63,7 +63,7 @@ def by_reranker(question: Question, passages: Sequence[Passage]) -> Statement | 
     logits = relevance(settings.MULTILINGUAL_RERANKER, question.text, [s.text for s in statements])
     scores = {
         s: logit
-        + _relevance(s.passage)
+        + _relevance(s.passage) / 2
         + SHARE_WEIGHT * question.share_in(s.with_context, language_of(s.passage))
         for s, logit in zip(statements, logits, strict=True)
     }
