@@ -60,7 +60,7 @@ def fill(collection: Collection, seeds: Seeds, chunks: int) -> None:
         for first in trange(0, documents, DOCUMENTS_PER_BATCH, desc="Making up documents"):
             maker.write(range(first, min(first + DOCUMENTS_PER_BATCH, documents)))
     with connection.cursor() as cursor:
-        cursor.execute("SET maintenance_work_mem = '3GB'")  # The graph of a million vectors then fits.
+        cursor.execute("SET maintenance_work_mem = '6GB'")  # The graph of two million vectors then fits.
         if chunks > hnsw.MOST_EXACT_CHUNKS:
             hnsw.build(collection.embedder)
         cursor.execute("VACUUM ANALYZE")

@@ -1,4 +1,4 @@
-"""Vector search: exact in a small scope, and through HNSW in a large one."""
+"""Vector search: exact, or through HNSW in a huge scope."""
 
 from functools import lru_cache
 from typing import Any
@@ -15,7 +15,7 @@ from retrieval.scope import Scope
 
 # Rows are filtered after the index scan, so it has to keep scanning until enough of them pass.
 _SCAN_SETTINGS = """
-    SET LOCAL hnsw.ef_search = 200; SET LOCAL hnsw.iterative_scan = relaxed_order;
+    SET LOCAL hnsw.ef_search = 1000; SET LOCAL hnsw.iterative_scan = relaxed_order;
     SET LOCAL hnsw.max_scan_tuples = 100000; SET LOCAL hnsw.scan_mem_multiplier = 4;
     SET LOCAL enable_sort = off
 """

@@ -1,12 +1,14 @@
-"""Each embedder's HNSW index. A small corpus is searched exactly, and so is spared the cost of keeping one."""
+"""Each embedder's HNSW index. All but a huge corpus is searched exactly, and spared the cost of keeping one."""
 
 from django.db import connection
 
 from ingestion import jobs
 from ingestion.models import Embedder, Embedding
 
-# Scopes with more chunks than this are searched through the index.
-MOST_EXACT_CHUNKS = 20_000
+# Scopes with more chunks than this are searched through the index. Up to here a full scan costs less than
+# the reranker does, and among many similar chunks the index misses a quarter of the nearest.
+MOST_EXACT_CHUNKS = 1_500_000
+BYTES_PER_VECTOR = 800  # With the default models. Others have more.
 BUILD_OPTIONS = "m = 16, ef_construction = 64"
 
 
@@ -23,6 +25,10 @@ def is_built(embedder: Embedder) -> bool:
 
 
 def build_when_worthwhile(embedders: list[Embedder]) -> None:
+    with connection.cursor() as cursor:  # Counting a million rows would slow every upload.
+        cursor.execute("SELECT pg_table_size(%s)", [Embedding._meta.db_table])
+        if cursor.fetchone()[0] < MOST_EXACT_CHUNKS * BYTES_PER_VECTOR:
+            return
     for embedder in embedders:
         if (
             not is_built(embedder)
