@@ -29,6 +29,8 @@ HUNG_SECONDS = 30  # Without any use of the CPU.
 class Killed(ReaderCrashed):
     """From outside, perhaps for memory that others used. The file may be sound."""
 
+    retryable = True
+
 
 class Hung(ReadingTimedOut):
     pass
@@ -59,7 +61,8 @@ class Child:
         except (EOFError, OSError) as lost:
             self._process.join(1)
             self.stop()
-            was_killed = self._process.exitcode in (-signal.SIGKILL, -signal.SIGTERM)
+            # On a busy machine it may not have ended yet, and nothing then speaks against the file.
+            was_killed = self._process.exitcode in (None, -signal.SIGKILL, -signal.SIGTERM)
             raise (Killed if was_killed else ReaderCrashed) from lost
         except BaseException:
             self.stop()

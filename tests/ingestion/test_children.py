@@ -73,3 +73,11 @@ def test_an_idle_child_leaves_and_a_busy_one_stays(monkeypatch):
     wait_for(lambda: not psutil.pid_exists(first), "the child to leave")
     assert children.run(60, os.getpid) != first
     children.stop()
+
+
+def test_a_reader_that_is_killed_every_time_is_a_passing_fault_and_a_crash_is_not(children):
+    with pytest.raises(ReaderCrashed) as killed:
+        children.run(60, signal.raise_signal, signal.SIGKILL)
+    with pytest.raises(ReaderCrashed) as crashed:
+        children.run(60, os._exit, 1)
+    assert killed.value.retryable and not crashed.value.retryable
