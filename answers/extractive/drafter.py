@@ -35,10 +35,11 @@ def draft(question: str, results: Results) -> list[Claim]:
 
 
 def _found(question: Question, passages: Sequence[Passage], languages: set[str]) -> Statement | None:
+    if field := field_value(question, passages):
+        return field
     if languages <= {"", "en"}:
-        english = [passage for passage in passages if language_of(passage) == "en"]
-        return field_value(question, passages) or by_reader(question, english)
-    return field_value(question, passages) or by_reranker(question, passages)
+        return by_reader(question, [passage for passage in passages if language_of(passage) == "en"])
+    return by_reranker(question, passages)
 
 
 def _in_context(question: Question, found: Statement) -> list[Claim]:

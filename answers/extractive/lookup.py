@@ -58,7 +58,7 @@ class Match:
 
 def look_up(question: Question, passages: Sequence[Passage]) -> list[Claim]:
     """The best match if it is sure, and the other rows that the question names beside it."""
-    found = [match for match in matches(question, passages) if not question.wants_explanation]
+    found = [] if question.wants_explanation else matches(question, passages)
     if not found or found[0].row_named < LEAST_ROW_NAMED:
         return []
     chosen = found[:1]

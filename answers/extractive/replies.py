@@ -14,10 +14,11 @@ LEAST_ALIKE = 0.75  # The share of their words that the two questions have in co
 
 def ready_reply(question: Question, passages: Sequence[Passage]) -> list[Statement]:
     def asks_the_same(statement: Statement) -> bool:
+        if not statement.is_question:
+            return False
         language, theirs = language_of(statement.passage), Question(statement.text)
         terms, asked = theirs.terms(language), question.terms(language)
-        is_alike = theirs.form == question.form and len(terms & asked) > LEAST_ALIKE * len(terms | asked)
-        return statement.is_question and is_alike
+        return theirs.form == question.form and len(terms & asked) > LEAST_ALIKE * len(terms | asked)
 
     return _after(asks_the_same, passages)
 

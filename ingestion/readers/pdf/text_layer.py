@@ -94,10 +94,10 @@ def _lines(textpage: pymupdf.TextPage) -> list[_Line]:
 
     for index, block in enumerate(textpage.extractDICT()["blocks"]):
         for run in overprinted_runs([line["bbox"] for line in block["lines"]]):
+            if block["lines"][run.start]["dir"] != (1, 0):
+                continue
             printed = [glyph for number in run for glyph in glyphs(index, number)]
-            if block["lines"][run.start]["dir"] == (1, 0) and len(once := printed_once(printed)) < 0.7 * len(
-                printed
-            ):
+            if len(once := printed_once(printed)) < 0.7 * len(printed):
                 words |= {(index, number): [] for number in run} | {(index, run.start): words_of_glyphs(once)}
         for number, line in enumerate(block["lines"]):
             tokens = words.get((index, number))
