@@ -1,5 +1,5 @@
 #!/usr/bin/env python
-from rag_project.assembly.cli import main
+from rag_project.cli import main
 
 if __name__ == "__main__":
     main()

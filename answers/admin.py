@@ -6,10 +6,10 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpResponse
 
-from answers.history import expired_after
+from answers.conversations.history import expired_after
 from answers.models import Feedback, Retention
-from ingestion import audit
-from ingestion.listing import PAGE_SIZE
+from ingestion.corpus import audit
+from ingestion.corpus.listing import PAGE_SIZE
 
 
 @admin.register(Feedback)

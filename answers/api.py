@@ -7,13 +7,14 @@ from django.http import HttpResponse, StreamingHttpResponse
 from ninja import Query, Router, Schema, Status
 
 from answers import asking
-from answers.access import answer_for, conversation_for, conversations_for
-from answers.events import event_stream, follow
-from answers.feedback import give_feedback, set_reported
-from answers.markdown import as_markdown
+from answers.conversations.access import answer_for, conversation_for, conversations_for
+from answers.conversations.events import event_stream, follow
+from answers.conversations.feedback import give_feedback, set_reported
+from answers.conversations.markdown import as_markdown
+from answers.conversations.presenting import present, present_all
+from answers.conversations.receipts import Receipt, receipt_of
+from answers.conversations.shown import ShownAnswer, ShownClaim
 from answers.models import Answer, Feedback
-from answers.presenting import present, present_all
-from answers.receipts import Receipt, receipt_of
 from answers.schemas import (
     AnswerOut,
     AskIn,
@@ -25,8 +26,7 @@ from answers.schemas import (
     answer_out,
     claim_out,
 )
-from answers.shown import ShownAnswer, ShownClaim
-from rag_project.foundation.api import ApiRequest, Listing, Paging
+from foundation.api import ApiRequest, Listing, Paging
 
 router = Router(tags=["Answers"])
 

@@ -13,22 +13,22 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.text import Truncator
 
-from answers.access import conversation_for, end_user_of
+from accounts.keys import limited_key_of
+from answers.conversations.access import conversation_for, end_user_of
+from answers.conversations.liveness import keep_alive, let_go
+from answers.conversations.outcomes import count_outcome
+from answers.conversations.shown import ShownAnswer
 from answers.errors import SourceDeleted
 from answers.inquiry import Inquiry
-from answers.liveness import keep_alive, let_go
 from answers.models import Answer, Conversation
-from answers.outcomes import count_outcome
 from answers.pipeline import write_answer
-from answers.shown import ShownAnswer
-from rag_project.foundation.accounts.keys import limited_key_of
-from rag_project.foundation.admission import LOCAL_PLACES, Line, Ticket
-from rag_project.foundation.api import storable
-from rag_project.foundation.database import release_connection
-from rag_project.foundation.errors import FootnoteError, InternalError, InvalidRequest
-from rag_project.foundation.logs import with_request_id
+from foundation.admission import LOCAL_PLACES, Line, Ticket
+from foundation.api import storable
+from foundation.database.connection import release_connection
+from foundation.errors import FootnoteError, InternalError, InvalidRequest
+from foundation.logs import with_request_id
 from retrieval.filters import Filters
-from retrieval.query import LONGEST_QUESTION
+from retrieval.question.query import LONGEST_QUESTION
 from retrieval.scope import scope_for
 
 _TITLE_CHARACTERS = 120

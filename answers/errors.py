@@ -1,6 +1,6 @@
 """The ways in which answering fails, other than through the model server."""
 
-from rag_project.foundation.errors import Conflict, FootnoteError
+from foundation.errors import Conflict, FootnoteError
 
 
 class Interrupted(FootnoteError):

@@ -6,14 +6,14 @@ from dataclasses import replace
 from django.contrib.auth.models import User
 
 from answers.claims import Claim
+from answers.conversations.shown import ShownAnswer
+from answers.conversations.writing import Writer
 from answers.extractive import drafter as extractive
 from answers.gate.checking import Gate
 from answers.gate.verdicts import Passed, Refused
 from answers.kinds.named_things import about_the_named, is_about_another
 from answers.models import Answer
-from answers.shown import ShownAnswer
-from answers.writing import Writer
-from rag_project.foundation.llm import client
+from foundation.llm import client
 from retrieval.ideas import ALL_IDEAS, Idea
 from retrieval.passages import Passage
 from retrieval.scope import Scope

@@ -9,12 +9,12 @@ from uuid import UUID
 from ninja import Schema
 from pydantic import Field
 
-from answers.feedback import LONGEST_COMMENT
+from answers.conversations.feedback import LONGEST_COMMENT
+from answers.conversations.shown import ShownAnswer, ShownCitation, ShownClaim, ShownPassage
 from answers.models import AnswerKind, AnswerStatus
-from answers.shown import ShownAnswer, ShownCitation, ShownClaim, ShownPassage
-from rag_project.foundation.api import Body, Text
+from foundation.api import Body, Text
 from retrieval.filters import AsOf, Filters
-from retrieval.query import LONGEST_QUESTION
+from retrieval.question.query import LONGEST_QUESTION
 from retrieval.schemas import PassageOut
 
 Absolute = Callable[[str], str]  # Makes a whole address of a path.

@@ -1,10 +1,10 @@
 """The background jobs. Each is a thin call to a plain function."""
 
-from answers import history
-from ingestion.jobs import LONG_RUNNING
-from rag_project.foundation.workers import periodic
+from answers.conversations import history
+from foundation.jobs import LONG_RUNNING
+from foundation.jobs.declaring import periodic
 
 
-@periodic("41 * * * *", LONG_RUNNING)
+@periodic("answers.tasks.delete_expired_conversations", "41 * * * *", LONG_RUNNING)
 def delete_expired_conversations() -> None:
     history.delete_expired()

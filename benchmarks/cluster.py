@@ -13,7 +13,7 @@ import boto3
 from moto.server import ThreadedMotoServer
 
 from benchmarks.product import MANAGE, Server, default_environment, serving
-from rag_project.foundation import embedded_postgres
+from foundation.database import embedded_postgres
 
 
 @dataclass(frozen=True)

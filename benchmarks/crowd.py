@@ -11,7 +11,7 @@ from typing import NamedTuple
 import httpx2
 
 from benchmarks.product import Server
-from retrieval.query import parse_query
+from retrieval.question.query import parse_query
 
 ARRIVALS_PER_SECOND = 50
 TIMEOUT_SECONDS = 300

@@ -21,9 +21,7 @@ if "BENCHMARK_DATA_DIR" not in os.environ:
     atexit.register(shutil.rmtree, os.environ["BENCHMARK_DATA_DIR"], ignore_errors=True)
 _environment = default_environment(Path(os.environ["BENCHMARK_DATA_DIR"]))
 os.environ.clear()
-os.environ.update(
-    _environment, DJANGO_SETTINGS_MODULE="rag_project.assembly.settings", OPENBLAS_NUM_THREADS="1"
-)
+os.environ.update(_environment, DJANGO_SETTINGS_MODULE="rag_project.settings", OPENBLAS_NUM_THREADS="1")
 django.setup()
 
 
@@ -32,8 +30,8 @@ def database() -> Iterator[Any]:
     """Gives the user that commands act as."""
     from django.conf import settings
 
-    from rag_project.assembly.schema import migrate
-    from rag_project.foundation.accounts.users import command_user
+    from accounts.users import command_user
+    from rag_project.schema import migrate
     from tests.library import disconnect
 
     with settings.EMBEDDED_DATABASE.running():

@@ -24,7 +24,7 @@ from django.urls import reverse
 
 from benchmarks.made_up_rows import admin_lists, fill, portal_lists
 from benchmarks.shared import print_header, print_row
-from ingestion.editing import create_collection
+from ingestion.corpus.editing import create_collection
 
 FEW = 300  # Documents, at which queries are counted too.
 

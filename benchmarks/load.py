@@ -25,9 +25,9 @@ from benchmarks.processes import Processes
 from benchmarks.product import Server, serving
 from benchmarks.shared import QUESTION_SETS, Shared, argument_parser, print_header, print_row
 from benchmarks.traffic import repeating
-from ingestion import children
-from rag_project.foundation import embedded_postgres
-from rag_project.foundation.admission import MOST_WAITING
+from foundation.admission import MOST_WAITING
+from foundation.database import embedded_postgres
+from ingestion.sandbox import pool
 
 BACKLOG = 12  # Files that the import keeps unread, so that the readers never rest.
 MOST_GROWTH = 0.05
@@ -69,7 +69,7 @@ class Run:
         with repeating(self._sample, pause=pause):  # Its cost must not count against the import.
             answers = self._crowd.ask(people, seconds / 2)
         yield from _refusals(self._crowd.ask(MOST_WAITING + 40, seconds / 30))
-        time.sleep(max(0, self._imported_at + 1.25 * children.IDLE_SECONDS - time.monotonic()))
+        time.sleep(max(0, self._imported_at + 1.25 * pool.IDLE_SECONDS - time.monotonic()))
         idle = self._sample().megabytes
         yield Figure("Idle memory, after an import and a crowd", f"{idle:.0f} MB", "under 1,500", idle < 1500)
 

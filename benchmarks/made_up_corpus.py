@@ -17,14 +17,13 @@ from django.conf import settings
 from django.db import connection, transaction
 from tqdm import trange
 
-from ingestion.blocks import Kind
-from ingestion.bulk import copy_rows
+from foundation.database.bulk import copy_rows
+from ingestion.corpus.metadata import facet
 from ingestion.index import hnsw
 from ingestion.index.backfill import vector_text
 from ingestion.index.names import name_term
 from ingestion.index.postings import postings_of
 from ingestion.index.terms import terms_of
-from ingestion.metadata import facet
 from ingestion.models import (
     Chunk,
     ChunkSet,
@@ -36,7 +35,8 @@ from ingestion.models import (
     Status,
     Version,
 )
-from ingestion.parts import Part
+from ingestion.text.blocks import Kind
+from ingestion.text.parts import Part
 
 CHUNKS_PER_DOCUMENT = 10
 DOCUMENTS_PER_BATCH = 1000

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import pymupdf
 
-from rag_project.foundation.privacy import detection
-from rag_project.foundation.privacy.findings import NAME, WORD
-from rag_project.foundation.privacy.known import KnownData
+from foundation.privacy import detection
+from foundation.privacy.findings import NAME, WORD
+from foundation.privacy.known import KnownData
 
 PEOPLE = [
     *("Margaret Holloway", "Tom Baker", "Grace Young", "Darnell Whitfield", "Siobhan O'Rourke", "Will Price"),
@@ -139,7 +139,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
     files = parser.parse_args().files
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rag_project.assembly.settings")
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rag_project.settings")
     started, before = time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     detection.prepare()
     grown = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) // 1024

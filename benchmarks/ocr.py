@@ -18,10 +18,10 @@ from pathlib import Path
 from PIL import Image
 
 from benchmarks.shared import argument_parser
-from ingestion.blocks import as_markdown
 from ingestion.ocr.engine import ENGINES, RAPIDOCR, TESSERACT, recognize
 from ingestion.readers import page_images
 from ingestion.readers.pdf import assemble, layout_of_scan
+from ingestion.text.blocks import as_markdown
 
 # What is installed on a machine with Tesseract, and on one without.
 INSTALLED = {TESSERACT: ENGINES, RAPIDOCR: (RAPIDOCR,)}

@@ -13,8 +13,8 @@ from types import ModuleType
 import pymupdf
 
 from benchmarks.shared import argument_parser
-from ingestion.blocks import as_markdown
 from ingestion.readers.pdf import assemble, inspect, read_pages
+from ingestion.text.blocks import as_markdown
 
 Reader = Callable[[Path, Sequence[int]], str]
 

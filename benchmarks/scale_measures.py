@@ -12,17 +12,17 @@ from django.db import connection, transaction
 from benchmarks.in_process import database
 from benchmarks.made_up_corpus import ONE_IN, Seeds, fill
 from benchmarks.shared import FIVE_FILINGS, Shared
-from ingestion.chunking import ChunkSize, chunk
-from ingestion.deleting import delete_document
+from foundation.inference.runtime import embed_passages
+from ingestion.corpus.deleting import delete_document
 from ingestion.index.texts import model_text
 from ingestion.models import Collection, Embedding
-from ingestion.reading import Request, read
-from ingestion.sentences import sentence_spans
-from rag_project.foundation.inference.runtime import embed_passages
+from ingestion.pipeline.reading import Request, read
+from ingestion.text.chunking import ChunkSize, chunk
+from ingestion.text.sentences import sentence_spans
 from retrieval.filters import Filters
+from retrieval.ranking.vector import VectorSearch, query_vector
 from retrieval.scope import scope_for
 from retrieval.search import clear_caches, search
-from retrieval.vector import VectorSearch, query_vector
 from tests import library
 
 MODEL_STAGES = ("rerank", "reader")

@@ -6,8 +6,8 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, QuerySet
 
 from evaluation.models import Evidence, GoldenQuestion, Result, ResultSource, Run
-from ingestion.access import collections_for
-from rag_project.foundation.errors import NotFound
+from foundation.errors import NotFound
+from ingestion.corpus.access import collections_for
 
 
 def live_questions() -> QuerySet[GoldenQuestion]:

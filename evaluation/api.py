@@ -4,21 +4,21 @@ from uuid import UUID
 
 from ninja import File, Form, Query, Router, Status, UploadedFile
 
-from answers.access import answer_for
+from answers.conversations.access import answer_for
 from evaluation import access
-from evaluation.cases import with_evidence
-from evaluation.comparing import Comparison, compare
-from evaluation.entries import Entry
-from evaluation.files import read_questions
-from evaluation.from_feedback import Proposal
+from evaluation.golden.cases import with_evidence
+from evaluation.golden.entries import Entry
+from evaluation.golden.files import read_questions
+from evaluation.golden.from_feedback import Proposal
+from evaluation.golden.naming import Names
+from evaluation.golden.questions import add_question, change_question, import_cases
 from evaluation.models import Run
-from evaluation.naming import Names
-from evaluation.questions import add_question, change_question, import_cases
 from evaluation.runs import queue_run
 from evaluation.schemas import FromAnswerIn, ImportOut, QuestionOut, RunIn, RunOut, question_out
-from evaluation.trials import Trial, trials_in
-from ingestion.access import collection_for
-from rag_project.foundation.api import ApiRequest, Listing, Paging
+from evaluation.scores.comparing import Comparison, compare
+from evaluation.scores.trials import Trial, trials_in
+from foundation.api import ApiRequest, Listing, Paging
+from ingestion.corpus.access import collection_for
 
 router = Router(tags=["Evaluation"])
 

@@ -1,7 +1,7 @@
 """How an evaluation fails."""
 
-from rag_project.foundation.errors import FootnoteError, InvalidRequest
-from rag_project.foundation.llm.errors import ContextTooLong, ReplyCutOff, UntrustedServer, UnusableReply
+from foundation.errors import FootnoteError, InvalidRequest
+from foundation.llm.errors import ContextTooLong, ReplyCutOff, UntrustedServer, UnusableReply
 
 # These count against one question. Any other failure of the model server would meet every question, and ends the run.
 FAULTS_OF_ONE_CALL = (ContextTooLong, ReplyCutOff, UntrustedServer, UnusableReply)

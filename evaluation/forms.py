@@ -6,13 +6,13 @@ import pydantic
 from django import forms
 from django.contrib.auth.models import User
 
-from evaluation.entries import Answers, faults_in
-from evaluation.from_feedback import Proposal
+from evaluation.golden.entries import Answers, faults_in
+from evaluation.golden.from_feedback import Proposal
 from evaluation.runs import LONGEST_LABEL
-from ingestion.access import collections_for
+from ingestion.corpus.access import collections_for
 from ingestion.models import Collection
 from retrieval.ideas import Idea
-from retrieval.query import LONGEST_QUESTION
+from retrieval.question.query import LONGEST_QUESTION
 
 AND = "&&"
 _ANSWERS: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(Answers)

@@ -11,19 +11,19 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from evaluation.access import live_questions
-from evaluation.cases import Case, asker_of, case_of, with_evidence
 from evaluation.errors import NoQuestions, RunInterrupted
-from evaluation.figures import figures_of
+from evaluation.golden.cases import Case, asker_of, case_of, with_evidence
 from evaluation.models import GoldenQuestion, Result, ResultSource, Run, RunStatus
-from evaluation.searching import ideas_without
-from evaluation.trials import Trial, try_case
-from ingestion import jobs
-from ingestion.access import documents_for
+from evaluation.scores.figures import figures_of
+from evaluation.scores.searching import ideas_without
+from evaluation.scores.trials import Trial, try_case
+from foundation import jobs
+from foundation.api import storable
+from foundation.errors import FootnoteError, InternalError
+from foundation.llm import client
+from foundation.privacy import detection
+from ingestion.corpus.access import documents_for
 from ingestion.models import Collection, Status
-from rag_project.foundation.api import storable
-from rag_project.foundation.errors import FootnoteError, InternalError
-from rag_project.foundation.llm import client
-from rag_project.foundation.privacy import detection
 from retrieval.ideas import Idea
 
 LONGEST_LABEL = 200

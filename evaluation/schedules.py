@@ -6,15 +6,15 @@ from contextlib import suppress
 from django.urls import reverse
 from django.utils import timezone
 
-from evaluation.answering import AS_ASKED
-from evaluation.comparing import compare
 from evaluation.errors import NoQuestions, RunInterrupted
-from evaluation.figures import Figures
 from evaluation.models import Run, RunStatus, Schedule
 from evaluation.runs import fail, queue_run
-from rag_project.foundation.alerts import clear_alert, raise_alert
-from rag_project.foundation.alerts.models import Alert
-from rag_project.foundation.errors import FootnoteError
+from evaluation.scores.answering import AS_ASKED
+from evaluation.scores.comparing import compare
+from evaluation.scores.figures import Figures
+from foundation.alerts import clear_alert, raise_alert
+from foundation.alerts.models import Alert
+from foundation.errors import FootnoteError
 
 DROP = 0.05  # Of a share. A model's answers vary a little from run to run.
 EARLY = datetime.timedelta(minutes=30)  # Schedules are looked at hourly, and must not slip an hour each time.

@@ -8,11 +8,11 @@ import pydantic
 from ninja import Schema
 from pydantic import Field
 
-from evaluation.cases import Case, case_of
-from evaluation.entries import Answers, QuestionText
+from evaluation.golden.cases import Case, case_of
+from evaluation.golden.entries import Answers, QuestionText
 from evaluation.models import GoldenQuestion, RunStatus
 from evaluation.runs import LONGEST_LABEL
-from rag_project.foundation.api import Body
+from foundation.api import Body
 from retrieval.ideas import Idea
 
 

@@ -2,9 +2,9 @@
 
 from evaluation import runs, schedules
 from evaluation.models import Run, RunStatus
-from ingestion.jobs import UPKEEP
-from rag_project.foundation.errors import FootnoteError
-from rag_project.foundation.workers import job, periodic
+from foundation.errors import FootnoteError
+from foundation.jobs import UPKEEP
+from foundation.jobs.declaring import job, periodic
 
 
 def _run_failed(error: FootnoteError, run_id: str) -> None:
@@ -13,7 +13,7 @@ def _run_failed(error: FootnoteError, run_id: str) -> None:
         schedules.report_failure(run, error)
 
 
-@job(on_failure=_run_failed)
+@job("evaluation.tasks.execute_run", on_failure=_run_failed)
 def execute_run(run_id: str) -> None:
     for run in Run.objects.filter(id=run_id):
         if run.status != RunStatus.DONE:
@@ -21,7 +21,7 @@ def execute_run(run_id: str) -> None:
         schedules.watch(run)
 
 
-@periodic("17 * * * *", UPKEEP)
+@periodic("evaluation.tasks.keep_schedules", "17 * * * *", UPKEEP)
 def keep_schedules() -> None:
     schedules.tidy_up()
     schedules.queue_due_runs()

@@ -8,16 +8,16 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from answers.access import answer_for
-from evaluation.cases import Case
+from accounts.views import PortalRequest
+from answers.conversations.access import answer_for
 from evaluation.forms import FeedbackForm, SelectionForm
-from evaluation.from_feedback import Proposal
-from evaluation.questions import add_question
-from evaluation.selections import place_at, selected_text
-from ingestion.access import chunk_set_for, collection_for
-from ingestion.locations import source_url
-from rag_project.foundation.accounts.views import PortalRequest
-from rag_project.foundation.errors import InvalidRequest
+from evaluation.golden.cases import Case
+from evaluation.golden.from_feedback import Proposal
+from evaluation.golden.questions import add_question
+from evaluation.golden.selections import place_at, selected_text
+from foundation.errors import InvalidRequest
+from ingestion.corpus.access import chunk_set_for, collection_for
+from ingestion.viewer.locations import source_url
 
 SHORT_ANSWER = 60  # Characters. A selection as short as this is taken for the answer itself.
 ADDED = "Added to the collection’s golden questions."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rag_project.foundation.errors import FootnoteError
+from foundation.errors import FootnoteError
 
 
 class UnreadableFile(FootnoteError):

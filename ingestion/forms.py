@@ -9,11 +9,11 @@ from django.contrib.auth.models import Group, User
 from django.db import transaction
 from django.db.models.functions import Lower
 
-from ingestion.editing import check_effective_dates, set_effective_dates, set_excluded
-from ingestion.metadata import Metadata
+from foundation.errors import InvalidRequest
+from ingestion.corpus.editing import check_effective_dates, set_effective_dates, set_excluded
+from ingestion.corpus.metadata import Metadata
+from ingestion.corpus.sharing import possible_members, share
 from ingestion.models import ChunkingRule, Collection, Document, Membership
-from ingestion.sharing import possible_members, share
-from rag_project.foundation.errors import InvalidRequest
 
 DATE_PICKER = forms.DateInput({"type": "date"}, "%Y-%m-%d")
 

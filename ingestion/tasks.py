@@ -1,36 +1,49 @@
 """The background jobs. Each is a thin call to a plain function."""
 
-from ingestion import corpus_tasks, pipeline, review  # noqa: F401 - the first registers its jobs
+from foundation import jobs
+from foundation.errors import FootnoteError
+from foundation.jobs.declaring import job, periodic
+from ingestion.corpus import deleting
+from ingestion.duplicates import comparing
 from ingestion.index import backfill, hnsw
 from ingestion.models import ChunkSet, Embedder
-from rag_project.foundation.errors import FootnoteError
-from rag_project.foundation.workers import job
+from ingestion.pipeline import ingesting, review
 
 
 def _reading_failed(error: FootnoteError, version_id: str, **_: object) -> None:
-    pipeline.record_failure(version_id, error)
+    ingesting.record_failure(version_id, error)
 
 
 def _embedding_failed(error: FootnoteError, chunk_set_id: int, **_: object) -> None:
     for chunk_set in ChunkSet.objects.filter(id=chunk_set_id):
-        pipeline.record_failure(str(chunk_set.version_id), error)
+        ingesting.record_failure(str(chunk_set.version_id), error)
 
 
-@job(on_failure=_reading_failed)
+@job("ingestion.tasks.read_version", on_failure=_reading_failed)
 def read_version(version_id: str) -> None:
-    pipeline.ingest(version_id)
+    ingesting.ingest(version_id)
 
 
-@job(on_failure=_reading_failed)
+@job("ingestion.tasks.read_page_again", on_failure=_reading_failed)
 def read_page_again(version_id: str, number: int, by_model: bool) -> None:
     review.replace_scan(version_id, number, by_model)
 
 
-@job(on_failure=_embedding_failed)
+@job("ingestion.tasks.embed_chunks", on_failure=_embedding_failed)
 def embed_chunks(chunk_set_id: int, first: int) -> None:
     backfill.embed_chunks(chunk_set_id, first)
 
 
-@job()
+@job("ingestion.tasks.build_vector_index")
 def build_vector_index(embedder_id: int) -> None:
     hnsw.build(Embedder.objects.get(id=embedder_id))
+
+
+@periodic("ingestion.corpus_tasks.purge_trash", "17 * * * *", jobs.LONG_RUNNING)
+def purge_trash() -> None:
+    deleting.purge_trash()
+
+
+@periodic("ingestion.corpus_tasks.compare_new_documents", "* * * * *", jobs.LONG_RUNNING)
+def compare_new_documents() -> None:
+    comparing.compare_new_documents()

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from ingestion.viewer import views
 from ingestion.views import (
     collections,
     document_list,
@@ -8,7 +9,6 @@ from ingestion.views import (
     in_force,
     keys,
     review,
-    sources,
     trash,
     versions,
 )
@@ -36,9 +36,9 @@ urlpatterns = [
     path("documents/<uuid:document_id>/in-force", in_force.edit, name="in_force"),
     path("documents/<uuid:document_id>/links", in_force.link, name="link"),
     path("documents/<uuid:document_id>/links/<int:link_id>", in_force.unlink, name="unlink"),
-    path("sources/<int:chunk_set_id>", sources.show, name="source"),
-    path("sources/<int:chunk_set_id>/pages/<int:number>", sources.image, name="page_image"),
-    path("sources/<int:chunk_set_id>/file", sources.download, name="download_source"),
+    path("sources/<int:chunk_set_id>", views.show, name="source"),
+    path("sources/<int:chunk_set_id>/pages/<int:number>", views.image, name="page_image"),
+    path("sources/<int:chunk_set_id>/file", views.download, name="download_source"),
     path("keys", keys.index, name="keys"),
     path("keys/<int:key_id>/revoke", keys.revoke, name="revoke_key"),
     path("review", review.queue, name="review_queue"),

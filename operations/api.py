@@ -7,15 +7,16 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from ninja import Query, Router, Status
 
-from ingestion.access import collection_for
-from operations import dead_letters, doctor, queue, running
+from foundation.alerts.models import Alert
+from foundation.api import ApiRequest, Listing, Paging
+from foundation.errors import Forbidden
+from ingestion.corpus.access import collection_for
+from operations import dead_letters, doctor, queue
+from operations.dead_letters import runner
 from operations.models import Rebuild
 from operations.overview import Overview, overview
 from operations.rebuilds import changes
 from operations.schemas import AlertOut, ChunkingIn, DeadLetterOut, EmbedderIn, FindingOut, JobOut, RebuildOut
-from rag_project.foundation.alerts.models import Alert
-from rag_project.foundation.api import ApiRequest, Listing, Paging
-from rag_project.foundation.errors import Forbidden
 
 router = Router(tags=["Operations"])
 
@@ -49,7 +50,7 @@ def list_jobs(request: ApiRequest, paging: Query[Paging]) -> dict[str, Any]:
 @router.post("/jobs/{int:job_id}/cancel", response={204: None})
 def cancel_job(request: ApiRequest, job_id: int) -> Status:
     _administrator(request)
-    running.cancel(job_id)
+    runner.cancel(job_id)
     return Status(204, None)
 
 

@@ -10,23 +10,20 @@ from django.urls import reverse
 from django.utils import timezone
 from procrastinate.jobs import Job
 
-from ingestion import jobs, pipeline
+from foundation import jobs
+from foundation.alerts import clear_alert, raise_alert
+from foundation.api import storable
+from foundation.errors import FootnoteError, NotFound
+from foundation.jobs import declaring, leases
+from foundation.jobs.running import Cancelled, Runner
+from ingestion.corpus.queueing import READ_VERSION, queue_reading
 from ingestion.models import ChunkSet, Document, Version
-from ingestion.queueing import READ_VERSION, queue_reading
+from ingestion.pipeline import ingesting
 from operations.models import DeadLetter
-from rag_project.foundation import leases, workers
-from rag_project.foundation.alerts import clear_alert, raise_alert
-from rag_project.foundation.api import storable
-from rag_project.foundation.errors import FootnoteError, NotFound
 
 HIGHEST_FAILURE_RATE = 0.01
 RATE_WINDOW = datetime.timedelta(hours=24)
 RATE_ALERT = "failure rate"
-
-
-class Cancelled(FootnoteError):
-    code = "cancelled"
-    default_message = "An administrator cancelled this. It can be tried again."
 
 
 class FailureRate(NamedTuple):
@@ -62,7 +59,7 @@ def give_up(job: Job, error: FootnoteError) -> bool:
     version = versions.first()
     if not leases.end(job):
         return False
-    workers.handle_failure(job, error)
+    declaring.handle_failure(job, error)
     is_shown_elsewhere = "rebuild_id" in job.task_kwargs
     if not is_shown_elsewhere and (version or not about_version):
         _store(job, error, version)
@@ -126,7 +123,7 @@ def retry(letters: QuerySet[DeadLetter]) -> int:
 
 def _forget(letter: DeadLetter) -> None:
     if letter.version:
-        pipeline.forget_failure(letter.version)
+        ingesting.forget_failure(letter.version)
     letter.delete()
 
 
@@ -154,3 +151,6 @@ def update_alert() -> None:
         raise_alert(RATE_ALERT, message, reverse("admin:operations_deadletter_changelist"))
     else:
         clear_alert(RATE_ALERT)
+
+
+runner = Runner(give_up, withdraw)

@@ -8,17 +8,17 @@ from django.db.models import Count, F, Q, Sum
 from django.utils import timezone
 from pydantic import BaseModel
 
-from ingestion import jobs
-from ingestion.access import documents_for
+from foundation import jobs
+from foundation.files import disk
+from foundation.jobs.heartbeats import live_workers
+from ingestion.corpus.access import documents_for
 from ingestion.duplicates.reviewing import duplicates_for
 from ingestion.models import ChunkSet, Status
-from ingestion.review import pages_to_review
-from ingestion.sources.state import sources_with_state
+from ingestion.pipeline.review import pages_to_review
 from operations import dead_letters
-from operations.heartbeats import any_worker_is_running
 from operations.models import Rebuild
 from operations.rebuilds.changes import visible_rebuilds
-from rag_project.foundation import disk
+from sources.state import sources_with_state
 
 QUEUES = (jobs.READING, jobs.EMBEDDING, jobs.LONG_RUNNING, jobs.UPKEEP)
 
@@ -58,7 +58,7 @@ def overview(user: User) -> Overview:
     return Overview(
         pending_versions=counts.pop("waiting"),
         documents=counts,
-        worker_is_running=any_worker_is_running(),
+        worker_is_running=live_workers().exists(),
         free_disk_bytes=disk.free_bytes(),
         queues=queue_lengths(),
         last_hour=_throughput(hours=1),

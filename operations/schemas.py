@@ -5,10 +5,10 @@ from uuid import UUID
 from ninja import Schema
 from pydantic import Field, field_validator
 
+from foundation.api import Body, Text
 from operations import queue
 from operations.dead_letters import stage_of
 from operations.models import DeadLetter, Job, Rebuild
-from rag_project.foundation.api import Body, Text
 
 
 class JobOut(Schema):

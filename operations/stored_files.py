@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from django.db.models import FileField, Model, Value
 
-from rag_project.foundation.storage import store
+from foundation.storage import store
 
 
 def named_files(models: Iterable[type[Model]]) -> Iterator[tuple[str, str]]:

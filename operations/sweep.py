@@ -13,12 +13,12 @@ from django.conf import settings
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Exists, ForeignKey, OuterRef, QuerySet
 
+from foundation.alerts import clear_alert, raise_alert
+from foundation.files.drafts import DRAFT_PREFIX
+from foundation.files.temporary import temporary_folder
+from foundation.storage import store
 from ingestion.models import ChunkSet
 from operations.stored_files import named_files
-from rag_project.foundation.alerts import clear_alert, raise_alert
-from rag_project.foundation.drafts import DRAFT_PREFIX
-from rag_project.foundation.storage import store
-from rag_project.foundation.temporary_files import temporary_folder
 
 ORPHAN_SECONDS = 24 * 3600
 MOST_ORPHANS = 20  # A crash leaves one or two. More suggest a database from an older backup.

@@ -1,1 +1,1 @@
-"""Footnote's two ends: `foundation`, which every app stands on, and `assembly`, which joins the apps."""
+"""Joins the apps into a site: settings, addresses, the API and the processes that serve them."""

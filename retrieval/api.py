@@ -4,9 +4,9 @@ from uuid import UUID
 
 from ninja import Query, Router
 
-from ingestion import access
-from rag_project.foundation.admission import searches
-from rag_project.foundation.api import ApiRequest, Listing, Paging
+from foundation.admission import searches
+from foundation.api import ApiRequest, Listing, Paging
+from ingestion.corpus import access
 from retrieval.lookup import passages_of
 from retrieval.schemas import PassageOut, SearchIn, SearchOut, passage_out
 from retrieval.scope import scope_for

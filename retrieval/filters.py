@@ -6,7 +6,7 @@ from uuid import UUID
 import pydantic
 from pydantic import Field
 
-from ingestion.metadata import IsoDate, Label, Labels
+from ingestion.corpus.metadata import IsoDate, Label, Labels
 
 AsOf = Annotated[IsoDate | None, Field(description="Use what is in force on this day. Today, if left out.")]
 

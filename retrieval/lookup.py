@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 from ingestion.models import Chunk
-from ingestion.parts import stored_parts
+from ingestion.text.parts import stored_parts
 from retrieval.passages import ChunkKey, Passage
 
 MOST_ON_PAGES = 30

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
 
-from ingestion.blocks import Kind
-from ingestion.parts import Part
-from ingestion.sentences import Span, sentence_spans
+from ingestion.text.blocks import Kind
+from ingestion.text.parts import Part
+from ingestion.text.sentences import Span, sentence_spans
 
 
 class ChunkKey(NamedTuple):

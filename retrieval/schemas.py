@@ -7,11 +7,11 @@ from django.http import HttpRequest
 from ninja import Schema
 from pydantic import Field
 
-from ingestion.locations import source_url
-from rag_project.foundation.api import Body, Text
+from foundation.api import Body, Text
+from ingestion.viewer.locations import source_url
 from retrieval.filters import AsOf, Filters
 from retrieval.passages import Passage
-from retrieval.query import LONGEST_QUESTION
+from retrieval.question.query import LONGEST_QUESTION
 
 
 class SearchIn(Body):

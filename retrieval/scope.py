@@ -11,13 +11,13 @@ from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import Count, Max, Min, Q, QuerySet
 from django.utils import timezone
 
-from ingestion.access import collections_for, note_reading
-from ingestion.in_force import out_of_force
-from ingestion.links import amendments_of
-from ingestion.metadata import FACET_NAMES, facet, field_facet
+from foundation.errors import NotFound
+from ingestion.corpus.access import collections_for, note_reading
+from ingestion.corpus.in_force import out_of_force
+from ingestion.corpus.links import amendments_of
+from ingestion.corpus.metadata import FACET_NAMES, facet, field_facet
 from ingestion.models import ChunkSet, Collection, Document
 from ingestion.models.documents import WITHHELD
-from rag_project.foundation.errors import NotFound
 from retrieval.filters import Filters
 
 MOST_COUNTED = 2000  # Documents. The size of a larger scope is estimated from this many.

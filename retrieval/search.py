@@ -5,20 +5,20 @@ import math
 from dataclasses import dataclass, field, replace
 from uuid import UUID
 
-from rag_project.foundation.llm import client
-from rag_project.foundation.llm.errors import ModelServerError
-from rag_project.foundation.llm.usage import Usage
-from rag_project.foundation.privacy import detection
-from retrieval import reader, rerank
-from retrieval.first_stage import FirstStage
-from retrieval.fusion import spread_out
+from foundation.llm import client
+from foundation.llm.errors import ModelServerError
+from foundation.llm.usage import Usage
+from foundation.privacy import detection
 from retrieval.ideas import ALL_IDEAS, Idea
 from retrieval.passages import Passage
-from retrieval.query import Query, parse_query
-from retrieval.rewriting import rewritten
+from retrieval.question.query import Query, parse_query
+from retrieval.question.rewriting import rewritten
+from retrieval.ranking import reader, rerank
+from retrieval.ranking.first_stage import FirstStage
+from retrieval.ranking.fusion import spread_out
+from retrieval.ranking.vector import query_vector
 from retrieval.scope import Scope
 from retrieval.trace import Trace
-from retrieval.vector import query_vector
 
 FOUND_LITTLE = -4  # If no passage gets a better logit, other words are worth a try.
 OTHER_LANGUAGE = (

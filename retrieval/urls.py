@@ -1,9 +1,9 @@
 from django.urls import path
 
-from retrieval.portal import views
+from retrieval.views import search
 
 urlpatterns = [
-    path("search", views.search_page, name="search"),
-    path("search/filters", views.filters, name="filters"),
-    path("search/documents", views.mentions, name="mentions"),
+    path("search", search.search_page, name="search"),
+    path("search/filters", search.filters, name="filters"),
+    path("search/documents", search.mentions, name="mentions"),
 ]

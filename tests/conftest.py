@@ -6,10 +6,10 @@ from django.contrib.auth.models import User
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
 
+from accounts.keys import issue_key
+from accounts.models import ApiKey
 from ingestion.models import Collection
-from rag_project.assembly.schema import migrate
-from rag_project.foundation.accounts.keys import issue_key
-from rag_project.foundation.accounts.models import ApiKey
+from rag_project.schema import migrate
 from tests import library
 from tests.fake_llm import llm  # noqa: F401
 

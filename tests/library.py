@@ -5,11 +5,11 @@ from django.db import connection
 from procrastinate.contrib.django import app
 from procrastinate.contrib.django.models import ProcrastinateJob
 
-from ingestion import jobs
-from ingestion.metadata import Metadata
-from ingestion.uploads import upload
-from operations import running
-from rag_project.foundation import leases
+from foundation import jobs
+from foundation.jobs import leases, running
+from ingestion.corpus.metadata import Metadata
+from ingestion.pipeline.uploads import upload
+from operations.dead_letters import runner
 
 
 def queue(collection, name, content, key="", **metadata):
@@ -45,7 +45,7 @@ def take(row):
 
 def run_job(job, is_last=False, is_cancelled=lambda: False):
     app.perform_import_paths()
-    running.run(job, lambda: app.tasks[job.task_name](**job.task_kwargs), is_cancelled, is_last)
+    runner.run(job, lambda: app.tasks[job.task_name](**job.task_kwargs), is_cancelled, is_last)
     leases.end(job)
 
 

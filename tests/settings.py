@@ -12,6 +12,6 @@ for name in [
 os.environ["RAG_DATA_DIR"] = tempfile.mkdtemp(prefix="footnote-test-")
 atexit.register(shutil.rmtree, os.environ["RAG_DATA_DIR"], ignore_errors=True)
 
-from rag_project.assembly.settings import *  # noqa: E402, F403
+from rag_project.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # The real one is slow on purpose.

@@ -11,7 +11,6 @@ from django.http import StreamingHttpResponse
 from ninja import Router
 
 from answers import asking
-from answers.access import act_for, answers_for, end_user_of
 from answers.bots.chat_schemas import (
     ChatIn,
     Choice,
@@ -22,17 +21,18 @@ from answers.bots.chat_schemas import (
     Reply,
     TokensOut,
 )
+from answers.conversations.access import act_for, answers_for, end_user_of
+from answers.conversations.events import event_stream, follow
+from answers.conversations.markdown import claim_as_markdown, remarks_and_sources
+from answers.conversations.presenting import present, present_all
+from answers.conversations.shown import NOT_FOUND, ShownAnswer, ShownClaim
 from answers.errors import SourceDeleted
-from answers.events import event_stream, follow
 from answers.kinds.follow_ups import TURNS
-from answers.markdown import claim_as_markdown, remarks_and_sources
 from answers.models import Answer, AnswerStatus
-from answers.presenting import present, present_all
 from answers.schemas import answer_out
-from answers.shown import NOT_FOUND, ShownAnswer, ShownClaim
-from ingestion.access import collection_named, collections_for
-from rag_project.foundation.api import ApiRequest, storable
-from retrieval.query import LONGEST_QUESTION
+from foundation.api import ApiRequest, storable
+from ingestion.corpus.access import collection_named, collections_for
+from retrieval.question.query import LONGEST_QUESTION
 
 _MOST_ALIKE = 10  # Answers to one wording among which an earlier reply is looked for.
 

@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field, model_validator
 
 from answers.schemas import AnswerOut
-from rag_project.foundation.api import Text
+from foundation.api import Text
 from retrieval.filters import AsOf, Filters
 
 _MEANT_TO_NARROW = {"filter", "collection", "collections", *Filters.model_fields}

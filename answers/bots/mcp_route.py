@@ -4,7 +4,7 @@ from asgiref.sync import async_to_sync
 from django.http import HttpResponse
 from ninja import Router
 
-from rag_project.foundation.api import ApiRequest
+from foundation.api import ApiRequest
 
 router = Router(tags=["Bots"])
 

@@ -16,8 +16,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
 from answers.bots.tools import INSTRUCTIONS, TOOLS
-from rag_project.foundation.api import ApiRequest, invalid_fields
-from rag_project.foundation.outages import explained
+from foundation.api import ApiRequest, invalid_fields
+from foundation.outages import explained
 
 _LISTED = [
     types.Tool(

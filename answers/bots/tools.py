@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 
 from answers import api as answers
 from answers.schemas import AskIn, QuestionIn
+from foundation.api import ApiRequest, Body, Paging
 from ingestion.api import collections, documents
-from rag_project.foundation.api import ApiRequest, Body, Paging
 from retrieval import api as retrieval
 from retrieval.schemas import SearchIn
 

@@ -10,7 +10,7 @@ from answers.extractive.replies import ready_reply, section_on
 from answers.extractive.sentences import by_reader, by_reranker
 from answers.extractive.statements import LONGEST_ANSWER, Statement
 from answers.gate.evidence import language_of
-from ingestion.language import detect_language
+from ingestion.text.language import detect_language
 from retrieval.passages import Passage
 from retrieval.search import Results
 

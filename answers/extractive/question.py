@@ -8,7 +8,7 @@ from answers.gate.number_words import number_words_in
 from answers.gate.words import is_function_word
 from ingestion.index.names import years_in
 from ingestion.index.terms import word_terms, words_of
-from retrieval.query import PAGE
+from retrieval.question.query import PAGE
 
 _WANTS_NUMBER = re.compile(
     r"\b(?:how (?:many|much|old|far|tall|heavy)|(?:what|which) (?:is |was )?(?:the )?(?:percent\w*|amount)"

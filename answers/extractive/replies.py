@@ -6,7 +6,7 @@ from itertools import pairwise
 from answers.extractive.question import Question, subject_terms
 from answers.extractive.statements import Statement
 from answers.gate.evidence import language_of
-from ingestion.blocks import BLOCK_SEPARATOR
+from ingestion.text.blocks import BLOCK_SEPARATOR
 from retrieval.passages import Passage
 
 LEAST_ALIKE = 0.75  # The share of their words that the two questions have in common.

@@ -15,9 +15,9 @@ from answers.extractive.question import Question, has_number, subject_terms
 from answers.extractive.statements import Statement
 from answers.gate.evidence import language_of
 from answers.gate.negation import is_negated
-from rag_project.foundation.inference.runtime import relevance
+from foundation.inference.runtime import relevance
 from retrieval.passages import Passage
-from retrieval.reader import heading_of, read
+from retrieval.ranking.reader import heading_of, read
 
 MOST_READ = 3  # Passages.
 NEARLY_AS_RELEVANT = 6

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from answers.claims import Claim, Quote
 from answers.extractive.question import Question
 from answers.gate.evidence import language_of
-from ingestion.blocks import Kind
-from ingestion.parts import Part
-from ingestion.sentences import Span
+from ingestion.text.blocks import Kind
+from ingestion.text.parts import Part
+from ingestion.text.sentences import Span
 from retrieval.passages import Passage
 
 LONGEST_ANSWER = 380  # Characters. More would have to be searched by eye again.

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ingestion.blocks import Kind
-from ingestion.parts import Part
-from ingestion.tables import Row, column_names, parse_rows
+from ingestion.text.blocks import Kind
+from ingestion.text.parts import Part
+from ingestion.text.pipe_tables import Row, column_names, parse_rows
 from retrieval.passages import Passage
 
 _CURRENCY = (

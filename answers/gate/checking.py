@@ -17,7 +17,7 @@ from answers.gate.verdicts import Excerpt, Passed, Reason, Refused
 from answers.gate.wording import missing_name, unsupported_words
 from answers.gate.words import content_terms, squeezed
 from ingestion.index.terms import terms_of
-from ingestion.language import detect_language
+from ingestion.text.language import detect_language
 from retrieval.passages import Passage
 
 LONGEST_CLAIM = 1500  # Characters, unless it is the source's own text.

@@ -14,8 +14,8 @@ from answers.gate.statements import Statement, statement_of, statements_in
 from answers.gate.units import CURRENCIES, PERCENT, scale_of, units_in
 from answers.gate.verdicts import Excerpt
 from answers.gate.words import content_terms
-from ingestion.blocks import Kind
-from ingestion.sentences import sentence_spans
+from ingestion.text.blocks import Kind
+from ingestion.text.sentences import sentence_spans
 from retrieval.passages import Passage
 
 _COMMA_DECIMALS = re.compile(r"(?<![\d,])\d+(?:\.\d{3})*,\d{1,2}(?![\d,])")

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from ingestion.index.terms import word_terms, words_of
-from retrieval import grammar
+from retrieval.question import grammar
 
 # English grammar, and the words with which any answer points at its source.
 FUNCTION_WORDS = grammar.FUNCTION_WORDS | frozenset(

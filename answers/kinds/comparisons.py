@@ -11,7 +11,7 @@ from answers.llm import context
 from answers.llm.drafter import draft_from_search
 from answers.models import AnswerKind
 from ingestion.index.terms import terms_of
-from retrieval.query import parse_query
+from retrieval.question.query import parse_query
 
 MOST_SIDES = 4
 _LONGEST_SIDE = 8  # Words.

@@ -13,9 +13,9 @@ from answers.gate.verdicts import Excerpt
 from answers.gate.words import content_terms
 from answers.inquiry import Inquiry
 from answers.models import AnswerKind
-from ingestion.blocks import Kind
 from ingestion.index.names import years_in
-from ingestion.sentences import sentence_spans
+from ingestion.text.blocks import Kind
+from ingestion.text.sentences import sentence_spans
 from retrieval.passages import Passage
 from retrieval.search import Results
 

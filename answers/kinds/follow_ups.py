@@ -4,16 +4,16 @@ import re
 from dataclasses import dataclass
 from itertools import takewhile
 
+from answers.conversations.presenting import present_all
+from answers.conversations.shown import ShownAnswer
 from answers.gate.words import content_terms, is_function_word
 from answers.inquiry import Inquiry
 from answers.kinds.named_things import things_in
 from answers.llm import prompts
 from answers.models import Answer, RewriteSource
-from answers.presenting import present_all
-from answers.shown import ShownAnswer
+from foundation.database.connection import release_connection
+from foundation.llm.errors import ContextTooLong, ReplyCutOff, UnusableReply
 from ingestion.models import ChunkSet
-from rag_project.foundation.database import release_connection
-from rag_project.foundation.llm.errors import ContextTooLong, ReplyCutOff, UnusableReply
 
 TURNS = 3
 _LONGEST_TURN = 400  # Characters of an earlier question or answer that the model is given.

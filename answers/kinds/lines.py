@@ -7,8 +7,8 @@ from itertools import groupby
 
 from answers.claims import Claim, Quote
 from answers.inquiry import Inquiry
-from ingestion.blocks import Kind
-from ingestion.chunking import SECTION_SEPARATOR
+from ingestion.text.blocks import Kind
+from ingestion.text.chunking import SECTION_SEPARATOR
 from retrieval.lookup import passages_of
 from retrieval.passages import Passage
 

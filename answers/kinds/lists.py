@@ -10,8 +10,8 @@ from answers.gate.negation import is_negated
 from answers.inquiry import Inquiry
 from answers.kinds.lines import REACH, Line, lines_around, lists_in, show_lines
 from answers.models import AnswerKind
-from ingestion.blocks import Kind
-from ingestion.sentences import sentence_spans
+from ingestion.text.blocks import Kind
+from ingestion.text.sentences import sentence_spans
 from retrieval.passages import Passage
 from retrieval.search import Results
 

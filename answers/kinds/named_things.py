@@ -12,8 +12,8 @@ from answers.gate.verdicts import Excerpt, Passed
 from answers.gate.words import is_function_word
 from ingestion.index.names import name_term
 from ingestion.index.terms import word_terms
-from ingestion.language import detect_language
-from ingestion.sentences import sentence_spans
+from ingestion.text.language import detect_language
+from ingestion.text.sentences import sentence_spans
 from retrieval.passages import Passage
 from retrieval.postings import read_postings
 from retrieval.scope import Scope

@@ -7,8 +7,8 @@ from answers.gate.words import content_terms
 from answers.inquiry import Inquiry
 from answers.kinds.lines import REACH, Line, lines_around, lists_in, show_lines
 from answers.models import AnswerKind
-from ingestion.blocks import Kind
-from ingestion.chunking import last_heading
+from ingestion.text.blocks import Kind
+from ingestion.text.chunking import last_heading
 from retrieval.passages import Passage
 from retrieval.search import Results
 

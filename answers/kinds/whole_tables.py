@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from answers.gate.cells import Table, TableCell, tables_of
-from ingestion.blocks import Kind
+from ingestion.text.blocks import Kind
 from retrieval.lookup import passages_of
 from retrieval.passages import Passage
 

@@ -6,8 +6,8 @@ from itertools import accumulate, takewhile
 
 from answers.gate.evidence import language_of
 from answers.llm import prompts
-from ingestion.language import detect_language
-from rag_project.foundation.llm import client
+from foundation.llm import client
+from ingestion.text.language import detect_language
 from retrieval.lookup import passages_at
 from retrieval.passages import ChunkKey, Passage
 

@@ -15,9 +15,9 @@ from answers.gate.verdicts import Passed, Reason, Refused
 from answers.inquiry import Inquiry
 from answers.kinds.named_things import is_about_another
 from answers.llm import context, prompts
-from rag_project.foundation.database import release_connection
-from rag_project.foundation.inference.runtime import relevance
-from rag_project.foundation.llm.errors import ContextTooLong, ModelServerError, ReplyCutOff, UnusableReply
+from foundation.database.connection import release_connection
+from foundation.inference.runtime import relevance
+from foundation.llm.errors import ContextTooLong, ModelServerError, ReplyCutOff, UnusableReply
 from retrieval.passages import Passage
 
 MOST_CLAIMS = 60

@@ -11,20 +11,20 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from answers import history
-from answers.access import conversation_for
-from answers.markdown import as_markdown
+from accounts.views import PortalRequest
+from answers.conversations import history
+from answers.conversations.access import conversation_for
+from answers.conversations.markdown import as_markdown
+from answers.conversations.presenting import present_all
+from answers.conversations.shown import ShownAnswer
 from answers.models import Answer
 from answers.models.conversations import LONGEST_TITLE
-from answers.presenting import present_all
-from answers.shown import ShownAnswer
-from ingestion.access import collections_for, documents_for
+from foundation.api import storable
+from ingestion.corpus.access import collections_for, documents_for
 from ingestion.sample import sample_questions
-from rag_project.foundation.accounts.views import PortalRequest
-from rag_project.foundation.api import storable
-from retrieval.portal.choices import Limits, limits_from
-from retrieval.portal.facets import Spellings, options_among
-from retrieval.query import LONGEST_QUESTION
+from retrieval.question.query import LONGEST_QUESTION
+from retrieval.views.choices import Limits, limits_from
+from retrieval.views.facets import Spellings, options_among
 
 HISTORY_PAGE_SIZE = 40
 

@@ -13,17 +13,17 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from answers.access import answer_for
+from accounts.views import PortalRequest
 from answers.asking import Question, start_asking
-from answers.events import event_stream, follow
-from answers.feedback import give_feedback, set_reported
-from answers.markdown import as_markdown
-from answers.presenting import present
-from answers.receipts import receipt_of
-from answers.shown import ShownAnswer, ShownClaim
+from answers.conversations.access import answer_for
+from answers.conversations.events import event_stream, follow
+from answers.conversations.feedback import give_feedback, set_reported
+from answers.conversations.markdown import as_markdown
+from answers.conversations.presenting import present
+from answers.conversations.receipts import receipt_of
+from answers.conversations.shown import ShownAnswer, ShownClaim
 from answers.views.conversations import turns_of
-from rag_project.foundation.accounts.views import PortalRequest
-from retrieval.portal.choices import Limits, limits_from
+from retrieval.views.choices import Limits, limits_from
 
 
 @login_required

@@ -12,7 +12,7 @@ from django.http import HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 
-from ingestion.access import collections_for, documents_for
+from ingestion.corpus.access import collections_for, documents_for
 from ingestion.models import Collection, Document
 
 

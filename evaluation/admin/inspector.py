@@ -7,13 +7,13 @@ from django.contrib.auth.models import User
 from django.http import QueryDict
 
 from evaluation.access import questions_for, results_for
-from evaluation.cases import Case, case_of
 from evaluation.forms import InspectorForm
-from evaluation.inspecting import Inspection, inspect
-from evaluation.naming import Names
-from evaluation.searching import STAGES, ideas_without
+from evaluation.golden.cases import Case, case_of
+from evaluation.golden.naming import Names
+from evaluation.scores.inspecting import Inspection, inspect
+from evaluation.scores.searching import STAGES, ideas_without
+from foundation.errors import FootnoteError, NotFound
 from ingestion.models import Collection
-from rag_project.foundation.errors import FootnoteError, NotFound
 
 
 def inspector_context(user: User, query: QueryDict) -> dict[str, Any]:

@@ -14,14 +14,14 @@ from django.utils.text import Truncator
 
 from evaluation.access import questions_for
 from evaluation.admin.base import EditableChoices, EvaluationAdmin
-from evaluation.cases import case_of, with_evidence
-from evaluation.entries import EvidenceEntry, faults_in
 from evaluation.errors import InvalidQuestions
-from evaluation.files import EXAMPLE, read_questions, write_questions
 from evaluation.forms import AnswersField, ImportForm, question_field
+from evaluation.golden.cases import case_of, with_evidence
+from evaluation.golden.entries import EvidenceEntry, faults_in
+from evaluation.golden.files import EXAMPLE, read_questions, write_questions
+from evaluation.golden.naming import check_page
+from evaluation.golden.questions import import_cases
 from evaluation.models import Evidence, GoldenQuestion
-from evaluation.naming import check_page
-from evaluation.questions import import_cases
 from retrieval.filters import Filters
 
 ELSEWHERE = "This document is in another collection than the question."

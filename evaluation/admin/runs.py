@@ -13,13 +13,13 @@ from django.utils.html import format_html
 from evaluation import access
 from evaluation.admin.base import EvaluationAdmin
 from evaluation.admin.inspector import inspector_context
-from evaluation.comparing import compare, run_before
 from evaluation.errors import NoQuestions
 from evaluation.forms import RunForm
 from evaluation.models import Run, RunStatus
 from evaluation.runs import queue_run
-from evaluation.tables import comparison_tables, run_tables
-from evaluation.trials import trials_in
+from evaluation.scores.comparing import compare, run_before
+from evaluation.scores.tables import comparison_tables, run_tables
+from evaluation.scores.trials import trials_in
 from ingestion.admin import SummaryOnDelete
 
 PER_PAGE = 100

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from evaluation import schedules
 from evaluation.admin.base import EvaluationAdmin
 from evaluation.models import RunStatus, Schedule
-from ingestion.access import collections_for
+from ingestion.corpus.access import collections_for
 
 
 @admin.register(Schedule)

@@ -3,8 +3,8 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import F, QuerySet
 
-from ingestion.access import audit_entries_for
-from ingestion.listing import PAGE_SIZE, distinct_values
+from ingestion.corpus.access import audit_entries_for
+from ingestion.corpus.listing import PAGE_SIZE, distinct_values
 from ingestion.models import AuditEntry
 
 MOST_VALUES = 100

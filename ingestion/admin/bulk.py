@@ -12,8 +12,8 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.template.response import TemplateResponse
 
-from ingestion.moving import MOST_AT_ONCE
-from rag_project.foundation.errors import FootnoteError, Forbidden, InvalidRequest
+from foundation.errors import FootnoteError, Forbidden, InvalidRequest
+from ingestion.pipeline.moving import MOST_AT_ONCE
 
 
 def bulk_action(description: str, permission: str) -> Callable[[Callable[..., Any]], Any]:

@@ -5,15 +5,15 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from ingestion import audit, deleting
-from ingestion.access import can_manage, collections_for, trashed_collections_for
 from ingestion.admin.deleting import TrashFilter, WithTrash, in_trash
+from ingestion.corpus import audit, deleting
+from ingestion.corpus.access import can_manage, collections_for, trashed_collections_for
+from ingestion.corpus.listing import with_sizes
+from ingestion.corpus.queueing import chunking_of
+from ingestion.corpus.settings_changes import follow_settings
+from ingestion.corpus.sharing import members_of
 from ingestion.forms import ChunkingRuleForm, CollectionForm, OneRulePerType
-from ingestion.listing import with_sizes
 from ingestion.models import ChunkingRule, Collection, Membership
-from ingestion.queueing import chunking_of
-from ingestion.settings_changes import follow_settings
-from ingestion.sharing import members_of
 
 
 class OwnersInline(admin.TabularInline):

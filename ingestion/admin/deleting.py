@@ -10,7 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from ingestion.admin.bulk import bulk_action, confirmation
-from ingestion.deleting import TRASH_DAYS
+from ingestion.corpus.deleting import TRASH_DAYS
 
 
 class SummaryOnDelete(admin.ModelAdmin):

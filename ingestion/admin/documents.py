@@ -11,17 +11,17 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 
-from ingestion import access, deleting, editing
+from foundation.api import storable
+from foundation.errors import InvalidRequest
 from ingestion.admin.bulk import bulk_action, confirmation
 from ingestion.admin.deleting import TrashFilter, WithTrash, in_trash
+from ingestion.corpus import access, deleting, editing
+from ingestion.corpus.in_force import out_of_force
+from ingestion.corpus.listing import PAGE_SIZE, distinct_values
+from ingestion.corpus.metadata import added_to, facet, parse_metadata
 from ingestion.forms import InForceForm, UploadForm
-from ingestion.in_force import out_of_force
-from ingestion.listing import PAGE_SIZE, distinct_values
-from ingestion.metadata import added_to, facet, parse_metadata
 from ingestion.models import Document
-from ingestion.moving import move_documents
-from rag_project.foundation.api import storable
-from rag_project.foundation.errors import InvalidRequest
+from ingestion.pipeline.moving import move_documents
 
 MOST_TYPES = 50
 

@@ -6,8 +6,8 @@ from uuid import UUID
 from ninja import Query, Router, Schema
 from pydantic import Field
 
-from ingestion.access import audit_entries_for
-from rag_project.foundation.api import ApiRequest, Listing, Paging, Text
+from foundation.api import ApiRequest, Listing, Paging, Text
+from ingestion.corpus.access import audit_entries_for
 
 router = Router(tags=["Audit log"])
 

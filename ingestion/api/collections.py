@@ -6,12 +6,12 @@ from django.contrib.auth.models import Group, User
 from ninja import Query, Router, Schema, Status
 from pydantic import Field
 
-from ingestion import access, deleting, sharing
-from ingestion.editing import create_collection
+from foundation.api import ApiRequest, Body, Listing, Paging, Text, storable
+from foundation.errors import InvalidRequest, NotFound
+from ingestion.api.schemas import CollectionIn, CollectionOut
+from ingestion.corpus import access, deleting, sharing
+from ingestion.corpus.editing import create_collection
 from ingestion.models import Collection, Membership
-from ingestion.schemas import CollectionIn, CollectionOut
-from rag_project.foundation.api import ApiRequest, Body, Listing, Paging, Text, storable
-from rag_project.foundation.errors import InvalidRequest, NotFound
 
 router = Router(tags=["Collections"])
 

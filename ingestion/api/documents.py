@@ -8,14 +8,9 @@ from django.db.models import Q
 from django.http import HttpResponse, StreamingHttpResponse
 from ninja import File, Form, Query, Router, Status, UploadedFile
 
-from ingestion import access, deleting, editing
-from ingestion.downloads import original_response
-from ingestion.listing import STATES, named_like
-from ingestion.locations import markdown_of
-from ingestion.metadata import Metadata, parse_metadata
-from ingestion.moving import move_documents
-from ingestion.page_text import Pages
-from ingestion.schemas import (
+from foundation.api import ApiRequest, Listing, Paging, storable
+from foundation.errors import Forbidden, InvalidRequest, NotFound
+from ingestion.api.schemas import (
     DocumentChanges,
     DocumentOut,
     MoveIn,
@@ -24,9 +19,14 @@ from ingestion.schemas import (
     document_out,
     version_out,
 )
-from ingestion.uploads import Upload, replace, upload
-from rag_project.foundation.api import ApiRequest, Listing, Paging, storable
-from rag_project.foundation.errors import Forbidden, InvalidRequest, NotFound
+from ingestion.corpus import access, deleting, editing
+from ingestion.corpus.listing import STATES, named_like
+from ingestion.corpus.metadata import Metadata, parse_metadata
+from ingestion.pipeline.moving import move_documents
+from ingestion.pipeline.uploads import Upload, replace, upload
+from ingestion.viewer.downloads import original_response
+from ingestion.viewer.locations import markdown_of
+from ingestion.viewer.page_text import Pages
 
 router = Router(tags=["Documents"])
 

@@ -5,10 +5,10 @@ from uuid import UUID
 from ninja import Query, Router, Schema, Status
 from pydantic import Field
 
-from ingestion import access, links
+from foundation.api import ApiRequest, Body, Listing, Paging
+from ingestion.corpus import access, links
 from ingestion.duplicates import reviewing
 from ingestion.models import Duplicate, Link
-from rag_project.foundation.api import ApiRequest, Body, Listing, Paging
 
 router = Router(tags=["Links and duplicates"])
 

@@ -4,10 +4,10 @@ from uuid import UUID
 
 from ninja import Query, Router, Status
 
-from ingestion import access, deleting
+from foundation.api import ApiRequest, Listing, Paging
+from ingestion.api.schemas import CollectionOut, DocumentOut, TrashedCollectionOut, document_out
+from ingestion.corpus import access, deleting
 from ingestion.models import Collection
-from ingestion.schemas import CollectionOut, DocumentOut, TrashedCollectionOut, document_out
-from rag_project.foundation.api import ApiRequest, Listing, Paging
 
 router = Router(tags=["Trash"])
 

@@ -12,7 +12,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Avg, F, Q, QuerySet
 from pgvector.django import HalfVectorField
 
-from ingestion import jobs
+from foundation import jobs
 from ingestion.duplicates import near_copies
 from ingestion.models import Document, Duplicate, Embedding, Fingerprint, Status, StoredBlock
 

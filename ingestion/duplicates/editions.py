@@ -7,13 +7,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, ManyToOneRel
 
-from ingestion.deleting import delete_document
-from ingestion.editing import lock_documents, set_effective_dates, set_metadata
-from ingestion.links import links_of
+from foundation.errors import Conflict
+from ingestion.corpus.deleting import delete_document
+from ingestion.corpus.editing import lock_documents, set_effective_dates, set_metadata
+from ingestion.corpus.links import links_of
 from ingestion.models import Document, Duplicate, Status
-from ingestion.publishing import retire
-from ingestion.uploads import last_number, line_up
-from rag_project.foundation.errors import Conflict
+from ingestion.pipeline.publishing import retire
+from ingestion.pipeline.uploads import last_number, line_up
 
 MOST_NAMES_COMPARED = 500
 # A number on its own is no such mark: invoice 17 is not an edition of invoice 16.

@@ -10,12 +10,12 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from ingestion import audit, links
-from ingestion.access import collections_for, note_reading
+from foundation.errors import NotFound
+from ingestion.corpus import audit, links
+from ingestion.corpus.access import collections_for, note_reading
 from ingestion.duplicates.editions import make_next_version
 from ingestion.models import Document, Duplicate, Link, StoredBlock
-from ingestion.sentences import sentence_spans
-from rag_project.foundation.errors import NotFound
+from ingestion.text.sentences import sentence_spans
 
 MOST_DIFFERENCES = 30
 MOST_BLOCKS_COMPARED = 5000

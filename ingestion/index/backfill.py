@@ -11,16 +11,16 @@ from django.db.models import BigIntegerField, F, Func, Value
 from django.db.models.functions import Cast
 from pgvector import HalfVector
 
-from ingestion import jobs
-from ingestion.bulk import copy_rows
+from foundation import jobs
+from foundation.database.bulk import copy_rows
+from foundation.inference.runtime import embed_passages
+from foundation.inference.spec import Role
+from foundation.inference.store import ModelUnavailable, compiled_folder
+from foundation.jobs.declaring import end_with_transaction
 from ingestion.index import embedders, hnsw
 from ingestion.index.texts import model_text
 from ingestion.models import Chunk, ChunkSet, Collection, Document, Embedder, Embedding, Status, Version
-from ingestion.parts import stored_parts
-from rag_project.foundation.inference.runtime import embed_passages
-from rag_project.foundation.inference.spec import Role
-from rag_project.foundation.inference.store import ModelUnavailable, compiled_folder
-from rag_project.foundation.workers import end_with_transaction
+from ingestion.text.parts import stored_parts
 
 CHUNKS_PER_JOB = 128
 

@@ -4,9 +4,9 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet, Sum
 
+from foundation.alerts import clear_alert, raise_alert
+from foundation.errors import FootnoteError
 from ingestion.models import ChunkSet, Collection, Embedder, Embedding
-from rag_project.foundation.alerts import clear_alert, raise_alert
-from rag_project.foundation.errors import FootnoteError
 
 MOST_FOREIGN_TEXT = 0.1
 ENGLISH = ("en", "")  # Text of no known language, such as a table of codes, is left to the English models.

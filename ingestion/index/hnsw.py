@@ -2,7 +2,7 @@
 
 from django.db import connection
 
-from ingestion import jobs
+from foundation import jobs
 from ingestion.models import Embedder, Embedding
 
 # Scopes with more chunks than this are searched through the index. Up to here a full scan costs less than

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from ingestion.blocks import Kind
-from ingestion.chunking import SECTION_SEPARATOR
-from ingestion.parts import Part
-from ingestion.tables import parse_rows
+from ingestion.text.blocks import Kind
+from ingestion.text.chunking import SECTION_SEPARATOR
+from ingestion.text.parts import Part
+from ingestion.text.pipe_tables import parse_rows
 
 LONGEST_TITLE = 100
 LONGEST_SECTION = 160

@@ -2,8 +2,8 @@ import numpy as np
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from ingestion.blocks import PLACED_WORD, Block, Kind, Place
 from ingestion.models.documents import Version
+from ingestion.text.blocks import PLACED_WORD, Block, Kind, Place
 
 
 class ChunkSet(models.Model):

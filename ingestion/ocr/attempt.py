@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from ingestion.blocks import DOUBTFUL, Word
 from ingestion.ocr.scan import Line, Paragraph
 from ingestion.ocr.words import SURE, is_unspaced, words_in
+from ingestion.text.blocks import DOUBTFUL, Word
 
 _FIGURE = re.compile(r"[$€£(-]*\d[\d.,:/-]*\d[%).,]*")
 

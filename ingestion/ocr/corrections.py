@@ -7,10 +7,10 @@ from difflib import SequenceMatcher
 from itertools import groupby, islice
 from statistics import median
 
-from ingestion.blocks import Box, Word
-from ingestion.cleaning import repair
 from ingestion.ocr.scan import Line, Paragraph, Scan
 from ingestion.ocr.words import TOKEN, bounds, is_unspaced, text_of, words_in
+from ingestion.text.blocks import Box, Word
+from ingestion.text.cleaning import repair
 
 _MARGIN = 0.08
 _NARROWEST = 0.002

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from PIL import Image
 
-from ingestion.blocks import PageRecord
 from ingestion.errors import ReaderCrashed
 from ingestion.ocr import rapid, tesseract
 from ingestion.ocr.attempt import Attempt
@@ -16,6 +15,7 @@ from ingestion.ocr.scan import Scan
 from ingestion.ocr.survey import survey
 from ingestion.ocr.turning import turned
 from ingestion.ocr.words import text_of
+from ingestion.text.blocks import PageRecord
 
 TESSERACT, RAPIDOCR = ENGINES = "tesseract", "rapidocr"
 

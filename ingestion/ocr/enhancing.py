@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ingestion.blocks import Box
+from ingestion.text.blocks import Box
 
 FAINTEST_INK = 16
 

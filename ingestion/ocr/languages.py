@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ingestion.language import detect_language
+from ingestion.text.language import detect_language
 
 # By the script's name in Tesseract: ISO 639-1 codes and their packs, the most widely written first.
 _SCRIPTS = {

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ingestion.blocks import Box, Word
 from ingestion.ocr.ordering import in_paragraphs
 from ingestion.ocr.scan import Line, Paragraph
 from ingestion.ocr.words import TOKEN, closed_up, is_unspaced
+from ingestion.text.blocks import Box, Word
 
 if TYPE_CHECKING:
     from rapidocr import RapidOCR

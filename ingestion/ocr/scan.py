@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ingestion.blocks import PageRecord, Word
+from ingestion.text.blocks import PageRecord, Word
 
 Line = list[Word]
 Paragraph = list[Line]

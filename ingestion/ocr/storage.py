@@ -3,8 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from ingestion.blocks import PageRecord, Word
 from ingestion.ocr.scan import Scan
+from ingestion.text.blocks import PageRecord, Word
 
 _STEPS = 10_000  # Boxes are whole ten-thousandths of the page, which is finer than its pixels.
 

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import pytesseract
 from PIL import Image
 
-from ingestion.blocks import Word
 from ingestion.errors import ReaderCrashed, ReadingTimedOut
 from ingestion.ocr.enhancing import without
 from ingestion.ocr.scan import Paragraph
 from ingestion.ocr.survey import survey
 from ingestion.ocr.words import SURE, closed_up, words_in
+from ingestion.text.blocks import Word
 
 _SECONDS = 120
 _AS_PAGE, _AS_SCATTERED_WORDS = 3, 11  # Page segmentation modes.

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from ingestion.blocks import Box, Word
 from ingestion.ocr.scan import Line, Paragraph
+from ingestion.text.blocks import Box, Word
 
 SURE = 80  # From this confidence up, a word is nearly always right.
 

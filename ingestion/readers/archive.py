@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from ingestion.blocks import Reading
 from ingestion.errors import PasswordProtected, UnsupportedFormat
 from ingestion.readers.members import Members
+from ingestion.text.blocks import Reading
 
 _ENCRYPTED = 0x1
 _SYSTEM_NAMES = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git"}

@@ -5,10 +5,10 @@ import zipfile
 from enum import StrEnum
 from pathlib import Path, PurePath
 
-from ingestion.cleaning import looks_garbled
 from ingestion.errors import CorruptFile, EmptyFile, PasswordProtected, UnsupportedFormat, parser_edge
 from ingestion.readers.decoding import decode
 from ingestion.readers.delimiters import looks_delimited
+from ingestion.text.cleaning import looks_garbled
 
 
 class Format(StrEnum):

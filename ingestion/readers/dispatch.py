@@ -4,10 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from pkgutil import resolve_name
 
-from ingestion.blocks import Reading
 from ingestion.errors import parser_edge
 from ingestion.readers.detection import Format, detect
 from ingestion.readers.members import Members
+from ingestion.text.blocks import Reading
 
 # By name, so that reading a file imports the libraries of its own format only.
 _READERS = {

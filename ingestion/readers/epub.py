@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from ingestion.blocks import Reading
 from ingestion.errors import PasswordProtected
 from ingestion.readers import html
 from ingestion.readers.decoding import decode
 from ingestion.readers.members import Members
 from ingestion.readers.package import Package, resolve
 from ingestion.readers.properties import file_properties
+from ingestion.text.blocks import Reading
 
 _ENCRYPTION = "META-INF/encryption.xml"
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from lxml import etree
 
-from ingestion.blocks import Kind, Reading
 from ingestion.errors import NestedTooDeep
 from ingestion.readers.decoding import decode
 from ingestion.readers.markers import BULLET, number_in_style, raised, struck_out
@@ -13,6 +12,7 @@ from ingestion.readers.outline import Cell, Outline
 from ingestion.readers.package import Element
 from ingestion.readers.plain import text_outline
 from ingestion.readers.properties import file_properties
+from ingestion.text.blocks import Kind, Reading
 
 _UNSEEN = {"script", "style", "template", "title", "iframe", "datalist", "rp", "rt", "annotation", "desc"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}

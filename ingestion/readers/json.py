@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ingestion.blocks import Kind, Reading
 from ingestion.readers.decoding import decode
 from ingestion.readers.outline import Cell, Outline
 from ingestion.readers.plain import text_outline
+from ingestion.text.blocks import Kind, Reading
 
 # Numbers stay as they were written: 1.10 is not 1.1.
 _PARSER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)

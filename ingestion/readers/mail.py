@@ -12,7 +12,6 @@ from email.message import EmailMessage
 from pathlib import Path
 from typing import Any
 
-from ingestion.blocks import Kind, Reading
 from ingestion.errors import PasswordProtected
 from ingestion.readers import html
 from ingestion.readers.decoding import decode
@@ -20,6 +19,7 @@ from ingestion.readers.members import Members
 from ingestion.readers.outline import Outline
 from ingestion.readers.plain import text_outline
 from ingestion.readers.properties import file_properties
+from ingestion.text.blocks import Kind, Reading
 
 _MBOX_SEPARATOR = re.compile(rb"^From \S+ +\w{3} \w{3} .*\d{4}.*\n(?=[\w-]+:)", re.MULTILINE)
 _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")

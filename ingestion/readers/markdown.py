@@ -7,12 +7,12 @@ from lxml.html.defs import tags as html_tags
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from ingestion.blocks import Reading
 from ingestion.readers import html
 from ingestion.readers.decoding import decode
 from ingestion.readers.outline import Outline
 from ingestion.readers.plain import line_gaps
 from ingestion.readers.properties import file_properties
+from ingestion.text.blocks import Reading
 
 _FRONT_MATTER = re.compile(r"---\n([\w-]+:.*\n(?:.*\n){0,200}?)(?:---|\.\.\.)(?:\n|\Z)")
 _TAG = re.compile(r"</?([a-zA-Z][\w-]*+)[^<>]*>")

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from ingestion.blocks import DOUBTFUL, NOWHERE, Block, Kind, Place, Reading, text_block
-from ingestion.cleaning import clean_line, looks_garbled
 from ingestion.errors import GarbledText, NestedTooDeep, NoText, UnpacksTooLarge, UnreadableFile, parser_edge
 from ingestion.readers.detection import is_picture
+from ingestion.text.blocks import DOUBTFUL, NOWHERE, Block, Kind, Place, Reading, text_block
+from ingestion.text.cleaning import clean_line, looks_garbled
 
 MAX_DEPTH = 5
 MAX_MEMBERS = 2000

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import olefile
 
-from ingestion.blocks import Reading
 from ingestion.errors import NestedTooDeep, PasswordProtected
 from ingestion.readers.decoding import decode
 from ingestion.readers.mail import ENCRYPTED, Mail
 from ingestion.readers.members import MAX_DEPTH, Members
 from ingestion.readers.plain import text_outline
+from ingestion.text.blocks import Reading
 
 _CLASS, _SUBJECT, _TO, _CC, _BODY, _RTF_BODY, _HTML_BODY = (
     "001A",

@@ -9,9 +9,9 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from ingestion.blocks import Properties
 from ingestion.errors import FileTooLarge
 from ingestion.readers.properties import file_properties
+from ingestion.text.blocks import Properties
 
 Element: TypeAlias = etree._Element
 

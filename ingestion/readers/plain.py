@@ -5,9 +5,9 @@ import unicodedata
 from itertools import pairwise
 from pathlib import Path
 
-from ingestion.blocks import Kind, Reading
 from ingestion.readers.decoding import decode
 from ingestion.readers.outline import Outline
+from ingestion.text.blocks import Kind, Reading
 
 _ITEM = re.compile(r"\s*([-*+•◦▪–]|\(?(\d{1,3}|[a-z])[.)]|\d{1,3}(\.\d{1,3})+\.?)\s")
 # A key and its value, a line of a log or of markup, or aligned columns.

@@ -4,8 +4,8 @@ import datetime
 import re
 from contextlib import suppress
 
-from ingestion.blocks import Properties
-from ingestion.cleaning import clean_line
+from ingestion.text.blocks import Properties
+from ingestion.text.cleaning import clean_line
 
 _DEFAULT_TITLE = re.compile(
     r"(untitled|new|no)( (document|presentation|spreadsheet|page|title))?( ?\d+)?|title|index|unknown"

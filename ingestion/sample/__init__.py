@@ -6,10 +6,10 @@ from typing import NamedTuple
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 
-from ingestion.editing import create_collection
-from ingestion.metadata import Metadata
+from ingestion.corpus.editing import create_collection
+from ingestion.corpus.metadata import Metadata
 from ingestion.models import Collection
-from ingestion.uploads import upload
+from ingestion.pipeline.uploads import upload
 
 NAME = "Sample"
 

@@ -1,7 +1,7 @@
 from django import template
 from django.contrib.auth.models import User
 
-from ingestion.access import collections_for
+from ingestion.corpus.access import collections_for
 
 register = template.Library()
 

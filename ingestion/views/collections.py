@@ -11,18 +11,18 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from ingestion.access import audit_entries_for, collections_for, managed_collection_for
-from ingestion.editing import create_collection
+from accounts.views import PortalRequest
+from foundation.api import storable
+from foundation.errors import Conflict, InvalidRequest
+from ingestion.corpus.access import audit_entries_for, collections_for, managed_collection_for
+from ingestion.corpus.editing import create_collection
+from ingestion.corpus.listing import PAGE_SIZE, with_sizes
+from ingestion.corpus.queueing import chunking_of
+from ingestion.corpus.settings_changes import follow_settings
+from ingestion.corpus.sharing import members_of
+from ingestion.corpus.sharing import unshare as end_sharing
 from ingestion.forms import ChunkingRules, CollectionForm, SharingForm
-from ingestion.listing import PAGE_SIZE, with_sizes
-from ingestion.queueing import chunking_of
 from ingestion.sample import add_sample
-from ingestion.settings_changes import follow_settings
-from ingestion.sharing import members_of
-from ingestion.sharing import unshare as end_sharing
-from rag_project.foundation.accounts.views import PortalRequest
-from rag_project.foundation.api import storable
-from rag_project.foundation.errors import Conflict, InvalidRequest
 
 
 @login_required

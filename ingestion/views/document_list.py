@@ -10,16 +10,16 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from ingestion.access import can_edit, can_manage, collection_for, trashed_documents_for
+from accounts.views import PortalRequest
+from foundation.api import storable
+from foundation.errors import InvalidRequest
+from ingestion.corpus.access import can_edit, can_manage, collection_for, trashed_documents_for
+from ingestion.corpus.listing import STATES, named_like, page_of, state_counts
 from ingestion.duplicates.editions import offer_as_edition
 from ingestion.duplicates.reviewing import editions_among
 from ingestion.forms import UploadForm
-from ingestion.listing import STATES, named_like, page_of, state_counts
-from ingestion.review import pages_to_review
-from ingestion.uploads import too_large, upload
-from rag_project.foundation.accounts.views import PortalRequest
-from rag_project.foundation.api import storable
-from rag_project.foundation.errors import InvalidRequest
+from ingestion.pipeline.review import pages_to_review
+from ingestion.pipeline.uploads import too_large, upload
 
 MOST_COUNTED = 100  # Pages to review. Their own list has the exact number.
 

@@ -13,17 +13,17 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from ingestion.access import can_download, can_edit, chunk_sets_for, document_for
-from ingestion.blocks import DOUBTFUL
-from ingestion.downloads import original_response
+from accounts.views import PortalRequest
+from ingestion.corpus.access import can_download, can_edit, chunk_sets_for, document_for
+from ingestion.corpus.editing import read_again, set_metadata, suggested_doc_type
+from ingestion.corpus.links import links_of
+from ingestion.corpus.listing import BUSY
 from ingestion.duplicates.reviewing import editions_among
-from ingestion.editing import read_again, set_metadata, suggested_doc_type
 from ingestion.forms import MetadataForm
-from ingestion.links import links_of
-from ingestion.listing import BUSY
 from ingestion.models import ChunkSet, Document, Status
-from ingestion.views.sources import source_view
-from rag_project.foundation.accounts.views import PortalRequest
+from ingestion.text.blocks import DOUBTFUL
+from ingestion.viewer.downloads import original_response
+from ingestion.viewer.views import source_view
 
 LOG_PAGE_SIZE = 100
 

@@ -7,11 +7,11 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 
+from accounts.views import PortalRequest
+from foundation.errors import InvalidRequest
+from ingestion.corpus.listing import page_of
 from ingestion.duplicates.reviewing import Decision, decide, differences, duplicate_for, duplicates_for
-from ingestion.listing import page_of
 from ingestion.views.review import tab_counts
-from rag_project.foundation.accounts.views import PortalRequest
-from rag_project.foundation.errors import InvalidRequest
 
 _OUTCOMES: dict[str, str] = {
     Decision.KEEP_BOTH: "Both are kept.",

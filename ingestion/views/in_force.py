@@ -9,14 +9,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from ingestion import links
-from ingestion.access import document_for
+from accounts.views import PortalRequest
+from foundation.api import storable
+from foundation.errors import Conflict
+from ingestion.corpus import links
+from ingestion.corpus.access import document_for
+from ingestion.corpus.listing import named_like
 from ingestion.forms import InForceForm
-from ingestion.listing import named_like
 from ingestion.models import Link
-from rag_project.foundation.accounts.views import PortalRequest
-from rag_project.foundation.api import storable
-from rag_project.foundation.errors import Conflict
 
 MOST_CANDIDATES = 8
 

@@ -6,11 +6,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from ingestion.access import collections_for
-from rag_project.foundation.accounts.forms import KeyForm
-from rag_project.foundation.accounts.keys import issue_key
-from rag_project.foundation.accounts.views import PortalRequest
-from rag_project.foundation.errors import NotFound
+from accounts.forms import KeyForm
+from accounts.keys import issue_key
+from accounts.views import PortalRequest
+from foundation.errors import NotFound
+from ingestion.corpus.access import collections_for
 
 
 @login_required

@@ -7,15 +7,16 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from ingestion import audit, review
-from ingestion.access import note_reading
-from ingestion.blocks import DOUBTFUL
+from accounts.views import PortalRequest
+from foundation.api import storable
+from foundation.errors import InvalidRequest, NotFound
+from ingestion.corpus import audit
+from ingestion.corpus.access import note_reading
+from ingestion.corpus.listing import page_of
 from ingestion.duplicates.reviewing import duplicates_for
-from ingestion.listing import page_of
 from ingestion.models import PageScan
-from rag_project.foundation.accounts.views import PortalRequest
-from rag_project.foundation.api import storable
-from rag_project.foundation.errors import InvalidRequest, NotFound
+from ingestion.pipeline import review
+from ingestion.text.blocks import DOUBTFUL
 
 
 @login_required

@@ -10,10 +10,10 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from ingestion import access, deleting
-from ingestion.listing import PAGE_SIZE, named_like
-from rag_project.foundation.accounts.views import PortalRequest
-from rag_project.foundation.api import storable
+from accounts.views import PortalRequest
+from foundation.api import storable
+from ingestion.corpus import access, deleting
+from ingestion.corpus.listing import PAGE_SIZE, named_like
 
 
 @login_required

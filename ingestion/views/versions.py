@@ -8,12 +8,12 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
-from ingestion.access import can_download, can_edit, document_for, version_of
-from ingestion.downloads import original_response
+from accounts.views import PortalRequest
+from ingestion.corpus.access import can_download, can_edit, document_for, version_of
+from ingestion.corpus.listing import PAGE_SIZE
 from ingestion.errors import UnreadableFile
-from ingestion.listing import PAGE_SIZE
-from ingestion.uploads import replace
-from rag_project.foundation.accounts.views import PortalRequest
+from ingestion.pipeline.uploads import replace
+from ingestion.viewer.downloads import original_response
 
 
 @login_required

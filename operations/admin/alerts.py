@@ -2,8 +2,8 @@ from typing import Any
 
 from django.contrib import admin
 
+from foundation.alerts.models import Alert
 from operations.admin.base import OperationsAdmin
-from rag_project.foundation.alerts.models import Alert
 
 
 @admin.register(Alert)

@@ -11,7 +11,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
-from rag_project.foundation.errors import FootnoteError
+from foundation.errors import FootnoteError
 
 
 class OperationsAdmin(admin.ModelAdmin):

@@ -6,11 +6,11 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from procrastinate.contrib.django.models import ProcrastinateJob
 
-from operations import queue, running
+from foundation.errors import NotFound
+from operations import queue
 from operations.admin.base import OperationsAdmin
-from operations.dead_letters import stage_of
+from operations.dead_letters import runner, stage_of
 from operations.models import Job
-from rag_project.foundation.errors import NotFound
 
 admin.site.unregister(ProcrastinateJob)  # Its way to cancel would leave a document queued for good.
 
@@ -41,12 +41,12 @@ class JobAdmin(OperationsAdmin):
         return self.button("cancel", job.id)
 
     def cancel(self, request: Any, job_id: int) -> str:
-        running.cancel(job_id)
+        runner.cancel(job_id)
         return "Cancelled. It can be retried from the dead letters."
 
     @admin.action(description="Cancel selected", permissions=["view"])
     def cancel_selected(self, request: Any, jobs: QuerySet[Job]) -> None:
         for job_id in jobs.values_list("id", flat=True):
             with suppress(NotFound):
-                running.cancel(job_id)
+                runner.cancel(job_id)
         self.message_user(request, "Cancelled. They can be retried from the dead letters.")

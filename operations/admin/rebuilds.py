@@ -8,11 +8,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 
-from ingestion.access import collections_for
+from foundation.errors import FootnoteError
+from ingestion.corpus.access import collections_for
 from operations.admin.base import OperationsAdmin
 from operations.models import Rebuild
 from operations.rebuilds import changes, embedder
-from rag_project.foundation.errors import FootnoteError
 
 REFRESH_SECONDS = "3"
 SCORES = {

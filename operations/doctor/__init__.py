@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from foundation.errors import FootnoteError
+from foundation.storage import StorageUnavailable, store
 from operations.doctor import database, index, originals, orphans, set_up
 from operations.doctor.findings import Finding, State
-from rag_project.foundation.errors import FootnoteError
-from rag_project.foundation.storage import StorageUnavailable, store
 
 
 def examine(repair: bool = False, trust_database: bool = False) -> Iterator[Finding]:

@@ -4,9 +4,9 @@ from django.conf import settings
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
+from foundation.database.connection import SOUND_PGVECTOR, connect_directly, pgvector_version
+from foundation.errors import SetupError
 from operations.doctor.findings import Finding, State
-from rag_project.foundation.database import SOUND_PGVECTOR, connect_directly, pgvector_version
-from rag_project.foundation.errors import SetupError
 
 
 def check() -> tuple[list[Finding], bool]:

@@ -8,18 +8,18 @@ from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from ingestion import jobs
-from ingestion.bulk import copy_rows
-from ingestion.editing import apply_metadata
+from foundation import jobs
+from foundation.database.bulk import copy_rows
+from foundation.database.connection import snapshot
+from ingestion.corpus.editing import apply_metadata
+from ingestion.corpus.queueing import queue_reading
 from ingestion.index import backfill
 from ingestion.index.embedders import ENGLISH
 from ingestion.index.postings import OCCURRENCE, postings_of
 from ingestion.index.terms import terms_of
 from ingestion.index.texts import keyword_text
 from ingestion.models import Chunk, ChunkSet, Document, Embedding, Posting, Status, Version
-from ingestion.queueing import queue_reading
 from operations.doctor.findings import REPAIR, Finding, State
-from rag_project.foundation.database import snapshot
 
 CAPPED_FREQUENCY = np.iinfo(OCCURRENCE["frequency"]).max
 

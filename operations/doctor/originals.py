@@ -4,10 +4,10 @@ import shutil
 from collections.abc import Iterator
 from functools import partial
 
+from foundation.storage import store
 from ingestion.models import Version
 from operations.doctor.findings import REPAIR, Finding, State
 from operations.stored_files import checksum_of
-from rag_project.foundation.storage import store
 
 
 def check() -> Iterator[Finding]:

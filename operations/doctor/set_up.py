@@ -12,18 +12,18 @@ from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
-from ingestion import jobs
+from foundation import jobs
+from foundation.errors import FootnoteError
+from foundation.inference.runtime import LocalModel
+from foundation.inference.spec import Role
+from foundation.inference.store import compiled_folder, is_compiled
+from foundation.jobs.heartbeats import live_workers
+from foundation.llm.prompt import Prompt
+from foundation.storage import store
 from ingestion.models import Collection, Embedder
 from ingestion.ocr import tesseract
 from ingestion.ocr.languages import packs_for, rapidocr_reads
 from operations.doctor.findings import Finding, State
-from operations.heartbeats import any_worker_is_running
-from rag_project.foundation.errors import FootnoteError
-from rag_project.foundation.inference.runtime import LocalModel
-from rag_project.foundation.inference.spec import Role
-from rag_project.foundation.inference.store import compiled_folder, is_compiled
-from rag_project.foundation.llm.prompt import Prompt
-from rag_project.foundation.storage import store
 
 LEAST_FREE_BYTES = 500 * 2**20
 LONGEST_WAIT_FOR_WORKER = datetime.timedelta(minutes=10)  # Long enough for a restart.
@@ -119,7 +119,7 @@ def check_ocr() -> Iterator[Finding]:
 def check_worker() -> Iterator[Finding]:
     remedy = "Start serve or worker."
     waiting = jobs.waiting(jobs.READING, jobs.EMBEDDING)
-    if any_worker_is_running():
+    if live_workers().exists():
         yield Finding(State.OK, "worker", f"It is running. Jobs in hand or waiting: {waiting.count()}.")
     elif waiting.filter(procrastinateevent__at__lt=timezone.now() - LONGEST_WAIT_FOR_WORKER).exists():
         yield Finding(State.FAULT, "worker", "None is running, and documents are waiting for one.", remedy)
@@ -131,7 +131,7 @@ def check_llm() -> Iterator[Finding]:
     if not settings.LLM_MODEL:
         yield Finding(State.OK, "LLM", "None is named, so answers are extracted on this machine.")
         return
-    from rag_project.foundation.llm.call import Call  # The SDK takes a second to import.
+    from foundation.llm.call import Call  # The SDK takes a second to import.
 
     deadline = time.monotonic() + min(settings.LLM_TIMEOUT, LLM_SECONDS)
     try:

@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
+from foundation.database.connection import release_connection
 from operations.admin.base import OperationsAdmin
 from operations.doctor.set_up import check_llm
 from operations.insight.charts import duration
@@ -17,7 +18,6 @@ from operations.insight.dashboard import dashboard
 from operations.insight.gaps import gaps
 from operations.insight.models import Dashboard
 from operations.insight.usage import PERIODS, period_from
-from rag_project.foundation.database import release_connection
 
 LISTED_GAPS = 20
 

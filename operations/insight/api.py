@@ -4,12 +4,12 @@ from django.http import HttpResponse
 from ninja import Query, Router
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from ingestion.access import managed_collection_for, reads_everything
+from foundation.api import ApiRequest
+from foundation.counters.counting import DAYS_KEPT_APART
+from foundation.errors import Forbidden
+from ingestion.corpus.access import managed_collection_for, reads_everything
 from operations.insight.gaps import Gaps, gaps
 from operations.insight.metrics import metrics_text
-from rag_project.foundation.api import ApiRequest
-from rag_project.foundation.counters.counting import DAYS_KEPT_APART
-from rag_project.foundation.errors import Forbidden
 
 router = Router(tags=["Insight"])
 

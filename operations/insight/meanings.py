@@ -11,10 +11,10 @@ from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
 from answers.models import Answer, AnswerStatus, StoredPassage
+from foundation.counters.counting import DAYS_KEPT_APART
+from foundation.inference.runtime import embed_query
 from ingestion.models import Collection
 from operations.insight.models import Unanswered
-from rag_project.foundation.counters.counting import DAYS_KEPT_APART
-from rag_project.foundation.inference.runtime import embed_query
 
 ALIKE = 0.6  # Of the way from unrelated questions to identical ones.
 # Embedders differ in how close they put unrelated texts, from a cosine of 0 to 0.8. These tell.

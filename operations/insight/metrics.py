@@ -8,12 +8,12 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from answers.models import AnswerStatus, Feedback
+from foundation.counters.counting import Counts
+from foundation.counters.models import Counter
+from foundation.jobs.heartbeats import live_workers
 from ingestion.models import Document, Status
 from operations import dead_letters
-from operations.heartbeats import any_worker_is_running
 from operations.overview import queue_lengths
-from rag_project.foundation.counters.counting import Counts
-from rag_project.foundation.counters.models import Counter
 
 # Each is a bound of the finer buckets that are stored.
 _BOUNDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 25.0, 50.0, 100.0, 250.0)
@@ -72,7 +72,7 @@ def _present_state() -> Iterator[Metric]:
     by_name = {"up": thumbs.get(True, 0), "down": thumbs.get(False, 0)}
     yield _gauge("feedback", "Thumbs in conversations that still exist.", "thumb", by_name)
     yield GaugeMetricFamily("footnote_dead_letters", "Jobs that gave up.", dead_letters.standing().count())
-    yield GaugeMetricFamily("footnote_worker_running", "1 while a worker is alive.", any_worker_is_running())
+    yield GaugeMetricFamily("footnote_worker_running", "1 while a worker is alive.", live_workers().exists())
 
 
 def _gauge(name: str, text: str, label: str, values: Mapping[str, int]) -> Metric:

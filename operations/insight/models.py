@@ -1,8 +1,8 @@
 from django.db import models
 
 from answers.models import Answer
+from foundation.counters.models import Counter
 from ingestion.models import Collection
-from rag_project.foundation.counters.models import Counter
 
 
 class Unanswered(models.Model):

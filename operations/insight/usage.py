@@ -7,9 +7,9 @@ from django.db.models import Count
 from django.utils import timezone
 
 from answers.models import AnswerStatus, Feedback
-from rag_project.foundation.counters.counting import DAYS_KEPT_APART, Counts
-from rag_project.foundation.counters.durations import percentile
-from rag_project.foundation.counters.models import Counter
+from foundation.counters.counting import DAYS_KEPT_APART, Counts
+from foundation.counters.durations import percentile
+from foundation.counters.models import Counter
 
 PERIODS = (7, 30, DAYS_KEPT_APART)
 

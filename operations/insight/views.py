@@ -5,10 +5,10 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from ingestion.access import managed_collection_for
+from accounts.views import PortalRequest
+from ingestion.corpus.access import managed_collection_for
 from operations.insight.gaps import gaps
 from operations.insight.usage import PERIODS, period_from
-from rag_project.foundation.accounts.views import PortalRequest
 
 PAGE_SIZE = 50
 

@@ -8,14 +8,14 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ingestion import audit
+from foundation.errors import Conflict, NotFound
+from ingestion.corpus import audit
+from ingestion.corpus.queueing import Chunking, chunking_of
 from ingestion.index import embedders
 from ingestion.models import Collection, Embedder
-from ingestion.queueing import Chunking, chunking_of
 from operations.models import Rebuild
 from operations.rebuilds import chunking, embedder, steps
 from operations.rebuilds.embedder import Choice
-from rag_project.foundation.errors import Conflict, NotFound
 
 Kind, State = Rebuild.Kind, Rebuild.State
 OLD_VECTORS_STAY = datetime.timedelta(days=7)

@@ -2,11 +2,11 @@
 
 from django.db.models import Max, QuerySet
 
-from ingestion import jobs
+from foundation import jobs
+from ingestion.corpus.queueing import Chunking, queue_readings, reading_lock
 from ingestion.index.backfill import embedding_lock
 from ingestion.index.embedders import live_sets
 from ingestion.models import ChunkingRule, ChunkSet, Collection, Document
-from ingestion.queueing import Chunking, queue_readings, reading_lock
 from operations.models import Rebuild
 
 BATCH_DOCUMENTS = 50

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from django.conf import settings
 
-from ingestion import jobs
+from foundation import jobs
+from foundation.errors import Conflict, FootnoteError, InvalidRequest
+from foundation.inference.runtime import embed_query
+from foundation.inference.store import ModelUnavailable
 from ingestion.index import backfill, embedders
 from ingestion.models import Collection, Embedder
 from operations.models import Rebuild
-from rag_project.foundation.errors import Conflict, FootnoteError, InvalidRequest
-from rag_project.foundation.inference.runtime import embed_query
-from rag_project.foundation.inference.store import ModelUnavailable
 
 _HUB_NAME = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 

@@ -8,13 +8,13 @@ from django.utils import timezone
 
 from evaluation.models import Run
 from evaluation.runs import run_now
-from ingestion import jobs
+from foundation import jobs
+from foundation.errors import FootnoteError
+from foundation.jobs.declaring import end_with_transaction
 from ingestion.index import embedders
 from ingestion.models import Collection
 from operations.models import Rebuild
 from operations.rebuilds import chunking, embedder
-from rag_project.foundation.errors import FootnoteError
-from rag_project.foundation.workers import end_with_transaction
 
 State = Rebuild.State
 PROGRESS_SECONDS = 1

@@ -4,10 +4,10 @@ from django import template
 from django.contrib.auth.models import User
 
 from ingestion.models import Collection
-from ingestion.sources.state import SOURCE_STATES
 from operations import dead_letters
 from operations.overview import overview
 from operations.rebuilds.changes import visible_rebuilds
+from sources.state import SOURCE_STATES
 
 LISTED = 4
 register = template.Library()

@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 import django.db
 
-from rag_project.foundation.errors import Conflict, FootnoteError
+from foundation.errors import Conflict, FootnoteError
 
 
 class ExportFailed(FootnoteError):

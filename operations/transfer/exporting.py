@@ -13,13 +13,13 @@ from django.db import connection
 from django.utils import timezone
 from tqdm import tqdm
 
+from foundation.database.connection import schema_lock, snapshot
+from foundation.files.drafts import drafting
 from operations.stored_files import named_files
 from operations.transfer import archive
 from operations.transfer.errors import ExportFailed, failing_as
 from operations.transfer.layouts import Layout
 from operations.transfer.tables import tables_of
-from rag_project.foundation.database import schema_lock, snapshot
-from rag_project.foundation.drafts import drafting
 
 MOST_SNAPSHOTS = 50
 

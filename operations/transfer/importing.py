@@ -15,9 +15,10 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.template.defaultfilters import filesizeformat
 from tqdm import tqdm
 
+from foundation.database.connection import schema_lock
+from foundation.jobs.heartbeats import live_workers
 from ingestion.index import hnsw
 from ingestion.models import Embedder
-from operations.heartbeats import any_worker_is_running
 from operations.transfer import archive
 from operations.transfer.errors import (
     DamagedExport,
@@ -30,7 +31,6 @@ from operations.transfer.errors import (
 from operations.transfer.layouts import Layout, migrate_forward
 from operations.transfer.tables import JOBS, tables_of
 from operations.transfer.unpacking import Unpacker
-from rag_project.foundation.database import schema_lock
 
 
 def import_from(path: Path) -> archive.Manifest:
@@ -115,7 +115,7 @@ def _load(export: archive.Archive, layout: Layout, unpacker: Unpacker) -> None:
 
 
 def _load_older(export: archive.Archive, layout: Layout, unpacker: Unpacker) -> None:
-    if any_worker_is_running():
+    if live_workers().exists():
         raise ImportFailed(
             "This export is from an older release. Stop the server and its workers to import it."
         )

@@ -7,11 +7,11 @@ from django.core.exceptions import SuspiciousFileOperation
 from django.core.files.utils import validate_file_name
 from tqdm import tqdm
 
+from foundation.storage import StorageUnavailable, store
 from operations.stored_files import checksum_of, named_files
 from operations.transfer.archive import Archive, original_member
 from operations.transfer.errors import DamagedExport, ImportFailed
 from operations.transfer.layouts import Layout
-from rag_project.foundation.storage import StorageUnavailable, store
 
 
 class Unpacker:

@@ -1,8 +1,8 @@
 from django import template
 
-from ingestion.locations import source_url
+from ingestion.viewer.locations import source_url
 from retrieval.passages import Passage
-from retrieval.portal.snippets import plain_lines
+from retrieval.views.snippets import plain_lines
 
 register = template.Library()
 register.filter("excerpt", plain_lines)

@@ -6,8 +6,8 @@ from django.db import connection
 from django.db.models import F
 from django.test import Client
 
-from rag_project.foundation.accounts import attempts
-from rag_project.foundation.accounts.models import Attempt
+from accounts import attempts
+from accounts.models import Attempt
 from tests.accounts.people import NEW_PASSWORD, PASSWORD, signed_in_as
 
 

@@ -3,10 +3,10 @@ from django.contrib.auth.models import Group, User
 from django.test import Client
 from django.utils import timezone
 
-from rag_project.foundation.accounts import invitations
-from rag_project.foundation.accounts.forms import NewUserForm
-from rag_project.foundation.accounts.models import Invitation
-from rag_project.foundation.errors import NotFound
+from accounts import invitations
+from accounts.forms import NewUserForm
+from accounts.models import Invitation
+from foundation.errors import NotFound
 from tests.accounts.people import PASSWORD, link_in, signed_in_as
 from tests.portal.pages import texts
 

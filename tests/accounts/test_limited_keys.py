@@ -5,11 +5,11 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
-from answers.access import conversations_for
-from ingestion import access, deleting
+from accounts.keys import issue_key, user_with_key
+from accounts.models import ApiKey
+from answers.conversations.access import conversations_for
+from ingestion.corpus import access, deleting
 from ingestion.models import AuditEntry, Collection
-from rag_project.foundation.accounts.keys import issue_key, user_with_key
-from rag_project.foundation.accounts.models import ApiKey
 
 
 def api_with(user, **limits):

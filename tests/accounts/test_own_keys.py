@@ -1,10 +1,10 @@
 from django.utils import timezone
 
-from ingestion.access import collections_for
+from accounts import forms
+from accounts.keys import user_with_key
+from accounts.models import ApiKey
+from ingestion.corpus.access import collections_for
 from ingestion.models import Collection
-from rag_project.foundation.accounts import forms
-from rag_project.foundation.accounts.keys import user_with_key
-from rag_project.foundation.accounts.models import ApiKey
 from tests.portal.pages import texts
 
 

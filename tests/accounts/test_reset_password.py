@@ -5,8 +5,8 @@ from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
 from django.test import Client
 
-from rag_project.foundation.accounts.users import command_user
-from rag_project.foundation.alerts.models import Alert
+from accounts.users import command_user
+from foundation.alerts.models import Alert
 from tests.accounts.people import NEW_PASSWORD, link_in, signed_in_as
 from tests.library import run_jobs
 from tests.portal.pages import texts

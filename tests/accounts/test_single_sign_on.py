@@ -5,9 +5,9 @@ import pytest
 from django.contrib.auth.models import Group, Permission, User
 from django.test import Client
 
-from rag_project.assembly import settings as product_settings
-from rag_project.foundation.accounts.users import first_administrator_token
-from rag_project.foundation.errors import SetupError
+from accounts.users import first_administrator_token
+from foundation.errors import SetupError
+from rag_project import settings as product_settings
 from tests.accounts.people import signed_in_as
 from tests.accounts.provider import CLIENT_ID, SECRET, running_provider
 from tests.portal.pages import find

@@ -4,8 +4,8 @@ import uuid
 
 from answers.claims import Claim, Quote
 from answers.gate.checking import Gate
-from ingestion.blocks import Block, Kind, table_block, text_block
-from ingestion.chunking import ChunkSize, chunk
+from ingestion.text.blocks import Block, Kind, table_block, text_block
+from ingestion.text.chunking import ChunkSize, chunk
 from retrieval.passages import Passage
 
 

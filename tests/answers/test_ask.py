@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 
 from answers.claims import Claim, Quote
 from answers.models import Answer, Citation
-from ingestion.queueing import queue_reading
+from ingestion.corpus.queueing import queue_reading
 from tests import library
 
 GATE = "The code for the side gate is 4471."

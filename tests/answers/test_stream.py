@@ -29,7 +29,7 @@ def pausing(add, llm, quoting):
 def test_claims_arrive_as_they_pass_with_heartbeats_while_the_model_is_silent(
     ask, events_of, llm, monkeypatch, pausing
 ):
-    monkeypatch.setattr("answers.events.HEARTBEAT_SECONDS", 0.05)
+    monkeypatch.setattr("answers.conversations.events.HEARTBEAT_SECONDS", 0.05)
     seen, connections_in_use = [], []
 
     def on(name, data):

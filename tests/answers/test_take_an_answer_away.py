@@ -8,7 +8,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from markdown_it import MarkdownIt
 
-from ingestion.deleting import delete_document
+from ingestion.corpus.deleting import delete_document
 
 GATE = "The code for the side gate is 4471."
 QUESTION = "What is the code for the side gate?"

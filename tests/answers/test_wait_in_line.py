@@ -7,8 +7,8 @@ from django.test import Client
 
 from answers import asking
 from answers.models import Answer
-from rag_project.foundation import admission
-from rag_project.foundation.admission import Busy, Line
+from foundation import admission
+from foundation.admission import Busy, Line
 
 QUESTION = "How long is the oven's warranty?"
 
@@ -57,7 +57,7 @@ def test_more_questions_wait_than_there_are_connections_and_all_are_answered(add
 @pytest.mark.django_db(transaction=True)
 def test_a_stream_has_heartbeats_and_no_connection_while_it_waits(add, ask, events_of, line, monkeypatch):
     add("oven.md", "The oven has a warranty of 24 months.")
-    monkeypatch.setattr("answers.events.HEARTBEAT_SECONDS", 0.01)
+    monkeypatch.setattr("answers.conversations.events.HEARTBEAT_SECONDS", 0.01)
     blocking, in_use = line.join(), []
 
     def on(name, data):

@@ -4,10 +4,10 @@ import pytest
 from django.apps import apps
 from django.contrib.auth.models import User
 
-from answers.shown import SOURCE_REMOVED
-from ingestion.deleting import delete_collection, delete_document
+from answers.conversations.shown import SOURCE_REMOVED
+from foundation.database.connection import release_connection
+from ingestion.corpus.deleting import delete_collection, delete_document
 from ingestion.models import Collection, Membership
-from rag_project.foundation.database import release_connection
 from tests.fake_llm import claims
 
 KEY = "The vault key is kept by Marisol."

@@ -5,8 +5,8 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.management import call_command
 
-from evaluation.files import read_questions
-from evaluation.questions import import_cases
+from evaluation.golden.files import read_questions
+from evaluation.golden.questions import import_cases
 from tests.evaluation.questions import CANTEEN, WARRANTY, jsonl
 from tests.files import typed_pdf
 from tests.portal.conftest import member, portal, portal_as  # noqa: F401

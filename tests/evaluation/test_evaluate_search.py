@@ -1,17 +1,17 @@
 import pytest
 from django.core.management import CommandError
 
-from evaluation import searching
-from evaluation.cases import Case, Place
+from evaluation.golden.cases import Case, Place
 from evaluation.models import GoldenQuestion, Loss, Run
 from evaluation.runs import run_now
+from evaluation.scores import searching
+from ingestion.corpus.queueing import reread_collection
 from ingestion.models import Document
-from ingestion.queueing import reread_collection
 from retrieval.lookup import passages_of
+from retrieval.ranking.vector import query_vector
 from retrieval.scope import scope_for
 from retrieval.search import Results
 from retrieval.trace import Trace
-from retrieval.vector import query_vector
 from tests.evaluation.questions import BY_PAGE, BY_QUOTE, UNANSWERABLE
 from tests.library import run_jobs
 

@@ -5,9 +5,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evaluation.errors import InvalidQuestions
-from evaluation.files import read_questions
+from evaluation.golden.files import read_questions
+from evaluation.golden.questions import Imported
 from evaluation.models import GoldenQuestion
-from evaluation.questions import Imported
 from tests.evaluation.questions import BY_PAGE, BY_QUOTE, UNANSWERABLE, jsonl
 from tests.library import queue
 

@@ -7,9 +7,9 @@ from evaluation import runs
 from evaluation.errors import RunInterrupted
 from evaluation.models import Run, Schedule
 from evaluation.tasks import keep_schedules
-from ingestion.deleting import trash_collection
+from foundation.alerts.models import Alert
+from ingestion.corpus.deleting import trash_collection
 from ingestion.models import Document
-from rag_project.foundation.alerts.models import Alert
 from tests.evaluation.questions import BY_QUOTE
 from tests.fake_llm import Failure
 from tests.library import run_jobs

@@ -3,12 +3,12 @@ from uuid import uuid4
 
 import pytest
 
-from evaluation.answering import AS_ASKED, Reply
-from evaluation.cases import Case, Place
-from evaluation.figures import figures_of
-from evaluation.scoring import holds, is_right
-from evaluation.searching import Searched
-from evaluation.trials import Trial
+from evaluation.golden.cases import Case, Place
+from evaluation.scores.answering import AS_ASKED, Reply
+from evaluation.scores.figures import figures_of
+from evaluation.scores.scoring import holds, is_right
+from evaluation.scores.searching import Searched
+from evaluation.scores.trials import Trial
 from retrieval.passages import Passage
 
 PASSAGE = Passage(

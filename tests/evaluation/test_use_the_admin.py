@@ -1,7 +1,7 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from evaluation.cases import case_of
+from evaluation.golden.cases import case_of
 from evaluation.models import GoldenQuestion, Run
 from evaluation.runs import run_now
 from ingestion.models import Collection

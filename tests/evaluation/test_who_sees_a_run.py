@@ -4,7 +4,7 @@ from django.contrib.auth.models import Permission, User
 
 from evaluation import runs
 from evaluation.models import GoldenQuestion, Run, Schedule
-from ingestion.deleting import delete_collection, delete_document, restore_document, trash_document
+from ingestion.corpus.deleting import delete_collection, delete_document, restore_document, trash_document
 from ingestion.models import Collection
 from tests.evaluation.questions import BY_PAGE, BY_QUOTE
 

@@ -3,11 +3,11 @@
 import pytest
 
 from answers.asking import Question, ask
-from answers.feedback import give_feedback
-from evaluation.cases import case_of
+from answers.conversations.feedback import give_feedback
+from evaluation.golden.cases import case_of
 from evaluation.models import GoldenQuestion
 from evaluation.runs import run_now
-from ingestion.locations import markdown_of
+from ingestion.viewer.locations import markdown_of
 from retrieval.filters import Filters
 from tests.evaluation.questions import BY_PAGE, BY_QUOTE, CANTEEN, UNANSWERABLE, WARRANTY
 from tests.files import typed_pdf

@@ -1,6 +1,6 @@
 import pytest
 
-from ingestion.editing import set_metadata, suggested_doc_type
+from ingestion.corpus.editing import set_metadata, suggested_doc_type
 from ingestion.index import backfill
 from ingestion.index.embedders import drop_unused_vectors
 from ingestion.models import Chunk, ChunkingRule, Embedding

@@ -8,11 +8,11 @@ import psutil
 import pytest
 
 from benchmarks.processes import wait_for
-from ingestion import child
-from ingestion.child import MEMORY_BYTES
-from ingestion.children import Children
+from foundation.jobs.declaring import Stopped
 from ingestion.errors import ReaderCrashed, ReadingTimedOut
-from rag_project.foundation.workers import Stopped
+from ingestion.sandbox import process
+from ingestion.sandbox.pool import Children
+from ingestion.sandbox.process import MEMORY_BYTES
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def signal_once(mark, number):
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_reader_that_is_killed_or_stands_still_is_replaced(children, tmp_path, monkeypatch, number):
-    monkeypatch.setattr(child, "HUNG_SECONDS", 3)
+    monkeypatch.setattr(process, "HUNG_SECONDS", 3)
     assert children.run(60, eval, signal_once(tmp_path / "mark", number)) is True
 
 
@@ -67,7 +67,7 @@ def test_express_work_passes_a_busy_reader_and_cancelling_stops_that(children):
 
 
 def test_an_idle_child_leaves_and_a_busy_one_stays(monkeypatch):
-    monkeypatch.setattr("ingestion.children.IDLE_SECONDS", 0.1)
+    monkeypatch.setattr("ingestion.sandbox.pool.IDLE_SECONDS", 0.1)
     children = Children(1)
     first = children.run(60, eval, "__import__('time').sleep(0.5) or __import__('os').getpid()")
     wait_for(lambda: not psutil.pid_exists(first), "the child to leave")

@@ -6,14 +6,14 @@ from django.conf import settings
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingestion.blocks import Kind, Place, Word, as_markdown, table_block, text_block, text_offsets
-from ingestion.chunking import LONGEST_UNIT, ChunkSize, chunk
+from foundation.inference.runtime import embed_passages, local_model
+from foundation.inference.spec import Role
 from ingestion.index.texts import model_text
-from ingestion.sentences import sentence_spans
-from ingestion.tables import parse_rows
-from ingestion.tokens import count_tokens
-from rag_project.foundation.inference.runtime import embed_passages, local_model
-from rag_project.foundation.inference.spec import Role
+from ingestion.text.blocks import Kind, Place, Word, as_markdown, table_block, text_block, text_offsets
+from ingestion.text.chunking import LONGEST_UNIT, ChunkSize, chunk
+from ingestion.text.pipe_tables import parse_rows
+from ingestion.text.sentences import sentence_spans
+from ingestion.text.tokens import count_tokens
 
 WORDS = [
     "pump",

@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from ingestion import pipeline
-from ingestion.deleting import delete_document
+from ingestion.corpus.deleting import delete_document
 from ingestion.models import Chunk, ChunkSet, Embedding, Posting, StoredBlock
+from ingestion.pipeline import ingesting
 from tests.files import typed_pdf
 from tests.library import queue, run_jobs
 
@@ -19,14 +19,14 @@ def test_text_vectors_and_the_original_all_go(add, api, django_capture_on_commit
 
 def test_a_document_deleted_while_it_is_read_leaves_nothing_and_holds_up_nothing(collection, monkeypatch):
     slow, small = queue(collection, "slow.pdf", typed_pdf("One.")), queue(collection, "small.txt", "Small.")
-    read = pipeline.read
+    read = ingesting.read
 
     def read_then_delete(request, children):
         reading = read(request, children)
         delete_document(slow)
         return reading
 
-    monkeypatch.setattr(pipeline, "read", read_then_delete)
+    monkeypatch.setattr(ingesting, "read", read_then_delete)
     run_jobs()
     small.refresh_from_db()
     assert small.current.status == "ready"

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingestion.blocks import Kind, Word, table_block, text_block
-from ingestion.redaction import MARK, redact, redact_text
-from ingestion.tables import parse_rows
-from rag_project.foundation.privacy.detection import find_personal_data
-from rag_project.foundation.privacy.findings import Finding
+from foundation.privacy.detection import find_personal_data
+from foundation.privacy.findings import Finding
+from ingestion.pipeline.redaction import MARK, redact, redact_text
+from ingestion.text.blocks import Kind, Word, table_block, text_block
+from ingestion.text.pipe_tables import parse_rows
 
 
 def placed(text, page=1):

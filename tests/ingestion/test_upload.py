@@ -3,8 +3,8 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from foundation.files import disk
 from ingestion.models import Chunk, Document
-from rag_project.foundation import disk
 from tests.files import locked_pdf, scanned_pdf, typed_pdf
 from tests.library import run_jobs
 

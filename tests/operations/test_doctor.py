@@ -12,12 +12,12 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from benchmarks.product import MANAGE, default_environment
-from ingestion.deleting import delete_document
+from foundation.inference.spec import Role
+from foundation.inference.store import compiled_folder
+from ingestion.corpus.deleting import delete_document
 from ingestion.models import Chunk, Collection, Embedding, Posting, Version
 from operations import doctor
 from operations.doctor import database, index, originals, set_up
-from rag_project.foundation.inference.spec import Role
-from rag_project.foundation.inference.store import compiled_folder
 from tests.fake_llm import Failure
 from tests.library import queue, run_jobs
 

@@ -12,7 +12,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from ingestion.deleting import delete_document
+from ingestion.corpus.deleting import delete_document
 from ingestion.models import Document
 from operations.transfer import exporting
 from operations.transfer.archive import MANIFEST

@@ -7,13 +7,16 @@ from django.db import OperationalError
 from django.utils import timezone
 from procrastinate.contrib.django.models import ProcrastinateJob
 
-from ingestion import jobs, pipeline
-from ingestion.deleting import delete_document, trash_document
+from foundation import jobs
+from foundation.alerts.models import Alert
+from foundation.jobs import full_disk, running
+from foundation.outages import DatabaseUnavailable
+from ingestion.corpus.deleting import delete_document, trash_document
 from ingestion.models import Chunk, ChunkSet
-from operations import dead_letters, full_disk, running
+from ingestion.pipeline import ingesting
+from operations import dead_letters
+from operations.dead_letters import runner
 from operations.models import DeadLetter
-from rag_project.foundation.alerts.models import Alert
-from rag_project.foundation.outages import DatabaseUnavailable
 from tests.files import locked_pdf
 from tests.library import queue, run_job, run_jobs, take
 
@@ -26,14 +29,14 @@ def document(collection):
 @pytest.fixture
 def fail_reading(monkeypatch):
     """`fail_reading(error, ...)` makes the next readings raise these."""
-    errors, read = [], pipeline.read
+    errors, read = [], ingesting.read
 
     def read_or_fail(*arguments):
         if errors:
             raise errors.pop(0)
         return read(*arguments)
 
-    monkeypatch.setattr(pipeline, "read", read_or_fail)
+    monkeypatch.setattr(ingesting, "read", read_or_fail)
     return lambda *more: errors.extend(more)
 
 
@@ -96,7 +99,7 @@ def test_a_dead_letter_follows_its_document_into_the_trash_and_out_of_existence(
 def test_a_stalled_job_is_reclaimed_a_limited_number_of_times(document):
     for _ in range(running.MOST_ATTEMPTS):
         take(reading())
-        running.reclaim_stalled_jobs()
+        runner.reclaim_stalled_jobs()
     assert state(document) == ("failed", "interrupted")
     assert DeadLetter.objects.get().attempts == running.MOST_ATTEMPTS
     assert not ProcrastinateJob.objects.exists()
@@ -104,7 +107,7 @@ def test_a_stalled_job_is_reclaimed_a_limited_number_of_times(document):
 
 def test_a_run_that_was_taken_for_dead_publishes_nothing(document):
     first = take(reading())
-    running.reclaim_stalled_jobs()
+    runner.reclaim_stalled_jobs()
     run_job(first)
     assert not ChunkSet.objects.exists()
     assert not DeadLetter.objects.exists()
@@ -116,7 +119,7 @@ def test_a_run_that_was_taken_for_dead_publishes_nothing(document):
 @pytest.mark.parametrize("is_running", [False, True])
 def test_a_cancelled_job_publishes_nothing_and_raises_no_alert(document, is_running):
     job = take(reading()) if is_running else None
-    running.cancel(reading().id)
+    runner.cancel(reading().id)
     if job:
         run_job(job)  # It is not told, as when the request comes in its last second.
     dead_letters.update_alert()
@@ -127,7 +130,7 @@ def test_a_cancelled_job_publishes_nothing_and_raises_no_alert(document, is_runn
 
 def test_a_live_version_keeps_answering_when_its_embedding_gives_up(document):
     run_jobs(jobs.READING)
-    running.cancel(jobs.waiting(jobs.EMBEDDING).get().id)
+    runner.cancel(jobs.waiting(jobs.EMBEDDING).get().id)
     assert state(document) == ("searchable", "")
     assert "cancelled" in document.current.warnings[0]
     dead_letters.retry(dead_letters.standing())

@@ -16,16 +16,16 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 from moto.server import ThreadedMotoServer
 
-from ingestion import review
-from ingestion.deleting import delete_document
+from foundation.storage import StorageUnavailable, bucket, store
+from ingestion.corpus.deleting import delete_document
 from ingestion.models import Document, Version
-from ingestion.page_views import page_image
+from ingestion.pipeline import review
+from ingestion.viewer.page_images import page_image
 from operations import doctor, sweep
 from operations.doctor import set_up
 from operations.transfer.errors import DamagedExport
 from operations.transfer.exporting import export_to
 from operations.transfer.importing import import_from
-from rag_project.foundation.storage import StorageUnavailable, bucket, store
 from tests.files import scanned_pdf, typed_pdf
 from tests.library import queue
 

@@ -7,11 +7,11 @@ import pytest
 from django.contrib.auth.models import Permission
 
 from benchmarks.faults import OTHER_EMBEDDER
-from ingestion import jobs
-from ingestion.deleting import trash_document
-from ingestion.sources.models import Source
+from foundation import jobs
+from ingestion.corpus.deleting import trash_document
 from operations.api import router
 from operations.models import DeadLetter, Rebuild
+from sources.models import Source
 from tests.files import locked_pdf, typed_pdf
 from tests.library import queue
 

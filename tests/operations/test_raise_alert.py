@@ -3,7 +3,7 @@ from http.server import BaseHTTPRequestHandler
 
 import pytest
 
-from rag_project.foundation.alerts import clear_alert, raise_alert
+from foundation.alerts import clear_alert, raise_alert
 from tests.library import run_jobs
 from tests.loopback import MailServer, serving
 

@@ -7,16 +7,17 @@ import pytest
 from django.utils import timezone
 
 from benchmarks.faults import OTHER_EMBEDDER
-from evaluation.files import read_questions
-from evaluation.questions import import_cases
-from ingestion import jobs
+from evaluation.golden.files import read_questions
+from evaluation.golden.questions import import_cases
+from foundation import jobs
+from foundation.alerts.models import Alert
+from foundation.inference.store import ModelUnavailable
 from ingestion.index import backfill
 from ingestion.models import Chunk, Embedding
-from operations import doctor, running
+from operations import doctor
+from operations.dead_letters import runner
 from operations.models import Rebuild
 from operations.rebuilds import changes, embedder
-from rag_project.foundation.alerts.models import Alert
-from rag_project.foundation.inference.store import ModelUnavailable
 from tests.evaluation.questions import BY_QUOTE, CANTEEN, jsonl
 from tests.library import queue, run_job, run_jobs, take
 
@@ -98,7 +99,7 @@ def test_a_rebuild_survives_a_crash_in_each_job_and_takes_in_a_new_upload(change
         .first()
     ):
         take(row)
-        running.reclaim_stalled_jobs()
+        runner.reclaim_stalled_jobs()
         step()
     assert (state(reply)["state"], model_of(collection)) == ("done", OTHER_EMBEDDER)
     late.refresh_from_db()

@@ -1,6 +1,6 @@
 """A big import never holds up a single upload."""
 
-from ingestion import jobs
+from foundation import jobs
 from ingestion.models import Collection
 from tests.library import queue, run_jobs
 

@@ -9,11 +9,11 @@ import pytest
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
+from foundation.alerts.models import Alert
+from foundation.files.temporary import temporary_folder, use_temporary_folder
 from ingestion.models import Posting, Version
 from operations.doctor import orphans
 from operations.sweep import MOST_ORPHANS, sweep
-from rag_project.foundation.alerts.models import Alert
-from rag_project.foundation.temporary_files import temporary_folder, use_temporary_folder
 from tests.library import queue
 
 DATABASE_DAYS = 30

@@ -1,23 +1,23 @@
 import pytest
 from django.contrib.auth.models import Group, User
 
+from accounts.invitations import invite
+from accounts.models import Invitation
+from accounts.rates.models import RateLimit
 from answers.asking import Question, ask
-from answers.feedback import give_feedback
-from evaluation.cases import Case
+from answers.conversations.feedback import give_feedback
+from evaluation.golden.cases import Case
+from evaluation.golden.questions import add_question
 from evaluation.models import Schedule
-from evaluation.questions import add_question
 from evaluation.runs import queue_run
-from ingestion.blocks import PageRecord, Word
-from ingestion.deleting import trash_collection, trash_document
-from ingestion.links import link
+from foundation.alerts.models import Alert
+from ingestion.corpus.deleting import trash_collection, trash_document
+from ingestion.corpus.links import link
 from ingestion.models import Collection, Duplicate, PageScan
 from ingestion.ocr.scan import Scan
 from ingestion.ocr.storage import to_json
+from ingestion.text.blocks import PageRecord, Word
 from operations.models import DeadLetter, Rebuild
-from rag_project.foundation.accounts.invitations import invite
-from rag_project.foundation.accounts.models import Invitation
-from rag_project.foundation.alerts.models import Alert
-from rag_project.foundation.rates.models import RateLimit
 from tests.files import typed_pdf
 from tests.library import queue, run_jobs
 from tests.portal.conftest import answer_in_the_request, member, portal, portal_as  # noqa: F401

@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from accounts.keys import issue_key
+from accounts.models import ApiKey
 from ingestion.models import Collection
-from rag_project.foundation.accounts.keys import issue_key
-from rag_project.foundation.accounts.models import ApiKey
 from tests.permissions.routes import (
     EDITORS,
     EVERYONE,

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from ingestion.deleting import trash_collection, trash_document
+from ingestion.corpus.deleting import trash_collection, trash_document
 from ingestion.models import Collection, Document
 from tests.files import typed_pdf
 from tests.permissions.routes import (

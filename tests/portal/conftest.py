@@ -5,9 +5,9 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from answers import asking
-from answers.access import answers_for
+from answers.conversations.access import answers_for
 from answers.views import turns
-from rag_project.foundation.llm.errors import ModelServerError
+from foundation.llm.errors import ModelServerError
 
 
 @pytest.fixture

@@ -6,11 +6,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from accounts.keys import issue_key, user_with_key
+from accounts.models import ApiKey
 from answers.models import Answer, Conversation, Feedback
-from ingestion.deleting import trash_document
+from ingestion.corpus.deleting import trash_document
 from ingestion.models import AuditEntry, Collection, Document
-from rag_project.foundation.accounts.keys import issue_key, user_with_key
-from rag_project.foundation.accounts.models import ApiKey
 from tests.library import queue, run_jobs
 from tests.portal.pages import find, texts
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from answers.models import Answer, Conversation, Feedback
-from ingestion.deleting import delete_document
+from ingestion.corpus.deleting import delete_document
 from tests.fake_llm import Failure, claims
 from tests.portal.pages import HTMX, body, find, texts
 

@@ -5,7 +5,7 @@ from django.contrib.auth.models import Permission
 from django.utils import timezone
 from procrastinate.contrib.django import app
 
-from answers import history
+from answers.conversations import history
 from answers.models import Answer, Conversation
 from tests.portal.pages import HTMX, texts
 

@@ -1,7 +1,7 @@
 import pytest
 from django.contrib.auth.models import Group
 
-from ingestion.jobs import READING, waiting
+from foundation.jobs import READING, waiting
 from ingestion.models import Collection, Document
 from tests.library import run_jobs
 from tests.portal.pages import texts

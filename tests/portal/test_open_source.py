@@ -3,8 +3,8 @@ import io
 import pptx
 import pytest
 
-from ingestion.locations import markdown_of, source_url
-from ingestion.views.text_window import WINDOW
+from ingestion.viewer.locations import markdown_of, source_url
+from ingestion.viewer.text_window import WINDOW
 from tests import library
 from tests.files import typed_pdf
 from tests.portal.pages import HTMX, find, texts

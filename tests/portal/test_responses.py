@@ -19,10 +19,7 @@ def test_pages_are_never_cached_or_framed_and_load_nothing_from_elsewhere(portal
 
 
 def test_no_template_has_an_inline_script_or_style():
-    root = Path(__file__).parents[2]
-    templates = [
-        path for app in root.glob("*/__init__.py") for path in app.parent.rglob("templates/**/*.html")
-    ]
+    templates = list((Path(__file__).parents[2] / "templates").rglob("*.html"))
     inline = re.compile(r"<script(?![^>]* src=)|<style| style=| on[a-z]+=|hx-on")
     assert templates and [path.name for path in templates if inline.search(path.read_text())] == []
 
@@ -44,7 +41,7 @@ def test_an_unknown_address_and_a_stale_form_are_explained(owner):
 
 
 def test_an_unexpected_failure_gives_a_plain_page_without_its_cause(portal, monkeypatch):
-    monkeypatch.setattr("ingestion.review.pages_to_review", lambda user: 1 / 0)
+    monkeypatch.setattr("ingestion.pipeline.review.pages_to_review", lambda user: 1 / 0)
     portal.raise_request_exception = False
     response = portal.get("/review")
     assert response.status_code == 500 and "server’s log" in response.text and "division" not in response.text

@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from ingestion.locations import markdown_of, source_url
+from ingestion.corpus.queueing import queue_reading
 from ingestion.models import Document, PageScan
 from ingestion.ocr.storage import from_json
-from ingestion.pipeline import store_scan
-from ingestion.queueing import queue_reading
+from ingestion.pipeline.ingesting import store_scan
+from ingestion.viewer.locations import markdown_of, source_url
 from tests.files import scanned_pdf
 from tests.library import run_jobs
 from tests.portal.pages import find, texts

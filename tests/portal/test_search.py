@@ -1,7 +1,7 @@
 import pytest
 
 from ingestion.models import Collection
-from retrieval.portal.snippets import LENGTH, snippet
+from retrieval.views.snippets import LENGTH, snippet
 from tests.portal.pages import find, texts
 
 HITS, LINKS = "//a[@class='citation']//bdi", "//nav[@id='narrowing']//a"

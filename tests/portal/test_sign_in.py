@@ -2,8 +2,8 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from rag_project.foundation.accounts.users import first_administrator_token
-from rag_project.foundation.accounts.views import sign_in
+from accounts.users import first_administrator_token
+from accounts.views import sign_in
 from tests.portal.pages import HTMX
 
 PASSWORD = "tall-green-door"

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from django.db import connection
 
-from ingestion.bulk import copy_rows
+from foundation.database.bulk import copy_rows
+from foundation.inference.runtime import embed_query
 from ingestion.index import hnsw
 from ingestion.index.backfill import vector_text
 from ingestion.models import Collection, Embedding
-from rag_project.foundation.inference.runtime import embed_query
+from retrieval.ranking.vector import VectorSearch
 from retrieval.scope import scope_for
-from retrieval.vector import VectorSearch
 
 
 @pytest.fixture

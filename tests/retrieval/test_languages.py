@@ -1,7 +1,7 @@
 import pytest
 
 from ingestion.models import Chunk
-from retrieval import rerank
+from retrieval.ranking import rerank
 from tests.fake_llm import Failure
 
 ENGLISH = "## Warranty\n\nThe warranty lasts two years.\n\n## Delivery\n\nWe deliver within three days."

@@ -1,6 +1,6 @@
 import pytest
 
-from retrieval.query import parse_query
+from retrieval.question.query import parse_query
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ import socket
 import pytest
 from django.contrib.auth.models import User
 
-from ingestion.sources import folders
-from ingestion.sources.web import fetching
+from sources.places import folders
+from sources.places.web import fetching
 from tests.sources.site import Site
 from tests.sources.steps import JSON, Followed
 

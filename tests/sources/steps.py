@@ -1,6 +1,6 @@
 """What an administrator does with a source, through the API."""
 
-from ingestion import jobs
+from foundation import jobs
 from ingestion.models import Document
 from tests.library import run_jobs
 

@@ -4,8 +4,8 @@ import socket
 
 import pytest
 
-from ingestion.sources.addresses import Guard
-from ingestion.sources.errors import NotAllowed
+from sources.errors import NotAllowed
+from sources.places.addresses import Guard
 from tests.sources.steps import names_in_use
 
 PUBLIC = "93.184.215.14"

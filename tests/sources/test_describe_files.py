@@ -1,10 +1,10 @@
 import pytest
 
-from ingestion.editing import set_metadata
+from foundation.alerts.models import Alert
+from ingestion.corpus.editing import set_metadata
 from ingestion.models import Version
-from ingestion.sources.errors import BadMetadataFile
-from ingestion.sources.metadata_file import read_rows
-from rag_project.foundation.alerts.models import Alert
+from sources.errors import BadMetadataFile
+from sources.sync.metadata_file import read_rows
 from tests.sources.steps import names_in_use, write
 
 CLEAN = "file,title,date,Product\nmenü.txt,Menü für Gäste,2025-03-14,X200\nb.txt,Größen,2025-04-01,\n"

@@ -7,13 +7,14 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from ingestion import jobs
-from ingestion.deleting import delete_collection, trash_collection
+from foundation import jobs
+from ingestion.corpus.deleting import delete_collection, trash_collection
 from ingestion.models import AuditEntry, Document
-from ingestion.sources import following, managing
-from ingestion.sources.models import Source, SourceFile
 from operations.transfer.exporting import export_to
 from operations.transfer.importing import import_from
+from sources import managing
+from sources.models import Source, SourceFile
+from sources.sync import following
 from tests.library import run_jobs
 from tests.sources.steps import JSON, names_in_use, notes, write
 

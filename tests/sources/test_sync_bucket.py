@@ -4,7 +4,7 @@ import boto3
 import pytest
 from moto.server import ThreadedMotoServer
 
-from ingestion.sources import buckets
+from sources.places import buckets
 from tests.sources.steps import content, names_in_use
 
 KEY = {"username": "key", "secret": "secret"}

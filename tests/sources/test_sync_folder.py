@@ -6,11 +6,11 @@ from django.core.files.base import ContentFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from ingestion import jobs
-from ingestion.deleting import delete_document, trash_document
+from foundation import jobs
+from ingestion.corpus.deleting import delete_document, trash_document
 from ingestion.models import Document, Version
-from ingestion.sources import folders
-from ingestion.uploads import replace
+from ingestion.pipeline.uploads import replace
+from sources.places import folders
 from tests.library import run_jobs
 from tests.sources.steps import content, found, names_in_use, notes, write
 

@@ -5,7 +5,7 @@ import pytest
 from django.urls import reverse
 
 from ingestion.models import Version
-from ingestion.sources.web import browser, fetching
+from sources.places.web import browser, fetching
 from tests.library import run_jobs
 from tests.sources.site import html
 from tests.sources.steps import content, found, names_in_use

@@ -3,9 +3,9 @@ import datetime
 import pytest
 from django.utils import timezone
 
-from ingestion.deleting import purge_trash, restore_document
+from foundation.alerts.models import Alert
+from ingestion.corpus.deleting import purge_trash, restore_document
 from ingestion.models import Document
-from rag_project.foundation.alerts.models import Alert
 from tests.sources.steps import JSON, names_in_use, notes, write
 
 

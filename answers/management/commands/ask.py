@@ -3,13 +3,13 @@ from argparse import ArgumentParser, ArgumentTypeError
 from textwrap import shorten
 from typing import Any
 
+from accounts.users import command_user
 from answers.asking import Question, ask
-from answers.presenting import present
+from answers.conversations.presenting import present
+from answers.conversations.shown import ShownAnswer
 from answers.schemas import answer_out
-from answers.shown import ShownAnswer
-from ingestion.access import collection_named
-from rag_project.foundation.accounts.users import command_user
-from rag_project.foundation.commands import FootnoteCommand
+from foundation.commands import FootnoteCommand
+from ingestion.corpus.access import collection_named
 
 
 def _day(text: str) -> datetime.date:

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from accounts.users import command_user
+from answers.conversations.receipts import faults_in, parse_receipt
 from answers.errors import InvalidReceipt
-from answers.receipts import faults_in, parse_receipt
-from rag_project.foundation.accounts.users import command_user
-from rag_project.foundation.commands import FootnoteCommand
+from foundation.commands import FootnoteCommand
 
 
 class Command(FootnoteCommand):

@@ -8,23 +8,23 @@ from django.contrib.auth.models import User
 from django.utils.text import Truncator
 from tqdm import tqdm
 
+from accounts.users import command_user
 from evaluation import runs
 from evaluation.access import run_for
-from evaluation.cases import Case
-from evaluation.comparing import Change, Comparison, compare, run_before
 from evaluation.errors import NoQuestions
-from evaluation.files import read_questions
+from evaluation.golden.cases import Case
+from evaluation.golden.files import read_questions
+from evaluation.golden.questions import import_cases
 from evaluation.models import Run
-from evaluation.questions import import_cases
 from evaluation.schemas import RunOut
-from evaluation.tables import comparison_tables, run_tables, verdict
-from evaluation.trials import Trial, trials_of
-from ingestion.access import collection_for, collection_named
-from ingestion.cleaning import clean_line
+from evaluation.scores.comparing import Change, Comparison, compare, run_before
+from evaluation.scores.tables import comparison_tables, run_tables, verdict
+from evaluation.scores.trials import Trial, trials_of
+from foundation.commands import FootnoteCommand
+from foundation.errors import InvalidRequest
+from ingestion.corpus.access import collection_for, collection_named
 from ingestion.models import Collection
-from rag_project.foundation.accounts.users import command_user
-from rag_project.foundation.commands import FootnoteCommand
-from rag_project.foundation.errors import InvalidRequest
+from ingestion.text.cleaning import clean_line
 from retrieval.ideas import Idea
 
 MOST_LISTED = 20

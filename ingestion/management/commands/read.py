@@ -4,11 +4,11 @@ from typing import Any
 
 from django.conf import settings
 
-from ingestion.blocks import as_markdown
-from ingestion.children import Children
-from ingestion.reading import Request, read
-from rag_project.foundation.commands import FootnoteCommand
-from rag_project.foundation.errors import NotFound
+from foundation.commands import FootnoteCommand
+from foundation.errors import NotFound
+from ingestion.pipeline.reading import Request, read
+from ingestion.sandbox.pool import Children
+from ingestion.text.blocks import as_markdown
 
 
 class Command(FootnoteCommand):

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ingestion.blocks import Kind
 from ingestion.readers.markers import BULLET, number_in_style, raised, struck_out
 from ingestion.readers.office.equations import equation_text
 from ingestion.readers.outline import Cell, Outline
 from ingestion.readers.package import Element, Package
+from ingestion.text.blocks import Kind
 
 _NUMBER_STYLES = {
     "alphaLc": "lowerLetter",

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from ingestion.blocks import Kind, Place, Reading, text_block
 from ingestion.readers.members import Members
 from ingestion.readers.office.drawings import Drawings, body_text, pictures
 from ingestion.readers.outline import Outline
 from ingestion.readers.package import Element, Package
+from ingestion.text.blocks import Kind, Place, Reading, text_block
 
 
 def read(path: Path, members: Members) -> Reading:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ingestion.blocks import Box, Kind, PageRecord
 from ingestion.readers.pdf.aligned_tables import tables_and_text
 from ingestion.readers.pdf.columns import parts_anything, parts_text, regions
 from ingestion.readers.pdf.direction import RIGHT_TO_LEFT, in_reading_order
@@ -24,6 +23,7 @@ from ingestion.readers.pdf.phrases import (
 from ingestion.readers.pdf.ruled_tables import take_ruled_tables
 from ingestion.readers.pdf.sheet import Sheet
 from ingestion.readers.pdf.table import Cell, Table
+from ingestion.text.blocks import Box, Kind, PageRecord
 
 _MARGIN = 0.1  # Of the page's height.
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pymupdf
 
-from ingestion.blocks import Properties
-from ingestion.cleaning import clean_line
 from ingestion.errors import CorruptFile, PasswordProtected
+from ingestion.text.blocks import Properties
+from ingestion.text.cleaning import clean_line
 
 # What programs write when the author gave nothing: placeholders, file names, paths and identifiers.
 _JUNK = re.compile(

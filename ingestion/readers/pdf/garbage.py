@@ -5,7 +5,7 @@ import unicodedata
 
 import numpy as np
 
-from ingestion.cleaning import repair
+from ingestion.text.cleaning import repair
 
 UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _GAP_IN_WORD = re.compile(rf"\w{UNMAPPED.pattern}+\w|\ufffd[a-z]{{2}}|[^\W\d]{{2}}\ufffd")

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ingestion.blocks import Box, Kind, PageRecord, Word
 from ingestion.readers.pdf.phrases import Style
+from ingestion.text.blocks import Box, Kind, PageRecord, Word
 
 PACKED_WORD = np.dtype([("box", "<f4", 4), ("confidence", "u1"), ("glued", "?"), ("ends_line", "?")])
 

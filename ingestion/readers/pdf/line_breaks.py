@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ingestion.blocks import Word
 from ingestion.readers.pdf.layout import PageLayout
+from ingestion.text.blocks import Word
 
 _HYPHENS = "-\u2010\u00ac"
 _PUNCTUATION = ".,;:!?()[]\"'“”‘’«»"

@@ -5,8 +5,8 @@ MuPDF starts a new line at each step back, so such a title comes as "The", "The 
 
 from collections.abc import Iterable, Sequence
 
-from ingestion.blocks import Box
 from ingestion.readers.pdf.direction import Glyph
+from ingestion.text.blocks import Box
 
 _SAME_PLACE = 0.12  # Of a line's height.
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from ingestion.blocks import DOUBTFUL, Box
+from ingestion.text.blocks import DOUBTFUL, Box
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽])"
 _NUMBER = re.compile(

@@ -3,11 +3,11 @@
 from bisect import bisect
 from itertools import groupby, pairwise
 
-from ingestion.blocks import Box
 from ingestion.readers.pdf.phrases import Phrase, bounds, rows_of
 from ingestion.readers.pdf.rules import Rule, Rules, between
 from ingestion.readers.pdf.sheet import Sheet
 from ingestion.readers.pdf.table import Cell, Cells, Table, has_values, is_bold, is_chart, join_wrapped
+from ingestion.text.blocks import Box
 
 _TOUCH = 3.0  # Points by which lines may miss each other and still meet.
 _MOST_CELLS = 20_000  # A finer grid is graph paper or a drawing.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from ingestion.blocks import Box
+from ingestion.text.blocks import Box
 
 _THIN = 3.5  # Points. A thicker shape is a shaded area.
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ingestion.blocks import Box
 from ingestion.readers.pdf.phrases import Phrase, Token
 from ingestion.readers.pdf.rules import Rules
+from ingestion.text.blocks import Box
 
 
 @dataclass(frozen=True, slots=True)

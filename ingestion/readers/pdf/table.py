@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ingestion.blocks import Box
 from ingestion.readers.pdf.phrases import BULLETS, Phrase, bounds, may_continue
 from ingestion.readers.pdf.rules import Rules
+from ingestion.text.blocks import Box
 
 Cell = list[Phrase]  # A merged cell is the same list in each place that it covers.
 Cells = list[Cell]

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import pymupdf
 
-from ingestion.blocks import DOUBTFUL
 from ingestion.readers.pdf.direction import RIGHT_TO_LEFT, Glyph, reads_right_to_left, words_of_glyphs
 from ingestion.readers.pdf.garbage import UNMAPPED, is_garbage, lacks_a_letter
 from ingestion.readers.pdf.overprint import overprinted_runs, printed_once
 from ingestion.readers.pdf.phrases import Phrase, Style, Token, phrase_of, split_at_gaps
 from ingestion.readers.pdf.rules import Drawing, rules_of
 from ingestion.readers.pdf.sheet import Frame, Sheet
+from ingestion.text.blocks import DOUBTFUL
 
 # Leaving out the other flags expands ligatures, skips images and shows unmapped glyphs as U+FFFD.
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP

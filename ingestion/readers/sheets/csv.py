@@ -5,10 +5,10 @@ import io
 import re
 from pathlib import Path
 
-from ingestion.blocks import Reading
 from ingestion.readers.decoding import decode
 from ingestion.readers.delimiters import best_delimiter
 from ingestion.readers.sheets.sheet import Sheet
+from ingestion.text.blocks import Reading
 
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[\r\n]+')
 _LONGEST_VALUE = 2**30

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from ingestion.blocks import Block, Kind, Place, table_block, text_block
-from ingestion.cleaning import clean_line
 from ingestion.readers.outline import count_header_rows
+from ingestion.text.blocks import Block, Kind, Place, table_block, text_block
+from ingestion.text.cleaning import clean_line
 
 _FIGURE = re.compile(r"(?:[A-Z]{3} )?[^\w#]{0,3}\d[\d\W]*(?:[A-Za-z]{1,3}\b.*)?")
 _YEAR = re.compile(r"(19|20)\d\d")

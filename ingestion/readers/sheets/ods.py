@@ -4,11 +4,11 @@ from pathlib import Path
 
 from xlrd import cellname
 
-from ingestion.blocks import Reading
 from ingestion.readers.members import Members
 from ingestion.readers.opendocument import Walker, open_properties, pictures
 from ingestion.readers.package import Element, Package, without_namespaces
 from ingestion.readers.sheets.sheet import Merge, Sheet
+from ingestion.text.blocks import Reading
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"

@@ -5,10 +5,10 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ingestion.blocks import Kind, Place, Reading, text_block
 from ingestion.errors import FileTooLarge
 from ingestion.readers.outline import Outline
 from ingestion.readers.sheets.grid import Repeated, Row, grid_blocks
+from ingestion.text.blocks import Kind, Place, Reading, text_block
 
 MAX_CELLS = 10_000_000
 

@@ -6,12 +6,12 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from ingestion.blocks import Place, Reading
 from ingestion.readers.members import Members
 from ingestion.readers.office.drawings import Drawings, pictures
 from ingestion.readers.package import Element, Package
 from ingestion.readers.sheets.number_formats import BUILT_IN_FORMATS, displayed
 from ingestion.readers.sheets.sheet import Merge, Sheet
+from ingestion.text.blocks import Place, Reading
 
 MAX_CALCULATED_BYTES = 30 * 2**20  # Of the sheets' XML: calculating holds the whole workbook in memory.
 _ESCAPED_CHARACTER = re.compile(r"_x(00[0-9A-Fa-f]{2})_")

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from foundation.commands import FootnoteCommand
 from operations.doctor import examine
-from rag_project.foundation.commands import FootnoteCommand
 
 
 class Command(FootnoteCommand):

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from foundation.commands import FootnoteCommand
 from operations.transfer import summary
 from operations.transfer.exporting import export_to
-from rag_project.foundation.commands import FootnoteCommand
 
 
 class Command(FootnoteCommand):

@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from ingestion import jobs
+from foundation import jobs
+from foundation.commands import FootnoteCommand
 from operations.transfer import summary
 from operations.transfer.importing import import_from
-from rag_project.foundation.commands import FootnoteCommand
 
 
 class Command(FootnoteCommand):

@@ -7,7 +7,7 @@ import pytest
 from answers.claims import Claim, Quote
 from answers.gate.checking import Gate
 from answers.gate.verdicts import Passed, Reason
-from ingestion.blocks import Kind, as_markdown, text_block
+from ingestion.text.blocks import Kind, as_markdown, text_block
 from tests.answers.passages import blocks_of, passages_of, verdict
 
 SOURCE = "The tenant’s “final” certificate is due within 45 days. Rent is paid monthly."

@@ -1,7 +1,7 @@
 import pytest
 
 from answers.kinds.amendments import NOTICE
-from ingestion.links import link
+from ingestion.corpus.links import link
 
 QUESTION = "How long is the notice period?"
 LEASE, RIDER = "The notice period is 30 days.", "From now on, the notice period is 60 days."

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from django.conf import settings
 
-from rag_project.foundation.inference import graph, store
-from rag_project.foundation.inference.runtime import embed_passages, embed_query, local_model
-from rag_project.foundation.inference.spec import GPU_GRAPH_FILE, Role
-from rag_project.foundation.inference.store import ModelUnavailable, compiled_folder, is_compiled
+from foundation.inference import graph, store
+from foundation.inference.runtime import embed_passages, embed_query, local_model
+from foundation.inference.spec import GPU_GRAPH_FILE, Role
+from foundation.inference.store import ModelUnavailable, compiled_folder, is_compiled
 
 # The default embedder's first layer, with another pooling and with prefixes. It prints the original's vectors.
 SAVE_A_MODEL = """

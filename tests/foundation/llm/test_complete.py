@@ -2,10 +2,10 @@ import socket
 
 import pytest
 
-from rag_project.foundation.errors import SetupError
-from rag_project.foundation.llm import client, errors
-from rag_project.foundation.llm.client import Chat
-from rag_project.foundation.llm.usage import Usage
+from foundation.errors import SetupError
+from foundation.llm import client, errors
+from foundation.llm.client import Chat
+from foundation.llm.usage import Usage
 from tests.fake_llm import API_KEY, Failure, FakeLLM, Reply, delta
 
 

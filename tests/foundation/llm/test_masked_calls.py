@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from rag_project.foundation.llm import client, errors
-from rag_project.foundation.llm.client import Chat
+from foundation.llm import client, errors
+from foundation.llm.client import Chat
 from tests.fake_llm import Reply, claims
 
 PASSAGE = (

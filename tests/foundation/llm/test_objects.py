@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from rag_project.foundation.llm import errors
-from rag_project.foundation.llm.client import Chat
+from foundation.llm import errors
+from foundation.llm.client import Chat
 from tests.fake_llm import Failure, Reply, claims
 
 SCHEMA = {"type": "object", "properties": {"text": {"type": "string", "description": "one sentence"}}}

@@ -1,6 +1,6 @@
 import pytest
 
-from rag_project.foundation.llm import client, errors
+from foundation.llm import client, errors
 from tests.fake_llm import Failure
 
 

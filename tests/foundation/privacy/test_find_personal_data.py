@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from rag_project.foundation.privacy.detection import find_personal_data
+from foundation.privacy.detection import find_personal_data
 
 
 def found(text):

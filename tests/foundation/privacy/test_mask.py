@@ -3,9 +3,9 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rag_project.foundation.privacy.detection import find_personal_data
-from rag_project.foundation.privacy.findings import Finding
-from rag_project.foundation.privacy.masking import Masker
+from foundation.privacy.detection import find_personal_data
+from foundation.privacy.findings import Finding
+from foundation.privacy.masking import Masker
 
 PIECES = [
     "Doe",

@@ -1,8 +1,8 @@
 import pytest
 
-from ingestion.blocks import Kind, PageRecord, Reading, Word, as_markdown, text_block
 from ingestion.readers.detection import detect
 from ingestion.readers.dispatch import read_unpaged
+from ingestion.text.blocks import Kind, PageRecord, Reading, Word, as_markdown, text_block
 
 
 def read_paged(path, name):

@@ -1,8 +1,8 @@
 import pytest
 
-from ingestion.blocks import Place, as_markdown
 from ingestion.errors import FileTooLarge, PasswordProtected
 from ingestion.readers import members
+from ingestion.text.blocks import Place, as_markdown
 from tests.ingestion.formats.files import zipped
 
 

@@ -5,9 +5,9 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from ingestion.blocks import Kind, Properties
 from ingestion.errors import CorruptFile, FileTooLarge, PasswordProtected
 from ingestion.readers import package
+from ingestion.text.blocks import Kind, Properties
 from tests.ingestion.formats.files import open_document, parts_of, picture, zipped
 
 NAMESPACES = nsdecls("w", "m") + ' xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'

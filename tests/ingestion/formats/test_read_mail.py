@@ -5,8 +5,8 @@ from email.message import EmailMessage
 
 import pytest
 
-from ingestion.blocks import Place, Properties
 from ingestion.errors import PasswordProtected
+from ingestion.text.blocks import Place, Properties
 from tests.ingestion.formats.files import compound_file, picture
 
 

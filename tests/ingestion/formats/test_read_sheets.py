@@ -8,9 +8,9 @@ import xlwt
 from openpyxl.comments import Comment
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
-from ingestion.blocks import Kind, Place
 from ingestion.errors import FileTooLarge
 from ingestion.readers.sheets import sheet
+from ingestion.text.blocks import Kind, Place
 from tests.ingestion.formats.files import open_document
 
 DAY = datetime.date(2025, 3, 14)

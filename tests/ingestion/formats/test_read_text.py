@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from ingestion.blocks import Kind, Properties
+from ingestion.text.blocks import Kind, Properties
 
 FRENCH = "Le délai de préavis est de trente jours à compter de la réception, et coûte 40 €."
 JAPANESE = "製品の保証期間は二年です。"

@@ -3,11 +3,11 @@ import random
 
 import pytest
 
-from ingestion.blocks import PageRecord, Word
 from ingestion.ocr.corrections import as_text, corrected
 from ingestion.ocr.scan import Scan
 from ingestion.ocr.storage import from_json, to_json
 from ingestion.ocr.words import words_in
+from ingestion.text.blocks import PageRecord, Word
 from tests.ingestion.ocr.pictures import word_named
 
 RECORD = PageRecord(3, 800, 1000, "tesseract", 1.5, 41.0, 90.0)

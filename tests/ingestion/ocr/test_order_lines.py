@@ -1,8 +1,8 @@
 import random
 
-from ingestion.blocks import Word
 from ingestion.ocr.ordering import in_paragraphs
 from ingestion.ocr.words import text_of
+from ingestion.text.blocks import Word
 
 
 def line(text, left, row):

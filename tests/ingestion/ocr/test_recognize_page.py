@@ -6,13 +6,13 @@ import pytesseract
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
-from ingestion.blocks import DOUBTFUL
 from ingestion.errors import ReaderCrashed
 from ingestion.ocr import tesseract
 from ingestion.ocr.corrections import as_text
 from ingestion.ocr.engine import ENGINES, RAPIDOCR, TESSERACT, recognize
 from ingestion.ocr.words import words_in
 from ingestion.readers.page_images import for_ocr, for_viewing
+from ingestion.text.blocks import DOUBTFUL
 from tests.ingestion.ocr.pictures import (
     PROSE,
     flowing,

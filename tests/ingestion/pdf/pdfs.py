@@ -4,8 +4,8 @@ import pickle
 
 import pymupdf
 
-from ingestion.blocks import Kind, as_markdown
 from ingestion.readers.pdf import assemble, inspect, read_pages
+from ingestion.text.blocks import Kind, as_markdown
 
 PROSE = (
     "The crew inspects every valve before the season starts and writes the result in the log, "

@@ -3,9 +3,9 @@ import datetime
 import pymupdf
 import pytest
 
-from ingestion.blocks import Properties
 from ingestion.errors import CorruptFile, PasswordProtected
 from ingestion.readers.pdf import inspect
+from ingestion.text.blocks import Properties
 
 
 def test_pages_title_author_and_date_come_from_the_file(pdf):

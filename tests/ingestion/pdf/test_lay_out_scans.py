@@ -1,10 +1,10 @@
 import pytest
 
-from ingestion.blocks import PageRecord, Word
 from ingestion.ocr.engine import recognize
 from ingestion.ocr.scan import Scan
 from ingestion.readers.page_images import for_ocr
 from ingestion.readers.pdf import assemble, layout_of_scan
+from ingestion.text.blocks import PageRecord, Word
 from tests.ingestion.pdf.pdfs import cells
 
 RECORD = PageRecord(1, 1200, 1600, "tesseract", confidence=88)

@@ -4,7 +4,7 @@ from collections import Counter
 import pymupdf
 import pytest
 
-from ingestion.blocks import Kind
+from ingestion.text.blocks import Kind
 from tests.ingestion.pdf.pdfs import PROSE
 
 PUMPS = [

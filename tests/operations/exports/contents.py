@@ -7,15 +7,15 @@ from django.db import connection
 from django.utils.timezone import now
 from procrastinate.contrib.django.models import ProcrastinateJob
 
+from accounts.invitations import invite
+from accounts.keys import issue_key
+from accounts.models import ApiKey
 from answers.asking import Question, ask
-from answers.feedback import give_feedback
-from ingestion import review
-from ingestion.editing import create_collection
+from answers.conversations.feedback import give_feedback
+from ingestion.corpus.editing import create_collection
 from ingestion.index import backfill
 from ingestion.models import Membership
-from rag_project.foundation.accounts.invitations import invite
-from rag_project.foundation.accounts.keys import issue_key
-from rag_project.foundation.accounts.models import ApiKey
+from ingestion.pipeline import review
 from tests.files import scanned_pdf
 from tests.library import add, queue, run_jobs
 

@@ -17,7 +17,7 @@ def main(path):
     settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS
 
     from operations.transfer.exporting import export_to
-    from rag_project.assembly.schema import migrate
+    from rag_project.schema import migrate
     from tests.library import disconnect
     from tests.operations.exports import contents
 

@@ -1,0 +1,57 @@
+"""The accounts that commands act as, and the first administrator."""
+
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import connection
+from django.db.models import Q, QuerySet
+from django.utils.crypto import salted_hmac
+
+from foundation.errors import InvalidRequest, NotFound
+
+# The colon keeps this name from anyone who registers or is created by hand.
+COMMAND_LINE = "footnote:commands"
+
+
+def people() -> QuerySet[User]:
+    return User.objects.exclude(username=COMMAND_LINE)
+
+
+def lock_users() -> None:
+    """Until the transaction ends, nobody else can create one."""
+    with connection.cursor() as cursor:
+        cursor.execute("LOCK TABLE auth_user IN SHARE ROW EXCLUSIVE MODE")
+
+
+def command_user(owner: str | None = None) -> User:
+    """The user named with --owner, or else a superuser who cannot sign in."""
+    if owner is None:
+        rights = {"is_superuser": True, "password": make_password(None)}
+        return User.objects.get_or_create(username=COMMAND_LINE, defaults=rights)[0]
+    if user := User.objects.filter(username=owner).first():
+        return user
+    raise NotFound(f"There is no user named “{owner}”. Create one in the admin, or with the apikey command.")
+
+
+def ensure_user(username: str, admin: bool) -> User:
+    try:
+        User._meta.get_field("username").clean(username, None)
+    except ValidationError as error:
+        raise InvalidRequest(" ".join(error.messages)) from error
+    user = User.objects.get_or_create(username=username, defaults={"password": make_password(None)})[0]
+    if not user.is_active:
+        raise InvalidRequest(f"The user “{username}” is deactivated. Make them active in the admin first.")
+    if admin and not (user.is_superuser and user.is_staff):
+        user.is_superuser = user.is_staff = True
+        user.save()
+    return user
+
+
+def first_administrator_token() -> str | None:
+    """The secret part of the set-up link. There is none once an administrator can sign in."""
+    has_a_way_in = ~Q(password__startswith=UNUSABLE_PASSWORD_PREFIX) | Q(socialaccount__isnull=False)
+    if User.objects.filter(has_a_way_in, is_superuser=True, is_active=True).exists():
+        return None
+    # A used link stays dead even if its administrator is later deactivated.
+    newest = User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).order_by("id").last()
+    return salted_hmac("first administrator", str(newest and newest.pk), algorithm="sha256").hexdigest()[:32]

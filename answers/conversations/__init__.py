@@ -1,0 +1,1 @@
+"""Stored answers: writing them, following them, and reading them through today's permissions."""

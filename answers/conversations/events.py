@@ -1,0 +1,78 @@
+"""Follows an answer while it is written. All comes from the database, so any process can follow any answer."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from uuid import UUID
+
+from asgiref.sync import sync_to_async
+from django.contrib.auth.models import User
+from django.http import StreamingHttpResponse
+
+from answers.conversations.access import answer_for
+from answers.conversations.liveness import end_if_abandoned, is_waiting_here
+from answers.conversations.presenting import present
+from answers.conversations.shown import ShownAnswer, ShownClaim
+from answers.models import AnswerStatus
+from foundation.database.connection import release_connection
+from foundation.errors import NotFound
+
+HEARTBEAT_SECONDS = 2.0
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 0.4
+
+
+@dataclass(frozen=True)
+class Heartbeat:
+    """Nothing is new. Sending something keeps a proxy from closing the stream."""
+
+
+Event = ShownClaim | Heartbeat | ShownAnswer
+
+
+async def follow(user: User, answer_id: UUID, after: int = -1) -> AsyncIterator[Event]:
+    """Each claim whose position is above `after`, with heartbeats between them, and last the whole answer.
+
+    That answer may have failed. Call `answer_for` before the response starts, to get a 404: here, an answer
+    that is gone only ends the stream.
+    """
+    pause, last_sent = _SHORTEST_PAUSE, time.monotonic()
+    await sync_to_async(release_connection)()  # The view's, which would otherwise wait in line too.
+    yield Heartbeat()
+    while True:
+        try:
+            # A long line of followers would otherwise keep the database from the answers that they wait for.
+            is_waiting = is_waiting_here(answer_id)
+            answer, count = (None, 0) if is_waiting else await sync_to_async(_news)(user, answer_id, after)
+        except NotFound:
+            return
+        if answer:
+            for claim in answer.claims:
+                if claim.position > after:
+                    yield claim
+                    after, last_sent = claim.position, time.monotonic()
+            after = max(after, count - 1)
+            if answer.status != AnswerStatus.WORKING:
+                yield answer
+                return
+        if time.monotonic() - last_sent >= HEARTBEAT_SECONDS:
+            yield Heartbeat()
+            last_sent = time.monotonic()
+        await asyncio.sleep(pause)
+        pause = min(pause * 1.15, _LONGEST_PAUSE)
+
+
+def event_stream(events: AsyncIterator[str]) -> StreamingHttpResponse:
+    """A response for server-sent events, which no cache or proxy may hold back."""
+    headers = {"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"}
+    return StreamingHttpResponse(events, content_type="text/event-stream", headers=headers)
+
+
+def _news(user: User, answer_id: UUID, after: int) -> tuple[ShownAnswer | None, int]:
+    """The answer if it has moved on, and how many claims it has had."""
+    try:
+        answer = end_if_abandoned(answer_for(user, answer_id))
+        moved_on = answer.status != AnswerStatus.WORKING or answer.claim_count > after + 1
+        return present(user, answer) if moved_on else None, answer.claim_count
+    finally:
+        release_connection()

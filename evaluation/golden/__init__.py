@@ -1,0 +1,1 @@
+"""Golden questions: writing, importing and storing them."""

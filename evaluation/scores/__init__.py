@@ -1,0 +1,1 @@
+"""Tries golden questions, and scores and compares the results."""

@@ -1,0 +1,1 @@
+"""The connection to Postgres, the embedded server, locks and bulk writes."""

@@ -1,0 +1,1 @@
+"""Private, temporary and whole files on the local disk."""

@@ -1,0 +1,86 @@
+"""Loads a model as its makers published it. Imports torch, so only the compiler's process uses it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import sentence_transformers
+import torch
+import transformers
+
+from foundation.inference.spec import Role
+
+# The optimizer recognizes attention only when it is spelled out.
+LOADING = {"attn_implementation": "eager", "dtype": torch.float32}
+# Time grows with the square of the length, so longer texts are run in windows.
+LONGEST_INPUT = 512
+
+
+@dataclass
+class Original:
+    network: torch.nn.Module  # Takes the tokenizer's outputs by name, and returns one tensor.
+    tokenizer: Any
+    config: Any
+    max_tokens: int = LONGEST_INPUT
+    query_prefix: str = ""
+    passage_prefix: str = ""
+    labels: list[str] = field(default_factory=list)
+
+
+class _Network(torch.nn.Module):
+    def __init__(self, model: torch.nn.Module, role: Role) -> None:
+        super().__init__()
+        self.model, self.role = model, role
+        self.eval()
+
+    def forward(
+        self,
+        input_ids: torch.Tensor,
+        attention_mask: torch.Tensor,
+        token_type_ids: torch.Tensor | None = None,
+    ) -> torch.Tensor:
+        features = {"input_ids": input_ids, "attention_mask": attention_mask}
+        if token_type_ids is not None:
+            features["token_type_ids"] = token_type_ids
+        if self.role is Role.EMBEDDER:
+            return self.model(features)["sentence_embedding"]
+        if self.role is Role.RERANKER:
+            return self.model(features)["scores"]
+        output = self.model(**features)
+        if self.role is Role.READER:
+            return torch.stack([output.start_logits, output.end_logits], dim=-1)
+        return output.logits
+
+
+def load_original(role: Role, name: str) -> Original:
+    if role in (Role.READER, Role.TAGGER):
+        return _load_token_model(role, name)
+    kind = (
+        sentence_transformers.SentenceTransformer
+        if role is Role.EMBEDDER
+        else sentence_transformers.CrossEncoder
+    )
+    model = kind(name, device="cpu", model_kwargs=LOADING)
+    prompts = model.prompts
+    default = prompts.get(model.default_prompt_name, "")
+    # E5 models were trained with these prefixes, but their folders do not declare them.
+    implied = ("query: ", "passage: ") if "e5" in name.lower().replace("/", "-").split("-") else ("", "")
+    return Original(
+        _Network(model, role),
+        model.tokenizer,
+        model[0].auto_model.config,
+        min(model.max_seq_length or LONGEST_INPUT, LONGEST_INPUT),
+        query_prefix=prompts.get("query") or default or implied[0],
+        passage_prefix=prompts.get("document") or prompts.get("passage") or default or implied[1],
+    )
+
+
+def _load_token_model(role: Role, name: str) -> Original:
+    kind = (
+        transformers.AutoModelForQuestionAnswering
+        if role is Role.READER
+        else transformers.AutoModelForTokenClassification
+    )
+    model = kind.from_pretrained(name, **LOADING)
+    labels = [model.config.id2label[index] for index in range(model.config.num_labels)]
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    return Original(_Network(model, role), tokenizer, model.config, labels=labels)

@@ -1,0 +1,61 @@
+"""The folder of compiled models, which all processes and data folders share."""
+
+import hashlib
+import platform
+import shutil
+import sys
+from pathlib import Path
+
+from django.conf import settings
+from django.utils.text import slugify
+from filelock import FileLock
+
+from foundation.errors import SetupError
+from foundation.inference.graph import can_use_gpu
+from foundation.inference.spec import Role
+from foundation.processes import start_module
+
+COMPILER = "foundation.inference.compiler"
+FORMAT = 1  # Raise this when the compiler's output changes.
+
+
+class ModelUnavailable(SetupError):
+    code = "model_unavailable"
+    retryable = True
+
+
+def is_compiled(role: Role, name: str) -> bool:
+    return _folder(role, name).is_dir()
+
+
+def compiled_folder(role: Role, name: str) -> Path:
+    """Downloads and compiles the model on first use. After that it needs no network."""
+    folder = _folder(role, name)
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not folder.is_dir():
+                _compile(role, name, folder)
+    return folder
+
+
+def _folder(role: Role, name: str) -> Path:
+    # A model in a folder can be replaced under the same name.
+    changed = max((file.stat().st_mtime for file in Path(name).glob("*.*")), default=0)
+    machine = f"{platform.machine()} gpu" if can_use_gpu() else platform.machine()
+    identity = hashlib.sha256(f"{FORMAT} {role} {name} {changed} {machine}".encode()).hexdigest()
+    return settings.MODEL_DIR / f"{slugify(Path(name).name)}-{identity[:12]}"
+
+
+def _compile(role: Role, name: str, folder: Path) -> None:
+    print(f"Downloading and compiling the {role} {name}. This happens once.", file=sys.stderr, flush=True)
+    draft = Path(f"{folder}.draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    options = ["--gpu"] if can_use_gpu() else []
+    if start_module(COMPILER, role, name, str(draft), *options, stdout=2).wait():
+        raise ModelUnavailable(
+            f"The {role} {name} could not be downloaded or compiled; the server's log says why. Check its "
+            "name, and that this machine reaches huggingface.co the first time a model is used."
+        )
+    draft.rename(folder)

@@ -1,0 +1,62 @@
+"""How a call to the model server fails. No message repeats its words, which may quote a key or a prompt."""
+
+from foundation.errors import FootnoteError
+
+
+class ModelServerError(FootnoteError):
+    """Every failure of a call is one of these."""
+
+    code = "model_server_error"
+    status = 502
+    default_message = "The model server failed. Its own log says why."
+
+
+class ModelServerUnavailable(ModelServerError):
+    code = "model_server_unavailable"
+    retryable = True
+    default_message = "The model server cannot be reached. Check that it is running, and RAG_LLM_BASE_URL."
+
+
+class ModelServerTimeout(ModelServerError):
+    code = "model_server_timeout"
+    status = 504
+    retryable = True
+    default_message = "The model server did not finish in time. Try again, or raise RAG_LLM_TIMEOUT."
+
+
+class ContextTooLong(ModelServerError):
+    """The client has learned from it, so a prompt that is built again to `prompt_budget` may fit."""
+
+    code = "context_too_long"
+    default_message = (
+        "The prompt does not fit the model's context window. Give the server a larger window, and set "
+        "RAG_LLM_CONTEXT to its size."
+    )
+
+    def __init__(self, window: int | None = None) -> None:
+        super().__init__()
+        self.window = window  # In tokens, where the server states it.
+
+
+class ReplyCutOff(ModelServerError):
+    code = "reply_cut_off"
+    retryable = True
+    default_message = "The model's reply broke off before its end. Try again."
+
+
+class UnusableReply(ModelServerError):
+    code = "unusable_reply"
+    default_message = (
+        "The model did not reply in the form it was asked for. Try again, or use a larger model."
+    )
+
+
+class UntrustedServer(FootnoteError):
+    """Nothing was sent, because personal data in it could not be masked."""
+
+    code = "untrusted_server"
+    status = 409
+    default_message = (
+        "Page images cannot be masked, so they go only to a trusted model server. Set RAG_LLM_TRUSTED=true "
+        "if this one may see personal data."
+    )

@@ -1,0 +1,1 @@
+"""Looking after stored documents: access, details, editions and the trash."""

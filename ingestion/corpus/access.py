@@ -1,0 +1,200 @@
+"""Who sees what. Every look-up of a collection or a document starts here, and none finds the trash.
+
+The limits of an API key apply here too: a read-only key makes its user a viewer.
+"""
+
+from collections.abc import Iterable
+from typing import NoReturn
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from accounts.keys import has_superuser_account, limited_key_of
+from foundation.errors import Forbidden, InvalidRequest, NotFound
+from ingestion.corpus import audit
+from ingestion.errors import NotRead
+from ingestion.models import AuditEntry, ChunkSet, Collection, Document, Membership, Version
+
+
+def collections_for(user: User, editing: bool = False) -> QuerySet[Collection]:
+    """The collections that a user may read or, with `editing`, add to and change."""
+    collections = _within_reach(user, editing).filter(trashed_at=None)
+    return collections if has_superuser_account(user) else collections.filter(_shared_with(user, editing))
+
+
+def _managed_by(user: User) -> QuerySet[Collection]:
+    """With those in the trash."""
+    collections = _within_reach(user, editing=True)
+    return collections if has_superuser_account(user) else collections.filter(owner=user)
+
+
+def _within_reach(user: User, editing: bool) -> QuerySet[Collection]:
+    key = limited_key_of(user)
+    if not user.is_active or (key and key.read_only and editing):
+        return Collection.objects.none()
+    if key and key.collections is not None:
+        return Collection.objects.filter(id__in=key.collections)
+    return Collection.objects.all()
+
+
+def _shared_with(user: User, editing: bool = False) -> Q:
+    memberships = Membership.objects.filter(Q(user=user) | Q(group__in=user.groups.all()))
+    if editing:
+        memberships = memberships.filter(role=Membership.Role.EDITOR)
+    return Q(owner=user) | Q(id__in=memberships.values("collection"))
+
+
+def documents_for(user: User, editing: bool = False) -> QuerySet[Document]:
+    return Document.objects.filter(collection__in=collections_for(user, editing).order_by(), trashed_at=None)
+
+
+def chunk_sets_for(user: User) -> QuerySet[ChunkSet]:
+    """Readings, past ones too. One from before its collection was redacted is for editors alone."""
+    readable = Q(version__document__collection__in=collections_for(user).order_by())
+    editable = Q(version__document__collection__in=collections_for(user, editing=True).order_by())
+    safe = Q(redacted=True) | Q(version__document__collection__redact=False)
+    return ChunkSet.objects.filter(readable & (safe | editable), version__document__trashed_at=None)
+
+
+def trashed_documents_for(user: User) -> QuerySet[Document]:
+    """For editors. Those of a trashed collection come back, or go, with it."""
+    editable = collections_for(user, editing=True).order_by()
+    return Document.objects.filter(collection__in=editable, trashed_at__isnull=False).order_by(
+        "-trashed_at", "id"
+    )
+
+
+def trashed_collections_for(user: User) -> QuerySet[Collection]:
+    return _managed_by(user).filter(trashed_at__isnull=False).order_by("-trashed_at", "id")
+
+
+def trashed_document_for(user: User, document_id: UUID) -> Document:
+    document = trashed_documents_for(user).filter(id=document_id).first()
+    if document is None:
+        raise NotFound("There is no such document in your trash.")
+    return document
+
+
+def trashed_collection_for(user: User, collection_id: UUID) -> Collection:
+    collection = trashed_collections_for(user).filter(id=collection_id).first()
+    if collection is None:
+        raise NotFound("There is no such collection in your trash.")
+    return collection
+
+
+def audit_entries_for(user: User) -> QuerySet[AuditEntry]:
+    """All of them for a superuser, and for an owner those of their collections."""
+    if user.is_superuser:
+        return AuditEntry.objects.all()
+    return AuditEntry.objects.filter(collection_id__in=_managed_by(user).filter(trashed_at=None).values("id"))
+
+
+def note_reading(user: User, collection_ids: Iterable[UUID]) -> None:
+    """Call wherever a collection's content is opened: a superuser's look into another's is audited."""
+    if has_superuser_account(user):
+        audit.record_reading(
+            user, Collection.objects.filter(~_shared_with(user), id__in=list(collection_ids))
+        )
+
+
+def reads_everything(user: User) -> bool:
+    """A superuser does, with a read-only key too."""
+    key = limited_key_of(user)
+    return has_superuser_account(user) and not (key and key.collections is not None)
+
+
+def can_edit(user: User, collection: Collection) -> bool:
+    return collections_for(user, editing=True).filter(id=collection.id).exists()
+
+
+def can_manage(user: User, collection: Collection) -> bool:
+    """Sharing, settings and deleting are the owner's."""
+    if limited_key_of(user):
+        return _managed_by(user).filter(id=collection.id).exists()
+    return user.is_superuser or collection.owner_id == user.pk
+
+
+def check_may_create_collections(user: User) -> None:
+    if limited_key_of(user):
+        raise Forbidden("This key is read-only or limited to some collections. Use one without limits.")
+
+
+def check_key_may_write(user: User) -> None:
+    if (key := limited_key_of(user)) and key.read_only:
+        raise Forbidden("This key is read-only. Use one that may make changes.")
+
+
+def _refuse(user: User, message: str = Forbidden.default_message) -> NoReturn:
+    check_key_may_write(user)
+    raise Forbidden(message)
+
+
+def can_download(user: User, collection: Collection) -> bool:
+    return not collection.redact or can_edit(user, collection)
+
+
+def collection_for(user: User, collection_id: UUID, editing: bool = False) -> Collection:
+    collection = collections_for(user).filter(id=collection_id).first()
+    if collection is None:
+        raise NotFound("There is no such collection, or it is not shared with you.")
+    if editing and not can_edit(user, collection):
+        _refuse(user)
+    note_reading(user, [collection.id])
+    return collection
+
+
+def managed_collection_for(user: User, collection_id: UUID) -> Collection:
+    collection = collection_for(user, collection_id)
+    if not can_manage(user, collection):
+        _refuse(user, "Only the owner of a collection can share it, change its settings or delete it.")
+    return collection
+
+
+def collection_named(user: User, name: str) -> Collection:
+    """For commands, which take a name or an id."""
+    found = [c for c in collections_for(user) if name.casefold() in (c.name.casefold(), str(c.id))]
+    if not found:
+        raise NotFound(f"There is no collection named “{name}”.")
+    if len(found) > 1:
+        choices = ", ".join(f"{c.id} (of {c.owner})" for c in found)
+        raise InvalidRequest(f"Several collections are named “{name}”. Give one of their ids: {choices}.")
+    return found[0]
+
+
+def document_for(user: User, document_id: UUID, editing: bool = False) -> Document:
+    document = (
+        documents_for(user).select_related("collection", "version", "pending").filter(id=document_id).first()
+    )
+    if document is None:
+        raise NotFound("There is no such document, or it is not shared with you.")
+    if editing and not can_edit(user, document.collection):
+        _refuse(user)
+    note_reading(user, [document.collection_id])
+    return document
+
+
+def version_of(document: Document, number: int) -> Version:
+    version = document.versions.filter(number=number).first()
+    if version is None:
+        raise NotFound(f"This document has no version {number}.")
+    return version
+
+
+def chunk_set_for(user: User, chunk_set_id: int) -> ChunkSet:
+    chunk_set = (
+        chunk_sets_for(user).select_related("version__document__collection").filter(id=chunk_set_id).first()
+    )
+    if chunk_set is None:
+        raise NotFound("This source was removed, or it is not shared with you.")
+    note_reading(user, [chunk_set.version.document.collection_id])
+    return chunk_set
+
+
+def live_chunk_set(user: User, document: Document) -> ChunkSet:
+    if document.chunk_set_id is None:
+        version = document.current
+        raise NotRead(
+            version.error_message or f"This document is still {version.status}. Ask again in a moment."
+        )
+    return chunk_set_for(user, document.chunk_set_id)

@@ -1,0 +1,1 @@
+"""From upload to publishing. `ingesting.ingest` reads as the stages."""

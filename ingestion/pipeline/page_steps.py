@@ -1,0 +1,80 @@
+"""The steps of reading pages that run in a child. The parsers are imported there, and never by the parent."""
+
+import io
+import pickle
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ingestion.errors import parser_edge
+from ingestion.ocr.scan import Scan
+from ingestion.text.blocks import Box, Reading
+
+
+class Layout(NamedTuple):
+    """A page's layout as the parent holds it between steps: packed, and a tenth of the size."""
+
+    number: int
+    native: bool
+    needs_ocr: bool
+    packed: bytes
+
+
+def load_parsers() -> None:
+    from ingestion.readers import pdf  # noqa: F401
+    from ingestion.text.language import detect_language
+
+    detect_language("")
+
+
+def read_natively(path: Path, numbers: Sequence[int]) -> list[Layout]:
+    from ingestion.readers import pdf
+
+    with parser_edge():
+        layouts = pdf.read_pages(path, numbers)
+    return [
+        Layout(page.record.number, True, page.needs_ocr or page.record.route == "failed", pickle.dumps(page))
+        for page in layouts
+    ]
+
+
+def scan_page(path: Path, number: int, languages: Sequence[str], thorough: bool = False) -> Scan:
+    from ingestion.ocr.engine import recognize
+    from ingestion.readers.page_images import for_ocr
+
+    return recognize(for_ocr(path, number), number, languages, thorough)
+
+
+def lay_out_scan(scan: Scan, native: Layout | None) -> Layout:
+    from ingestion.readers import pdf
+
+    overrules = scan.record.route in ("corrected", "model")
+    layout = pdf.layout_of_scan(scan, pickle.loads(native.packed) if native and not overrules else None)
+    return Layout(scan.record.number, False, False, pickle.dumps(layout))
+
+
+def assemble(layouts: Sequence[Layout]) -> Reading:
+    from ingestion.readers import pdf
+
+    return pdf.assemble([pickle.loads(layout.packed) for layout in layouts])
+
+
+def draw_page(path: Path, number: int, angle: float, blackouts: Sequence[Box] = ()) -> bytes:
+    from PIL import Image, ImageDraw
+
+    from ingestion.readers.page_images import for_viewing
+
+    encoded = for_viewing(path, number, angle)
+    if not blackouts:
+        return encoded
+    image, covered = Image.open(io.BytesIO(encoded)), io.BytesIO()
+    for left, top, right, bottom in blackouts:
+        corners = (
+            left * image.width - 2,
+            top * image.height - 2,
+            right * image.width + 2,
+            bottom * image.height + 2,
+        )
+        ImageDraw.Draw(image).rectangle(corners, fill="black")
+    image.save(covered, image.format, quality=85)
+    return covered.getvalue()

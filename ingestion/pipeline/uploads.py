@@ -1,0 +1,137 @@
+"""Accepts a file: decides whether it is new, stores it, and queues its reading."""
+
+import hashlib
+from typing import NamedTuple
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.db import transaction
+from django.db.models import F, Max, Q
+
+from foundation.database.locks import lock
+from foundation.errors import InvalidRequest, NotFound
+from ingestion.corpus import audit
+from ingestion.corpus.deleting import restore_document
+from ingestion.corpus.editing import file_name, lock_document, set_metadata
+from ingestion.corpus.metadata import Metadata
+from ingestion.corpus.originals import store_original
+from ingestion.corpus.queueing import queue_reading
+from ingestion.errors import EmptyFile, FileTooLarge
+from ingestion.models import Collection, Document, Status, Version
+
+LONGEST_KEY = 500
+
+
+class Upload(NamedTuple):
+    document: Document
+    changed: bool
+
+
+def too_large() -> FileTooLarge:
+    megabytes = settings.MAX_FILE_BYTES / 2**20
+    return FileTooLarge(f"This file is over {megabytes:g} MB. Split it, or have RAG_MAX_FILE_MB raised.")
+
+
+def upload(
+    collection: Collection,
+    file: File,
+    user: User | None,
+    metadata: Metadata | None = None,
+    key: str = "",
+    origin: str = "",
+) -> Upload:
+    """With a key, other bytes become that key's next version. Without one, known bytes give their document.
+
+    Either way, a document in the trash is restored.
+    """
+    if len(key) > LONGEST_KEY or "\x00" in key:
+        raise InvalidRequest(f"A key has at most {LONGEST_KEY} characters, and no NUL.")
+    version = _unsaved_version(file, user)
+    with transaction.atomic():
+        lock(f"upload {collection.id} {key or version.sha256}")
+        if not Collection.objects.filter(id=collection.id, trashed_at=None).exists():
+            raise NotFound("This collection has been deleted.")
+        document = _existing(collection, key, version.sha256) or Document.objects.create(
+            collection=collection, name=version.name, key=key, origin=origin
+        )
+        if origin and origin != document.origin:
+            document.origin = origin
+            document.save(update_fields=["origin"])
+        given = document.given | (metadata.as_json() if metadata else {})
+        changed = bool(document.trashed_at) or given != document.given
+        if document.trashed_at:
+            restore_document(document, user)
+        if given != document.given:
+            set_metadata(document, given, user)
+        return Upload(document, _take(document, version, file) or changed)
+
+
+def replace(document: Document, file: File, user: User) -> Upload:
+    """The file becomes this document's next version, whether or not it has a key."""
+    version = _unsaved_version(file, user)
+    with transaction.atomic():
+        lock_document(document)
+        return Upload(document, _take(document, version, file))
+
+
+def _unsaved_version(file: File, user: User | None) -> Version:
+    if not file.size:
+        raise EmptyFile
+    if file.size > settings.MAX_FILE_BYTES:
+        raise too_large()
+    return Version(name=file_name(file.name or ""), sha256=_checksum(file), size=file.size, uploaded_by=user)
+
+
+def _take(document: Document, version: Version, file: File) -> bool:
+    """Whether the bytes change anything."""
+    same = next((v for v in (document.pending, document.version) if v and v.sha256 == version.sha256), None)
+    if same is None:
+        _add_version(document, version, file)
+    elif same.status == Status.FAILED:
+        queue_reading(same)
+    elif same == document.version and document.pending:
+        document.pending = None  # Back to the live bytes, so the version in between is not wanted.
+        document.save(update_fields=["pending"])
+    else:
+        return False
+    return True
+
+
+def _checksum(file: File) -> str:
+    digest = hashlib.sha256()
+    for piece in file.chunks():
+        digest.update(piece)
+    return digest.hexdigest()
+
+
+def _existing(collection: Collection, key: str, sha256: str) -> Document | None:
+    documents = collection.documents.select_for_update(of=["self"], no_key=True)
+    if key:
+        return documents.filter(key=key).first()
+    same_bytes = list(Version.objects.filter(sha256=sha256).values_list("id", flat=True))
+    documents = documents.filter(Q(version__in=same_bytes) | Q(pending__in=same_bytes))
+    return documents.order_by(F("trashed_at").desc(nulls_first=True), "created_at").first()
+
+
+def _add_version(document: Document, version: Version, file: File) -> None:
+    version.document = document
+    version.number = last_number(document) + 1
+    store_original(version, file)
+    line_up(document, version, version.uploaded_by)
+
+
+def last_number(document: Document) -> int:
+    return document.versions.aggregate(last=Max("number"))["last"] or 0
+
+
+def line_up(document: Document, version: Version, user: User | None) -> None:
+    """Makes it the locked document's newest version. One that answers goes on doing so until this is read."""
+    if document.chunk_set_id:
+        document.pending = version
+    else:
+        document.version, document.name = version, version.name
+    document.save(update_fields=["version", "pending", "name"])
+    action = "added" if version.number == 1 else "replaced"
+    audit.record(user, action, document, f"Version {version.number}: {version.name}")
+    queue_reading(version)

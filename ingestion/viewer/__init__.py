@@ -1,0 +1,1 @@
+"""Shows a document, opened at a quote."""

@@ -1,0 +1,139 @@
+"""The source viewer: a reading of a document, opened at a quote."""
+
+from dataclasses import dataclass, field
+
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import render
+
+from accounts.views import PortalRequest
+from foundation.errors import InvalidRequest, NotFound
+from ingestion.corpus.access import can_download, can_edit, chunk_set_for
+from ingestion.models import Chunk, ChunkSet
+from ingestion.readers.page_images import MEDIA_TYPE
+from ingestion.text.blocks import Kind
+from ingestion.viewer.downloads import original_response
+from ingestion.viewer.drawn_pages import DrawnPage
+from ingestion.viewer.locations import Location, locate, source_url
+from ingestion.viewer.marks import Mark, chunk_marks
+from ingestion.viewer.page_images import page_image
+from ingestion.viewer.text_window import WINDOW, TextWindow
+
+MOST_PAGES = 4  # Shown at once, for a quote that runs over several.
+LONGEST_QUOTE = 50_000
+NO_QUOTE = Mark(0, 0)
+
+
+@dataclass
+class Source:
+    chunk_set: ChunkSet
+    quote: Mark
+    outline_chunks: bool
+    can_edit: bool
+    can_download: bool
+    location: Location
+    page_count: int
+    pages: list[DrawnPage] = field(default_factory=list)
+    window: TextWindow | None = None
+    chunks: list[Chunk] = field(default_factory=list)
+    # The page, or the offset of the window, that comes before and after.
+    previous: str = ""
+    next: str = ""
+
+    @property
+    def url(self) -> str:
+        url = source_url(self.chunk_set.id, self.quote.start, self.quote.end)
+        return f"{url}&chunks=1" if self.outline_chunks else url
+
+    @property
+    def marks(self) -> list[Mark]:
+        return chunk_marks(self.chunks) if self.outline_chunks else [self.quote]
+
+    @property
+    def section(self) -> str:
+        if self.quote == NO_QUOTE:
+            return ""
+        headings = self.chunk_set.blocks.filter(kind=Kind.HEADING, start__lte=self.quote.start)
+        heading = headings.values_list("text", flat=True).last() or ""
+        return "" if heading in self.location.label else heading  # A sheet's name is its heading too.
+
+
+@login_required
+def show(request: PortalRequest, chunk_set_id: int) -> HttpResponse:
+    chunk_set = chunk_set_for(request.user, chunk_set_id)
+    start, end = _number(request, "from") or 0, _number(request, "to") or 0
+    quote = Mark(start, min(end, start + LONGEST_QUOTE)) if start < end else NO_QUOTE
+    page, at = _number(request, "page"), _number(request, "at")
+    source = source_view(request.user, chunk_set, quote, page, at, outline_chunks="chunks" in request.GET)
+    return render(
+        request, "ingestion/viewer.html" if request.htmx else "ingestion/source.html", {"source": source}
+    )
+
+
+@login_required
+def image(request: PortalRequest, chunk_set_id: int, number: int) -> HttpResponse:
+    chunk_set = chunk_set_for(request.user, chunk_set_id)
+    if not chunk_set.pages.filter(number=number).exists():
+        raise NotFound("This document has no such page.")
+    return HttpResponse(page_image(chunk_set, number), MEDIA_TYPE)
+
+
+@login_required
+def download(request: PortalRequest, chunk_set_id: int) -> HttpResponseBase:
+    return original_response(request.user, chunk_set_for(request.user, chunk_set_id).version)
+
+
+def source_view(
+    user: User,
+    chunk_set: ChunkSet,
+    quote: Mark = NO_QUOTE,
+    page: int | None = None,
+    at: int | None = None,
+    outline_chunks: bool = False,
+) -> Source:
+    """Opens at the quote, unless a page or an offset is asked for."""
+    collection = chunk_set.version.document.collection
+    location = locate(chunk_set.id, quote.start, quote.end)
+    rights = can_edit(user, collection), can_download(user, collection)
+    source = Source(chunk_set, quote, outline_chunks, *rights, location, chunk_set.pages.count())
+    if source.page_count:
+        _open_pages(source, page)
+    else:
+        _open_window(source, max(quote.start - WINDOW // 4, 0) if at is None else at)
+    return source
+
+
+def _open_pages(source: Source, asked: int | None) -> None:
+    quoted = sorted({rectangle.page for rectangle in source.location.rectangles})[:MOST_PAGES]
+    numbers = quoted if quoted and asked is None else [min(asked or 1, source.page_count)]
+    if source.outline_chunks:
+        source.chunks = list(source.chunk_set.chunks.filter(pages__overlap=numbers))
+    for page in source.chunk_set.pages.filter(number__in=numbers):
+        blocks = source.chunk_set.blocks.filter(first_page__lte=page.number, last_page__gte=page.number)
+        source.pages.append(DrawnPage(page, list(blocks), source.marks))
+    source.previous = f"page={numbers[0] - 1}" if numbers[0] > 1 else ""
+    source.next = f"page={numbers[-1] + 1}" if numbers[-1] < source.page_count else ""
+
+
+def _open_window(source: Source, start: int) -> None:
+    length = source.chunk_set.blocks.values_list("end", flat=True).last() or 0
+    start = start if start < length else max(length - WINDOW, 0)
+    if source.outline_chunks:
+        # By the offset of each chunk's last part. The margin takes in the blocks that the window cuts.
+        near = {"parts__-1__3__gte": start - WINDOW, "parts__-1__3__lt": start + 2 * WINDOW}
+        source.chunks = list(source.chunk_set.chunks.filter(**near))
+    source.window = window = TextWindow(source.chunk_set.id, start, source.marks)
+    shown = {mark.chunk for mark in window.marks if mark.start < window.end and mark.end > start}
+    source.chunks = [chunk for chunk in source.chunks if chunk.position + 1 in shown]
+    source.previous = f"at={max(start - WINDOW, 0)}" if start else ""
+    source.next = f"at={window.end}" if window.end < length else ""
+
+
+def _number(request: PortalRequest, name: str) -> int | None:
+    value = request.GET.get(name, "")
+    if value and not (value.isdecimal() and len(value) < 12):
+        raise InvalidRequest(
+            f"In this address, “{name}” is not a whole number. Check that the link was copied whole."
+        )
+    return int(value) if value else None

@@ -1,0 +1,16 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from foundation.commands import FootnoteCommand
+from rag_project.processes.web import run_web
+
+
+class Command(FootnoteCommand):
+    help = "Runs the web server alone."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        run_web(host, port)

@@ -1,0 +1,26 @@
+"""The models that every question needs. The multilingual ones follow when a document calls for them."""
+
+from django.conf import settings
+
+from foundation.inference.runtime import local_model
+from foundation.inference.spec import Role
+from foundation.inference.store import compiled_folder
+from foundation.privacy import detection
+from ingestion.text.language import detect_language
+
+
+def _models() -> dict[Role, str]:
+    return {Role.EMBEDDER: settings.EMBEDDER, Role.RERANKER: settings.RERANKER, Role.READER: settings.READER}
+
+
+def compile_models() -> None:
+    for role, name in _models().items():
+        compiled_folder(role, name)
+
+
+def load_models() -> None:
+    for role, name in _models().items():
+        local_model(role, name)
+    detect_language("")
+    if settings.LLM_MODEL and not settings.LLM_TRUSTED:
+        detection.prepare()

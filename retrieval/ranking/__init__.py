@@ -1,0 +1,1 @@
+"""Finds passages and orders them."""

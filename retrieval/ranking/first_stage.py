@@ -1,0 +1,163 @@
+"""Finds the candidates for a question and orders them, without the reranker."""
+
+import heapq
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from itertools import chain
+from uuid import UUID
+
+from retrieval.ideas import Idea
+from retrieval.lookup import keys_on_pages, passages_at
+from retrieval.passages import ChunkKey, Passage
+from retrieval.question import expansion
+from retrieval.question.query import Query
+from retrieval.ranking import fusion
+from retrieval.ranking.closeness import closeness, has_phrase
+from retrieval.ranking.fusion import Scores
+from retrieval.ranking.keyword import KeywordSearch
+from retrieval.ranking.naming import Naming, naming_in
+from retrieval.ranking.vector import VectorSearch, query_vector
+from retrieval.scope import Scope
+from retrieval.trace import Trace
+
+HITS = 50  # From each search.
+LOADED = 40
+NAMING_WEIGHT = 0.8
+MOST_NAMED_DOCUMENTS = 10
+# A word that has chosen the document says little about which of its passages is wanted.
+NAME_DISCOUNT = 0.7
+# A question in another language than the documents shares only names and numbers with them.
+CROSS_LANGUAGE_KEYWORD_SHARE = 0.25
+PAIR_WEIGHT = 1.6  # Beside a BM25 score.
+TOGETHER_WEIGHT = 0.4
+HEADING_WEIGHT = 0.2
+ROW_WEIGHT = 0.3
+EXACT_BONUS = 2.0
+PAGE_BONUS = 0.8
+RARE_IDENTIFIER = 10  # Chunks. One that more have is a subject, and is left to the ordinary ranking.
+
+
+@dataclass
+class Candidates:
+    passages: list[Passage]  # Best first.
+    named_documents: list[UUID]
+    nearest: list[ChunkKey]  # By vector alone.
+    spelled_out: list[str]
+
+
+class FirstStage:
+    def __init__(self, scope: Scope, query: Query, limit: int, ideas: frozenset[Idea], trace: Trace) -> None:
+        self.scope, self.query, self.ideas, self.trace = scope, query, ideas, trace
+        self.hits, self.loaded = max(HITS, 2 * limit), max(LOADED, 2 * limit)
+
+    def run(self) -> Candidates:
+        timed = self.trace.timed
+        with timed("keyword"):
+            spelled_out = (
+                expansion.spelled_out(self.scope, self.query) if Idea.ABBREVIATIONS in self.ideas else []
+            )
+            self.keyword = KeywordSearch(self.scope, self.query)
+            mended = (
+                expansion.mended(self.scope, self.keyword.unknown_words()) if Idea.TYPOS in self.ideas else []
+            )
+            self.keyword.add_guesses([*spelled_out, *mended])
+        with timed("naming"):
+            wanted = Idea.NAMING in self.ideas
+            naming = naming_in(self.scope, self.query, self.keyword.postings) if wanted else Naming()
+            self.affinity = naming.affinities
+            self.keyword.discount({word: NAME_DISCOUNT * sure for word, sure in naming.words.items()})
+            named = self.named_sets()
+        with timed("vector"):
+            searches = self.vector_searches(" ".join([self.query.text, *spelled_out]))
+            nearest = [self.vector_hits(search, named) for search in searches]
+        with timed("keyword"):
+            keys = {key for hits in nearest for key in hits}
+            self.keyword.complete_for([*named, *(key.chunk_set for key in keys)])
+            exact, on_pages = self.exact_hits(), self.on_named_pages(named)
+            keys |= {*self.keyword_hits(named), *on_pages, *chain(*exact.values())}
+        with timed("vector"):
+            vector: Scores = {}
+            for search, hits in zip(searches, nearest, strict=True):
+                vector |= fusion.scaled_vector(hits | search.cosines(list(keys - hits.keys())), HITS)
+            self.trace.note("vector", vector)
+        with timed("fusion"):
+            passages = self.fused(keys, vector, exact, on_pages)
+        named_documents = list(dict.fromkeys(p.document_id for p in passages if p.chunk_set_id in named))
+        return Candidates(passages, named_documents, list(self.trace.rankings["vector"]), spelled_out)
+
+    def named_sets(self) -> list[int]:
+        """The documents that are searched on their own too, so that others cannot crowd them out."""
+        least = max(0.75 * max(self.affinity.values(), default=0), 0.2)
+        named = [chunk_set for chunk_set, affinity in self.affinity.items() if affinity >= least]
+        return named if len(named) <= MOST_NAMED_DOCUMENTS else []
+
+    def vector_searches(self, text: str) -> list[VectorSearch]:
+        embedders = {
+            collection.embedder for collection in self.scope.collections if Idea.VECTOR in self.ideas
+        }
+        return [
+            VectorSearch(self.scope, embedder, query_vector(embedder.name, text))
+            for embedder in embedders
+            if embedder and (embedder.multilingual or self.query.is_english)
+        ]
+
+    def vector_hits(self, search: VectorSearch, named: list[int]) -> Scores:
+        return search.nearest(self.hits) | (search.nearest_exactly(self.hits, named) if named else {})
+
+    def keyword_hits(self, named: list[int]) -> Scores:
+        if Idea.KEYWORD not in self.ideas:
+            return {}
+        return self.keyword.best(self.hits) | self.keyword.best(self.hits, named)
+
+    def exact_hits(self) -> dict[str, Scores]:
+        if Idea.EXACT not in self.ideas:
+            return {}
+        identifiers = {
+            word: self.keyword.best_with(word, RARE_IDENTIFIER + 1) for word in self.query.identifiers
+        }
+        rare = {word: hits for word, hits in identifiers.items() if len(hits) <= RARE_IDENTIFIER}
+        return rare | {phrase: self.keyword.best_with(phrase, self.hits) for phrase in self.query.phrases}
+
+    def on_named_pages(self, named: list[int]) -> list[ChunkKey]:
+        """Every document has a page 3, so that counts only where it is clear whose is meant."""
+        chunk_sets = self.scope.extent.chunk_sets if self.scope.extent.documents == 1 else named
+        wanted = Idea.PAGES in self.ideas and self.query.pages and chunk_sets
+        return keys_on_pages(chunk_sets or [], self.query.pages) if wanted else []
+
+    def fused(
+        self, keys: set[ChunkKey], vector: Scores, exact: dict[str, Scores], on_pages: list[ChunkKey]
+    ) -> list[Passage]:
+        """Twice: the better half is loaded, and scored again with what only its text can tell."""
+        keyword = {key: self.keyword.score_of(key) for key in keys if Idea.KEYWORD in self.ideas}
+        best = heapq.nlargest(self.loaded, sorted(rough := self.combined(keyword, vector)), rough.__getitem__)
+        best += [*list(self.trace.rankings["vector"])[:5], *on_pages, *chain(*exact.values())]
+        passages = passages_at(list(set(best)))
+        self.trace.terms = {term: self.keyword.weights[term] for term in self.keyword.postings}
+        bonus: Scores = defaultdict(float, dict.fromkeys(on_pages, PAGE_BONUS))
+        for key, passage in passages.items() if {Idea.CLOSENESS, Idea.KEYWORD} <= self.ideas else ():
+            pairs, together, heading, row = closeness(self.query, self.trace.terms, passage)
+            keyword[key] += PAIR_WEIGHT * pairs
+            bonus[key] += TOGETHER_WEIGHT * together + HEADING_WEIGHT * heading + ROW_WEIGHT * row
+        for phrase, hits in exact.items():
+            for key in hits.keys() & passages.keys():
+                bonus[key] += EXACT_BONUS * has_phrase(passages[key], phrase)
+        combined = self.combined(keyword, vector)
+        scores = {key: combined.get(key, 0) + bonus[key] for key in {*combined, *passages}}
+        self.trace.note("keyword", {key: score for key, score in keyword.items() if score})
+        self.trace.note("fused", scores)
+        ranked = fusion.by_score(replace(passage, score=scores[key]) for key, passage in passages.items())
+        return fusion.collapsed(ranked) if Idea.VARIETY in self.ideas else ranked
+
+    def combined(self, keyword: Scores, vector: Scores) -> Scores:
+        is_foreign = (
+            self.query.language
+            and self.query.language not in self.scope.languages
+            and self.scope.languages != {""}
+        )
+        share = CROSS_LANGUAGE_KEYWORD_SHARE if is_foreign else fusion.KEYWORD_SHARE
+        scores = fusion.fuse(
+            fusion.scaled_keyword(keyword, self.keyword.full_score), vector, share if keyword else 0
+        )
+        return {
+            key: score + NAMING_WEIGHT * self.affinity.get(key.chunk_set, 0) for key, score in scores.items()
+        }

@@ -1,0 +1,99 @@
+"""Keyword search: BM25 over postings."""
+
+import math
+from collections.abc import Iterable
+from functools import reduce
+
+import numpy as np
+
+from ingestion.index.terms import main_terms, terms_of
+from retrieval.passages import ChunkKey
+from retrieval.postings import Occurrences, read_postings
+from retrieval.question.query import Query, subject_words
+from retrieval.scope import Scope
+
+K1, B = 1.2, 0.6
+GUESSED_TERM_WEIGHT = 0.7  # For what the asker did not type: a spelled-out abbreviation, or a mended typo.
+DOCUMENTS_COMPLETED = 300
+
+
+class KeywordSearch:
+    def __init__(self, scope: Scope, query: Query) -> None:
+        self.scope, self.query = scope, query
+        self.languages = scope.languages or {""}
+        typed = self._terms(query.text)
+        self.postings = read_postings(scope, typed)
+        self.weights = {term: self._rarity(self.postings.get(term)) for term in typed}
+        # What a chunk with each word once would score. A word has one stem for each language.
+        self.full_score = sum(
+            min((self.weights.get(term, 0) for term in main_terms(word, self.languages)), default=0)
+            for word in set(subject_words(query.text))
+        )
+        self._score()
+
+    def unknown_words(self) -> list[str]:
+        words = subject_words(self.query.text)
+        return [word for word in words if not main_terms(word, self.languages) & self.postings.keys()]
+
+    def add_guesses(self, texts: Iterable[str]) -> None:
+        new = read_postings(self.scope, self._terms(" ".join(texts)) - self.weights.keys())
+        self.postings |= new
+        self.weights |= {term: GUESSED_TERM_WEIGHT * self._rarity(found) for term, found in new.items()}
+        if new:
+            self._score()
+
+    def discount(self, shares: dict[str, float]) -> None:
+        """Takes a share off each of these words' weights."""
+        for term, share in {t: share for word, share in shares.items() for t in self._terms(word)}.items():
+            self.weights[term] = self.weights.get(term, 0) * (1 - share)
+        if shares:
+            self._score()
+
+    def complete_for(self, chunk_sets: Iterable[int]) -> None:
+        """Reads the terms that were too common to read whole, for these sets and the best ones so far."""
+        if common := [term for term, found in self.postings.items() if found.share_read < 1]:
+            likely = {*chunk_sets, *(key.chunk_set for key in self.best(DOCUMENTS_COMPLETED))}
+            for term, more in read_postings(self.scope, common, sorted(likely)).items():
+                self.postings[term] = self.postings[term].including(more)
+            self._score()
+
+    def best(self, count: int, chunk_sets: list[int] | None = None) -> dict[ChunkKey, float]:
+        return self._best(count, None if chunk_sets is None else np.isin(self._keys >> 32, chunk_sets))
+
+    def best_with(self, phrase: str, count: int) -> dict[ChunkKey, float]:
+        """Of the chunks that have all the phrase's words, in any order."""
+        with_each = [
+            np.concatenate([self.postings[term].keys for term in terms] or [np.empty(0, np.int64)])
+            for word in subject_words(phrase)
+            for terms in [main_terms(word, self.languages) & self.postings.keys()]
+        ]
+        return self._best(count, np.isin(self._keys, reduce(np.intersect1d, with_each)))
+
+    def score_of(self, key: ChunkKey) -> float:
+        packed = (key.chunk_set << 32) + key.position
+        row = self._keys.searchsorted(packed)
+        return float(self._scores[row]) if row < len(self._keys) and self._keys[row] == packed else 0.0
+
+    def _terms(self, text: str) -> set[str]:
+        subject = " ".join(subject_words(text))
+        return {term for language in self.languages for term in terms_of(subject, language)}
+
+    def _rarity(self, found: Occurrences | None) -> float:
+        frequency = found.frequency if found else 1
+        return math.log(1 + (max(self.scope.extent.chunks - frequency, 0) + 0.5) / (frequency + 0.5))
+
+    def _score(self) -> None:
+        keys, gains = [np.empty(0, np.int64)], [np.empty(0)]
+        for term, found in self.postings.items():
+            frequency = found.details["frequency"].astype(float)
+            damping = K1 * (1 - B + B * found.details["length"] / max(self.scope.extent.mean_length, 1))
+            keys.append(found.keys)
+            gains.append(self.weights[term] * frequency * (K1 + 1) / (frequency + damping))
+        self._keys, rows = np.unique(np.concatenate(keys), return_inverse=True)
+        self._scores = np.bincount(rows, np.concatenate(gains), len(self._keys))
+
+    def _best(self, count: int, among: np.ndarray | None) -> dict[ChunkKey, float]:
+        rows = np.arange(len(self._keys)) if among is None else np.flatnonzero(among)
+        if len(rows) > count:
+            rows = rows[np.argpartition(-self._scores[rows], count)[:count]]
+        return {ChunkKey(*divmod(int(self._keys[row]), 2**32)): float(self._scores[row]) for row in rows}

@@ -1,0 +1,1 @@
+"""The kinds of place that a source can be. Each lists its files and fetches them."""

@@ -1,0 +1,86 @@
+"""Sources and their files as the API shows them."""
+
+import datetime
+from typing import Any
+from uuid import UUID
+
+from ninja import Field, Schema
+from pydantic import SecretStr
+
+from foundation.api import Body, Text
+from ingestion.api.schemas import ErrorOut
+from sources.models import Kind
+from sources.state import FILE_STATES, SOURCE_STATES
+
+
+class _Settings(Schema):
+    every_minutes: int | None = Field(60, description="Null: only on demand.")
+    exclude: list[Text] = []
+    metadata: dict[str, Any] = {}
+    folder_fields: list[Text] = []
+    metadata_file: Text = ""
+    link_base: Text = ""
+    depth: int = 3
+    max_pages: int = 1000
+    pause_seconds: float = 1
+    endpoint: Text = ""
+    region: Text = ""
+    username: Text = Field("", description="The S3 access key, or a site’s user name.")
+
+
+class SourceChange(_Settings, Body):
+    name: Text = ""
+    location: Text = ""
+    secret: SecretStr = Field(SecretStr(""), description="Never returned. Empty: forget the stored one.")
+
+
+class SourceIn(SourceChange):
+    collection: UUID
+    kind: Kind
+    name: Text
+    location: Text
+
+
+class _WithError(Schema):
+    error: ErrorOut | None
+
+    @staticmethod
+    def resolve_error(row: Any) -> ErrorOut | None:
+        return ErrorOut(code=row.error_code, message=row.error_message) if row.error_code else None
+
+
+class SourceOut(_Settings, _WithError):
+    id: UUID
+    collection: UUID
+    kind: Kind
+    name: str
+    location: str
+    has_secret: bool
+    state: str = Field(description=", ".join(SOURCE_STATES))
+    document_count: int
+    failed_count: int
+    held_count: int = Field(description="Missing files whose withdrawal awaits confirmation.")
+    synced_at: datetime.datetime | None
+    next_sync_at: datetime.datetime | None
+    seconds: float | None = Field(description="How long the last sync took.")
+    counts: dict[str, int] = Field(description="What the last sync did, in numbers of files.")
+    warnings: list[str]
+
+    @staticmethod
+    def resolve_collection(source: Any) -> UUID:
+        return source.collection_id
+
+    @staticmethod
+    def resolve_has_secret(source: Any) -> bool:
+        return bool(source.secret)
+
+
+class FileOut(_WithError):
+    id: int
+    path: str
+    state: str = Field(description=", ".join(FILE_STATES))
+    document_id: UUID | None
+
+
+class Confirmation(Body):
+    count: int = Field(description="The source’s `held_count`, as you saw it.")

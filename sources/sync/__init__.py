@@ -1,0 +1,1 @@
+"""Brings a collection in step with what a source lists."""
