@@ -15,7 +15,7 @@ from evaluation.golden.cases import Case
 from evaluation.golden.entries import Entry, EvidenceEntry, as_line, faults_in
 from evaluation.golden.naming import Names
 from ingestion.models import Collection
-from ingestion.readers.decoding import decode
+from ingestion.readers.common.decoding import decode
 
 LARGEST_FILE_MB = 20
 MOST_QUESTIONS = 20_000

@@ -28,7 +28,7 @@ def as_text(scan: Scan) -> str:
 
 def corrected(scan: Scan, text: str, route: str) -> Scan:
     # Its package loads PyMuPDF, which every process would otherwise keep in memory.
-    from ingestion.readers.pdf.direction import reads_right_to_left
+    from ingestion.readers.pdf.content.direction import reads_right_to_left
 
     paragraphs = _parsed(text, scan.record.number)
     # Right-to-left text is placed in a mirror.

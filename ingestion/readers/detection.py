@@ -6,8 +6,8 @@ from enum import StrEnum
 from pathlib import Path, PurePath
 
 from ingestion.errors import CorruptFile, EmptyFile, PasswordProtected, UnsupportedFormat, parser_edge
-from ingestion.readers.decoding import decode
-from ingestion.readers.delimiters import looks_delimited
+from ingestion.readers.common.decoding import decode
+from ingestion.readers.common.delimiters import looks_delimited
 from ingestion.text.cleaning import looks_garbled
 
 

@@ -11,10 +11,10 @@ from ingestion.text.blocks import Reading
 
 # By name, so that reading a file imports the libraries of its own format only.
 _READERS = {
-    Format.TEXT: "plain:read",
-    Format.MARKDOWN: "markdown:read",
-    Format.HTML: "html:read",
-    Format.JSON: "json:read",
+    Format.TEXT: "textual.plain:read",
+    Format.MARKDOWN: "textual.markdown:read",
+    Format.HTML: "textual.html:read",
+    Format.JSON: "textual.json:read",
     Format.CSV: "sheets.csv:read",
     Format.XLS: "sheets.xls:read",
 }
@@ -23,11 +23,11 @@ _CONTAINER_READERS = {
     Format.PPTX: "office.pptx:read",
     Format.XLSX: "sheets.xlsx:read",
     Format.ODS: "sheets.ods:read",
-    Format.ODT: "opendocument:read_text",
-    Format.ODP: "opendocument:read_slides",
-    Format.EPUB: "epub:read",
-    Format.EML: "mail:read",
-    Format.MSG: "outlook:read",
+    Format.ODT: "office.opendocument:read_text",
+    Format.ODP: "office.opendocument:read_slides",
+    Format.EPUB: "textual.epub:read",
+    Format.EML: "mail.eml:read",
+    Format.MSG: "mail.outlook:read",
     Format.ZIP: "archive:read",
 }
 

@@ -7,7 +7,7 @@ from typing import Any
 import pydantic
 
 from ingestion.corpus.metadata import Metadata
-from ingestion.readers.decoding import decode
+from ingestion.readers.common.decoding import decode
 from ingestion.readers.sheets.csv import parse
 from ingestion.readers.sheets.grid import Row
 from ingestion.text.cleaning import clean_line

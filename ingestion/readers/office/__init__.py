@@ -1,1 +1,1 @@
-"""Word and PowerPoint files, and the drawings that they share with Excel."""
+"""Documents and slides of Office and OpenDocument, and the drawings that they share with spreadsheets."""

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ingestion.readers.markers import number_in_style, raised, struck_out
+from ingestion.readers.common.markers import number_in_style, raised, struck_out
+from ingestion.readers.common.outline import Cell, Outline
+from ingestion.readers.common.package import Element, Package
 from ingestion.readers.members import Members
 from ingestion.readers.office.drawings import Drawings, description, pictures
 from ingestion.readers.office.equations import equation_text
 from ingestion.readers.office.word_styles import Styles, is_on, value
-from ingestion.readers.outline import Cell, Outline
-from ingestion.readers.package import Element, Package
 from ingestion.text.blocks import Kind, Reading
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ingestion.readers.markers import BULLET, number_in_style, raised, struck_out
+from ingestion.readers.common.markers import BULLET, number_in_style, raised, struck_out
+from ingestion.readers.common.outline import Cell, Outline
+from ingestion.readers.common.package import Element, Package
 from ingestion.readers.office.equations import equation_text
-from ingestion.readers.outline import Cell, Outline
-from ingestion.readers.package import Element, Package
 from ingestion.text.blocks import Kind
 
 _NUMBER_STYLES = {

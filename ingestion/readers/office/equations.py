@@ -1,6 +1,6 @@
 """Office equations, on one line."""
 
-from ingestion.readers.package import Element
+from ingestion.readers.common.package import Element
 
 _FORMS = {
     "f": "{num}/{den}",

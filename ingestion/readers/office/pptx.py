@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from ingestion.readers.common.outline import Outline
+from ingestion.readers.common.package import Element, Package
 from ingestion.readers.members import Members
 from ingestion.readers.office.drawings import Drawings, body_text, pictures
-from ingestion.readers.outline import Outline
-from ingestion.readers.package import Element, Package
 from ingestion.text.blocks import Kind, Place, Reading, text_block
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ingestion.readers.markers import BULLET, number_in_style
-from ingestion.readers.package import Element, Package
+from ingestion.readers.common.markers import BULLET, number_in_style
+from ingestion.readers.common.package import Element, Package
 
 _LEVELS = 9
 _CODE_STYLE = re.compile(r"(source )?code( block)?|html preformatted")

@@ -5,12 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ingestion.readers.pdf.aligned_tables import tables_and_text
 from ingestion.readers.pdf.columns import parts_anything, parts_text, regions
-from ingestion.readers.pdf.direction import RIGHT_TO_LEFT, in_reading_order
-from ingestion.readers.pdf.layout import PACKED_WORD, Extent, Grid, PageLayout, Part
-from ingestion.readers.pdf.paragraphs import has_marker, paragraphs_of
-from ingestion.readers.pdf.phrases import (
+from ingestion.readers.pdf.content.direction import RIGHT_TO_LEFT, in_reading_order
+from ingestion.readers.pdf.content.phrases import (
     Phrase,
     Row,
     Token,
@@ -20,9 +17,12 @@ from ingestion.readers.pdf.phrases import (
     tidied,
     with_marker_joined,
 )
-from ingestion.readers.pdf.ruled_tables import take_ruled_tables
-from ingestion.readers.pdf.sheet import Sheet
-from ingestion.readers.pdf.table import Cell, Table
+from ingestion.readers.pdf.content.sheet import Sheet
+from ingestion.readers.pdf.layout import PACKED_WORD, Extent, Grid, PageLayout, Part
+from ingestion.readers.pdf.paragraphs import has_marker, paragraphs_of
+from ingestion.readers.pdf.tables.aligned import tables_and_text
+from ingestion.readers.pdf.tables.ruled import take_ruled_tables
+from ingestion.readers.pdf.tables.table import Cell, PageTable
 from ingestion.text.blocks import Box, Kind, PageRecord
 
 _MARGIN = 0.1  # Of the page's height.
@@ -36,7 +36,7 @@ def analyse(sheet: Sheet, record: PageRecord) -> PageLayout:
         for region in regions(band, sheet.rules, parts_text):
             right = max(row[-1].x1 for row in region)
             for item in _contents(region, ruled, sheet):
-                if isinstance(item, Table):
+                if isinstance(item, PageTable):
                     packer.add_table(item)
                 elif item:
                     _add_text(packer, item, right, scanned=record.confidence is not None)
@@ -47,7 +47,7 @@ def analyse(sheet: Sheet, record: PageRecord) -> PageLayout:
     return PageLayout(record, packer.parts, packer.places())
 
 
-def _stand_in(table: Table) -> Phrase:
+def _stand_in(table: PageTable) -> Phrase:
     """Holds a ruled table's place while the columns around it are found."""
     (x0, y0, x1, _), first = table.box, table.phrases[0]
     return replace(first, x0=x0, y0=y0, x1=x1, y1=y0 + first.style.size, text="Table", numeric=False)
@@ -67,7 +67,9 @@ def _bands(rows: list[Row], height: float) -> list[list[Row]]:
     return [band for band in (rows[:start], rows[start:end], rows[end:]) if band]
 
 
-def _contents(region: list[Row], ruled: dict[Phrase, Table], sheet: Sheet) -> Iterator[Table | list[Row]]:
+def _contents(
+    region: list[Row], ruled: dict[Phrase, PageTable], sheet: Sheet
+) -> Iterator[PageTable | list[Row]]:
     pending: list[Row] = []
     for row in region:
         if text := [phrase for phrase in row if phrase not in ruled]:
@@ -116,7 +118,7 @@ class _Packer:
         box = self._fractions(bounds([aside]))
         self.parts.append(Part(Kind.PARAGRAPH, *self._since(start), box, aside.style, 1, aside=True))
 
-    def add_table(self, table: Table) -> None:
+    def add_table(self, table: PageTable) -> None:
         start, width = len(self._tokens), self.sheet.frame.size[0]
         cells = {id(cell): cell for row in table.rows for cell in row}
         extents = {key: self._add_cell(cell, start) for key, cell in cells.items()}

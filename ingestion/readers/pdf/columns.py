@@ -4,9 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from ingestion.readers.pdf.phrases import Phrase, Row, bounds, ends_sentence, joined, may_continue, rows_of
-from ingestion.readers.pdf.rules import Rules, between
-from ingestion.readers.pdf.table_columns import holds_values
+from ingestion.readers.pdf.content.phrases import (
+    Phrase,
+    Row,
+    bounds,
+    ends_sentence,
+    joined,
+    may_continue,
+    rows_of,
+)
+from ingestion.readers.pdf.content.rules import Rules, between
+from ingestion.readers.pdf.tables.columns import holds_values
 
 # Given the rows left and right of a gap, says whether they are read one side after the other.
 GutterTest = Callable[[list[Row], list[Row]], bool]

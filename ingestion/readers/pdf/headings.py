@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ingestion.readers.pdf.content.phrases import BULLETS, Style
 from ingestion.readers.pdf.layout import Part
-from ingestion.readers.pdf.phrases import BULLETS, Style
 from ingestion.text.blocks import Kind
 
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))((?:\.\d{1,2})*)\.? \w")

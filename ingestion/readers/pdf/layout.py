@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ingestion.readers.pdf.phrases import Style
+from ingestion.readers.pdf.content.phrases import Style
 from ingestion.text.blocks import Box, Kind, PageRecord, Word
 
 PACKED_WORD = np.dtype([("box", "<f4", 4), ("confidence", "u1"), ("glued", "?"), ("ends_line", "?")])

@@ -9,9 +9,9 @@ from pathlib import Path
 import pymupdf
 
 from ingestion.readers.pdf.analysis import analyse
+from ingestion.readers.pdf.content.text_layer import TextLayer, read_text_layer
 from ingestion.readers.pdf.file import open_pdf
 from ingestion.readers.pdf.layout import PageLayout
-from ingestion.readers.pdf.text_layer import TextLayer, read_text_layer
 from ingestion.text.blocks import PageRecord
 
 logger = logging.getLogger(__name__)

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from statistics import median
 
-from ingestion.readers.pdf.phrases import BULLETS, ENUMERATOR, Phrase, ends_sentence, may_continue
+from ingestion.readers.pdf.content.phrases import BULLETS, ENUMERATOR, Phrase, ends_sentence, may_continue
 
 
 def paragraphs_of(lines: list[Phrase], right: float, scanned: bool) -> list[list[Phrase]]:

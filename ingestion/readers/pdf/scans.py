@@ -7,10 +7,10 @@ import numpy as np
 
 from ingestion.ocr.scan import Line, Scan
 from ingestion.readers.pdf.analysis import analyse
-from ingestion.readers.pdf.direction import reads_right_to_left
+from ingestion.readers.pdf.content.direction import reads_right_to_left
+from ingestion.readers.pdf.content.phrases import Phrase, Style, Token, phrase_of, split_at_gaps
+from ingestion.readers.pdf.content.sheet import Frame, Sheet
 from ingestion.readers.pdf.layout import PageLayout
-from ingestion.readers.pdf.phrases import Phrase, Style, Token, phrase_of, split_at_gaps
-from ingestion.readers.pdf.sheet import Frame, Sheet
 from ingestion.text.blocks import DOUBTFUL, PageRecord, Word
 
 _LONGER_SIDE = 792  # Points, so that tolerances mean what they do in a PDF.

@@ -5,8 +5,8 @@ import io
 import re
 from pathlib import Path
 
-from ingestion.readers.decoding import decode
-from ingestion.readers.delimiters import best_delimiter
+from ingestion.readers.common.decoding import decode
+from ingestion.readers.common.delimiters import best_delimiter
 from ingestion.readers.sheets.sheet import Sheet
 from ingestion.text.blocks import Reading
 

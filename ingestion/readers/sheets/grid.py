@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from ingestion.readers.outline import count_header_rows
+from ingestion.readers.common.outline import count_header_rows
 from ingestion.text.blocks import Block, Kind, Place, table_block, text_block
 from ingestion.text.cleaning import clean_line
 
@@ -21,7 +21,7 @@ class Repeated(str):
     __slots__ = ()
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     number: int
     values: list[str]
 
@@ -35,7 +35,7 @@ class Row(NamedTuple):
         return len(self.own_columns()) <= 1
 
 
-def grid_blocks(rows: list[Row], sheet: str) -> Iterator[Block]:
+def grid_blocks(rows: list[SheetRow], sheet: str) -> Iterator[Block]:
     """`rows` holds only the rows that are not empty."""
     for region in _regions(rows):
         columns = _used_columns(region)
@@ -46,10 +46,10 @@ def grid_blocks(rows: list[Row], sheet: str) -> Iterator[Block]:
             yield from _region_blocks(region, columns, sheet)
 
 
-def _regions(rows: list[Row]) -> list[list[Row]]:
+def _regions(rows: list[SheetRow]) -> list[list[SheetRow]]:
     """Cuts at empty rows, except where a table goes on below them."""
-    regions: list[list[Row]] = []
-    labels: list[list[Row]] = []  # Notes, unless the table goes on: then they name its sections.
+    regions: list[list[SheetRow]] = []
+    labels: list[list[SheetRow]] = []  # Notes, unless the table goes on: then they name its sections.
     columns: set[int] = set()
     last_record = None
     for band in _bands(rows):
@@ -69,12 +69,12 @@ def _regions(rows: list[Row]) -> list[list[Row]]:
     return regions + labels
 
 
-def _bands(rows: list[Row]) -> Iterator[list[Row]]:
+def _bands(rows: list[SheetRow]) -> Iterator[list[SheetRow]]:
     for _, run in groupby(enumerate(rows), lambda item: item[1].number - item[0]):
         yield [row for _, row in run]
 
 
-def _continues(columns: set[int], above: Row, row: Row, is_close: bool) -> bool:
+def _continues(columns: set[int], above: SheetRow, row: SheetRow, is_close: bool) -> bool:
     """Whether `row` is more data for the table above it, and not the header of a new one."""
     own = row.own_columns()
     if not columns.issuperset(own):
@@ -95,26 +95,28 @@ def _kind(value: str) -> str:
     return "" if _PLACEHOLDER.fullmatch(value) else "text"
 
 
-def _used_columns(rows: Iterable[Row]) -> list[int]:
+def _used_columns(rows: Iterable[SheetRow]) -> list[int]:
     used: set[int] = set()
     for row in rows:
         used.update(row.own_columns())
     return sorted(used)
 
 
-def _side_by_side(rows: list[Row], columns: list[int]) -> tuple[list[Row], list[Row]] | None:
+def _side_by_side(rows: list[SheetRow], columns: list[int]) -> tuple[list[SheetRow], list[SheetRow]] | None:
     """An empty column is most often a spacer. It parts two tables if their rows do not belong together."""
     for before, after in pairwise(columns[1:-1]):
         if after - before == 1 or any(row.value(before + 1) for row in rows if not row.is_lone()):
             continue
-        left = [Row(number, values[: before + 1]) for number, values in rows if any(values[: before + 1])]
-        right = [Row(number, values[after:]) for number, values in rows if any(values[after:])]
+        left = [
+            SheetRow(number, values[: before + 1]) for number, values in rows if any(values[: before + 1])
+        ]
+        right = [SheetRow(number, values[after:]) for number, values in rows if any(values[after:])]
         if _are_separate(*([row for row in side if not row.is_lone()] for side in (left, right))):
             return left, right
     return None
 
 
-def _are_separate(left: list[Row], right: list[Row]) -> bool:
+def _are_separate(left: list[SheetRow], right: list[SheetRow]) -> bool:
     if min(len(left), len(right)) < 2 or any(_kind(value) == "figure" for value in right[0].values):
         return False
     if not all(_kind(row.values[0]) for row in right[1:]):
@@ -126,7 +128,7 @@ def _are_separate(left: list[Row], right: list[Row]) -> bool:
     return same_label or (is_solid and differ)
 
 
-def _region_blocks(rows: list[Row], columns: list[int], sheet: str) -> Iterator[Block]:
+def _region_blocks(rows: list[SheetRow], columns: list[int], sheet: str) -> Iterator[Block]:
     start = 0 if len(columns) == 1 and len(rows) > _LONGEST_NOTE else _header_index(rows, columns)
     if len(rows) - start < 2:
         start = len(rows)
@@ -140,7 +142,7 @@ def _region_blocks(rows: list[Row], columns: list[int], sheet: str) -> Iterator[
         yield table_block(table, _header_rows(rows, columns), _place(sheet, rows))
 
 
-def _header_index(rows: list[Row], columns: list[int]) -> int:
+def _header_index(rows: list[SheetRow], columns: list[int]) -> int:
     """Skips the titles and export details above a table."""
     start = next((index for index, row in enumerate(rows) if not _is_title(row, columns)), len(rows))
     for index, row in enumerate(rows[start : start + _LONGEST_NOTE], start):
@@ -151,13 +153,13 @@ def _header_index(rows: list[Row], columns: list[int]) -> int:
     return start
 
 
-def _is_title(row: Row, columns: list[int]) -> bool:
+def _is_title(row: SheetRow, columns: list[int]) -> bool:
     own = row.own_columns()
     names_a_group = len(own) == 1 and own[0] > columns[0] and type(row.value(own[0] + 1)) is Repeated
     return len(own) <= 1 and not names_a_group
 
 
-def _header_rows(rows: list[Row], columns: list[int]) -> int:
+def _header_rows(rows: list[SheetRow], columns: list[int]) -> int:
     head = [[row.value(column) for column in columns] for row in rows[:5]]
     if head[0] and _kind(head[0][0]) == _kind(head[1][0]) == "figure" and head[0][0] != head[1][0]:
         return 0  # Numbered lines, with no names above them.
@@ -167,5 +169,5 @@ def _header_rows(rows: list[Row], columns: list[int]) -> int:
     return max(count_header_rows(head), 2 if has_groups and has_data else 1)
 
 
-def _place(sheet: str, rows: list[Row]) -> Place:
+def _place(sheet: str, rows: list[SheetRow]) -> Place:
     return Place(sheet=sheet, rows=tuple(row.number for row in rows))

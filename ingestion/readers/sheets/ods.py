@@ -4,9 +4,9 @@ from pathlib import Path
 
 from xlrd import cellname
 
+from ingestion.readers.common.package import Element, Package, without_namespaces
 from ingestion.readers.members import Members
-from ingestion.readers.opendocument import Walker, open_properties, pictures
-from ingestion.readers.package import Element, Package, without_namespaces
+from ingestion.readers.office.opendocument import Walker, open_properties, pictures
 from ingestion.readers.sheets.sheet import Merge, Sheet
 from ingestion.text.blocks import Reading
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ingestion.errors import FileTooLarge
-from ingestion.readers.outline import Outline
-from ingestion.readers.sheets.grid import Repeated, Row, grid_blocks
+from ingestion.readers.common.outline import Outline
+from ingestion.readers.sheets.grid import Repeated, SheetRow, grid_blocks
 from ingestion.text.blocks import Kind, Place, Reading, text_block
 
 MAX_CELLS = 10_000_000
@@ -26,7 +26,7 @@ class Merge(NamedTuple):
 class Sheet:
     name: str = ""
     hidden: bool = False
-    rows: list[Row] = field(default_factory=list)
+    rows: list[SheetRow] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)
     extras: Outline = field(default_factory=Outline)  # Comments, text boxes and charts.
     _cells: int = 0
@@ -37,7 +37,7 @@ class Sheet:
             values.pop()
         if values:
             self._count(len(values))
-            self.rows.append(Row(number, values))
+            self.rows.append(SheetRow(number, values))
 
     def append_to(self, reading: Reading) -> None:
         if self.hidden:

@@ -6,7 +6,7 @@ from pathlib import Path
 import xlrd
 
 from ingestion.errors import PasswordProtected
-from ingestion.readers.properties import file_properties
+from ingestion.readers.common.properties import file_properties
 from ingestion.readers.sheets.number_formats import LOCAL_DATE_FORMATS, displayed
 from ingestion.readers.sheets.sheet import Merge, Sheet
 from ingestion.text.blocks import Reading

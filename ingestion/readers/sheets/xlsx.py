@@ -6,9 +6,9 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+from ingestion.readers.common.package import Element, Package
 from ingestion.readers.members import Members
 from ingestion.readers.office.drawings import Drawings, pictures
-from ingestion.readers.package import Element, Package
 from ingestion.readers.sheets.number_formats import BUILT_IN_FORMATS, displayed
 from ingestion.readers.sheets.sheet import Merge, Sheet
 from ingestion.text.blocks import Place, Reading

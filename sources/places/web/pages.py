@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ingestion.errors import parser_edge
-from ingestion.readers import html
-from ingestion.readers.decoding import decode
-from ingestion.readers.package import Element
+from ingestion.readers.common.decoding import decode
+from ingestion.readers.common.package import Element
+from ingestion.readers.textual import html
 from ingestion.text.blocks import as_markdown
 from sources.web_addresses import normalized, site_of
 

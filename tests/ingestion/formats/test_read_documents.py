@@ -6,7 +6,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from ingestion.errors import CorruptFile, FileTooLarge, PasswordProtected
-from ingestion.readers import package
+from ingestion.readers.common import package
 from ingestion.text.blocks import Kind, Properties
 from tests.ingestion.formats.files import open_document, parts_of, picture, zipped
 

@@ -4,7 +4,7 @@ import string
 import pytest
 
 from ingestion.readers.pdf import assemble, read_pages
-from ingestion.readers.pdf.garbage import is_garbage
+from ingestion.readers.pdf.content.garbage import is_garbage
 from tests.ingestion.pdf.pdfs import PROSE
 
 

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from ingestion.errors import PasswordProtected
-from ingestion.readers import html
-from ingestion.readers.decoding import decode
+from ingestion.readers.common.decoding import decode
+from ingestion.readers.common.package import Package, resolve
+from ingestion.readers.common.properties import file_properties
 from ingestion.readers.members import Members
-from ingestion.readers.package import Package, resolve
-from ingestion.readers.properties import file_properties
+from ingestion.readers.textual import html
 from ingestion.text.blocks import Reading
 
 _ENCRYPTION = "META-INF/encryption.xml"

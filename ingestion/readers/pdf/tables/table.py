@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ingestion.readers.pdf.phrases import BULLETS, Phrase, bounds, may_continue
-from ingestion.readers.pdf.rules import Rules
+from ingestion.readers.pdf.content.phrases import BULLETS, Phrase, bounds, may_continue
+from ingestion.readers.pdf.content.rules import Rules
 from ingestion.text.blocks import Box
 
 Cell = list[Phrase]  # A merged cell is the same list in each place that it covers.
@@ -16,7 +16,7 @@ _OPEN_ENDED = re.compile(r"(?:[,&/–-]| [a-z]{1,4})$")
 
 
 @dataclass(slots=True, eq=False)
-class Table:
+class PageTable:
     rows: list[Cells]
     header_rows: int
     sure_of_header: bool  # If not, its first row may as well carry on a table from the page before.
@@ -105,7 +105,7 @@ def _wraps(row: Cells, line: Cells, label_edge: float, rules_part_rows: bool) ->
     return full or (label.ems > 12 and _OPEN_ENDED.search(label.text) is not None and more.x0 >= label.x0)
 
 
-def is_chart(table: Table) -> bool:
+def is_chart(table: PageTable) -> bool:
     """The labels of a chart line up too. Its axis falls in equal steps, with little beside it."""
     columns = list(zip(*table.rows, strict=True))
     others = [column for column in columns if not _is_axis(column)]

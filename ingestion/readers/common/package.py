@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from ingestion.errors import FileTooLarge
-from ingestion.readers.properties import file_properties
+from ingestion.readers.common.properties import file_properties
 from ingestion.text.blocks import Properties
 
 Element: TypeAlias = etree._Element

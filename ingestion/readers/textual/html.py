@@ -6,12 +6,12 @@ from pathlib import Path
 from lxml import etree
 
 from ingestion.errors import NestedTooDeep
-from ingestion.readers.decoding import decode
-from ingestion.readers.markers import BULLET, number_in_style, raised, struck_out
-from ingestion.readers.outline import Cell, Outline
-from ingestion.readers.package import Element
-from ingestion.readers.plain import text_outline
-from ingestion.readers.properties import file_properties
+from ingestion.readers.common.decoding import decode
+from ingestion.readers.common.markers import BULLET, number_in_style, raised, struck_out
+from ingestion.readers.common.outline import Cell, Outline
+from ingestion.readers.common.package import Element
+from ingestion.readers.common.properties import file_properties
+from ingestion.readers.textual.plain import text_outline
 from ingestion.text.blocks import Kind, Reading
 
 _UNSEEN = {"script", "style", "template", "title", "iframe", "datalist", "rp", "rt", "annotation", "desc"}

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
-from ingestion.readers.pdf.phrases import Phrase, Row, bounds, ends_sentence, may_continue
-from ingestion.readers.pdf.rules import Rules, between
-from ingestion.readers.pdf.table import Cells, Table, has_values, is_chart, phrases_in
-from ingestion.readers.pdf.table_columns import holds_values, table_of_rows
+from ingestion.readers.pdf.content.phrases import Phrase, Row, bounds, ends_sentence, may_continue
+from ingestion.readers.pdf.content.rules import Rules, between
+from ingestion.readers.pdf.tables.columns import holds_values, table_of_rows
+from ingestion.readers.pdf.tables.table import Cells, PageTable, has_values, is_chart, phrases_in
 
 
-def tables_and_text(rows: list[Row], rules: Rules) -> Iterator[Table | list[Row]]:
+def tables_and_text(rows: list[Row], rules: Rules) -> Iterator[PageTable | list[Row]]:
     """The rows of one column of a page, from top to bottom, with those that make tables turned into them."""
     done = index = 0
     while index < len(rows):
@@ -153,7 +153,7 @@ def _is_title(phrase: Phrase, below: Row, left: float, right: float, second: flo
     return not over and phrase.x0 < second and any(r.end - r.start > 0.95 * (right - left) for r in under)
 
 
-def _is_convincing(table: Table, rules: Rules) -> bool:
+def _is_convincing(table: PageTable, rules: Rules) -> bool:
     full = [row for row in table.rows if sum(map(bool, row)) > 1]
     if len(full) < 2 or is_chart(table):
         return False

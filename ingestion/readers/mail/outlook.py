@@ -8,10 +8,10 @@ from pathlib import Path
 import olefile
 
 from ingestion.errors import NestedTooDeep, PasswordProtected
-from ingestion.readers.decoding import decode
-from ingestion.readers.mail import ENCRYPTED, Mail
+from ingestion.readers.common.decoding import decode
+from ingestion.readers.mail.eml import ENCRYPTED, Mail
 from ingestion.readers.members import MAX_DEPTH, Members
-from ingestion.readers.plain import text_outline
+from ingestion.readers.textual.plain import text_outline
 from ingestion.text.blocks import Reading
 
 _CLASS, _SUBJECT, _TO, _CC, _BODY, _RTF_BODY, _HTML_BODY = (

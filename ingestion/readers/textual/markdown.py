@@ -7,11 +7,11 @@ from lxml.html.defs import tags as html_tags
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from ingestion.readers import html
-from ingestion.readers.decoding import decode
-from ingestion.readers.outline import Outline
-from ingestion.readers.plain import line_gaps
-from ingestion.readers.properties import file_properties
+from ingestion.readers.common.decoding import decode
+from ingestion.readers.common.outline import Outline
+from ingestion.readers.common.properties import file_properties
+from ingestion.readers.textual import html
+from ingestion.readers.textual.plain import line_gaps
 from ingestion.text.blocks import Reading
 
 _FRONT_MATTER = re.compile(r"---\n([\w-]+:.*\n(?:.*\n){0,200}?)(?:---|\.\.\.)(?:\n|\Z)")

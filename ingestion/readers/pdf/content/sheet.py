@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ingestion.readers.pdf.phrases import Phrase, Token
-from ingestion.readers.pdf.rules import Rules
+from ingestion.readers.pdf.content.phrases import Phrase, Token
+from ingestion.readers.pdf.content.rules import Rules
 from ingestion.text.blocks import Box
 
 

@@ -5,8 +5,8 @@ import unicodedata
 from itertools import pairwise
 from pathlib import Path
 
-from ingestion.readers.decoding import decode
-from ingestion.readers.outline import Outline
+from ingestion.readers.common.decoding import decode
+from ingestion.readers.common.outline import Outline
 from ingestion.text.blocks import Kind, Reading
 
 _ITEM = re.compile(r"\s*([-*+•◦▪–]|\(?(\d{1,3}|[a-z])[.)]|\d{1,3}(\.\d{1,3})+\.?)\s")

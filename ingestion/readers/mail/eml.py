@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from ingestion.errors import PasswordProtected
-from ingestion.readers import html
-from ingestion.readers.decoding import decode
+from ingestion.readers.common.decoding import decode
+from ingestion.readers.common.outline import Outline
+from ingestion.readers.common.properties import file_properties
 from ingestion.readers.members import Members
-from ingestion.readers.outline import Outline
-from ingestion.readers.plain import text_outline
-from ingestion.readers.properties import file_properties
+from ingestion.readers.textual import html
+from ingestion.readers.textual.plain import text_outline
 from ingestion.text.blocks import Kind, Reading
 
 _MBOX_SEPARATOR = re.compile(rb"^From \S+ +\w{3} \w{3} .*\d{4}.*\n(?=[\w-]+:)", re.MULTILINE)

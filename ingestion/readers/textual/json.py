@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ingestion.readers.decoding import decode
-from ingestion.readers.outline import Cell, Outline
-from ingestion.readers.plain import text_outline
+from ingestion.readers.common.decoding import decode
+from ingestion.readers.common.outline import Cell, Outline
+from ingestion.readers.textual.plain import text_outline
 from ingestion.text.blocks import Kind, Reading
 
 # Numbers stay as they were written: 1.10 is not 1.1.

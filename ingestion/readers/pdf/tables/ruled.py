@@ -3,17 +3,25 @@
 from bisect import bisect
 from itertools import groupby, pairwise
 
-from ingestion.readers.pdf.phrases import Phrase, bounds, rows_of
-from ingestion.readers.pdf.rules import Rule, Rules, between
-from ingestion.readers.pdf.sheet import Sheet
-from ingestion.readers.pdf.table import Cell, Cells, Table, has_values, is_bold, is_chart, join_wrapped
+from ingestion.readers.pdf.content.phrases import Phrase, bounds, rows_of
+from ingestion.readers.pdf.content.rules import Rule, Rules, between
+from ingestion.readers.pdf.content.sheet import Sheet
+from ingestion.readers.pdf.tables.table import (
+    Cell,
+    Cells,
+    PageTable,
+    has_values,
+    is_bold,
+    is_chart,
+    join_wrapped,
+)
 from ingestion.text.blocks import Box
 
 _TOUCH = 3.0  # Points by which lines may miss each other and still meet.
 _MOST_CELLS = 20_000  # A finer grid is graph paper or a drawing.
 
 
-def take_ruled_tables(sheet: Sheet) -> list[Table]:
+def take_ruled_tables(sheet: Sheet) -> list[PageTable]:
     """Find the grids, and move their text out of the sheet."""
     tables = []
     for grid in _grids(sheet.rules):
@@ -116,7 +124,7 @@ def _could_be_table(grid: Rules, xs: list[float], ys: list[float]) -> bool:
     return sum(wall.end - wall.start for wall in inner_walls) > 0.3 * (ys[-1] - ys[0])
 
 
-def _table(grid: Rules, xs: list[float], ys: list[float], phrases: list[Phrase]) -> Table | None:
+def _table(grid: Rules, xs: list[float], ys: list[float], phrases: list[Phrase]) -> PageTable | None:
     rows = _empty_cells(grid, xs, ys)
     for line in rows_of(phrases):
         for phrase in line:
@@ -222,15 +230,15 @@ def _stacks_rows(row: Cells) -> bool:
     return len(cells) > 1 and len(counts) == 1 and min(counts) > 3 and fresh
 
 
-def _with_header(rows: list[Cells]) -> Table:
+def _with_header(rows: list[Cells]) -> PageTable:
     count = 1
     while count < min(len(rows) - 1, 4) and _heads_further(rows[count - 1], rows[count]):
         count += 1
     if has_values(rows[0]) and rows[0][0] and not (is_bold(rows[0]) and not is_bold(rows[1])):
-        return Table(rows, 0, sure_of_header=False)
+        return PageTable(rows, 0, sure_of_header=False)
     typed = 2 * sum(map(has_values, rows[count:])) > len(rows) - count
     sure = typed or count > 1 or (is_bold(rows[0]) and not is_bold(rows[-1]))
-    return Table(rows, count if sure or len(rows[0]) > 2 else 0, sure)
+    return PageTable(rows, count if sure or len(rows[0]) > 2 else 0, sure)
 
 
 def _heads_further(upper: Cells, lower: Cells) -> bool:
@@ -241,7 +249,7 @@ def _heads_further(upper: Cells, lower: Cells) -> bool:
     return divided and (not has_values(lower) or not lower[0] or lower[0] is upper[0])
 
 
-def _reaches_outside(table: Table, box: Box, phrases: list[Phrase]) -> bool:
+def _reaches_outside(table: PageTable, box: Box, phrases: list[Phrase]) -> bool:
     """Where only the numbers are boxed, the table is found by alignment, with its labels and headings."""
     if not table.header_rows and has_values(table.rows[0]):
         above = [

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ingestion.readers.pdf.phrases import Phrase, Row
-from ingestion.readers.pdf.rules import Rule, Rules, between
-from ingestion.readers.pdf.table import Cell, Cells
+from ingestion.readers.pdf.content.phrases import Phrase, Row
+from ingestion.readers.pdf.content.rules import Rule, Rules, between
+from ingestion.readers.pdf.tables.table import Cell, Cells
 
 
 class Column(NamedTuple):

@@ -5,7 +5,7 @@ MuPDF starts a new line at each step back, so such a title comes as "The", "The 
 
 from collections.abc import Iterable, Sequence
 
-from ingestion.readers.pdf.direction import Glyph
+from ingestion.readers.pdf.content.direction import Glyph
 from ingestion.text.blocks import Box
 
 _SAME_PLACE = 0.12  # Of a line's height.

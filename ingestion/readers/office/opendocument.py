@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ingestion.errors import PasswordProtected
-from ingestion.readers.markers import BULLET, number_in_style, raised, struck_out
+from ingestion.readers.common.markers import BULLET, number_in_style, raised, struck_out
+from ingestion.readers.common.outline import Cell, Outline
+from ingestion.readers.common.package import Element, Package, resolve
+from ingestion.readers.common.properties import file_properties
 from ingestion.readers.members import Members
-from ingestion.readers.outline import Cell, Outline
-from ingestion.readers.package import Element, Package, resolve
-from ingestion.readers.properties import file_properties
 from ingestion.text.blocks import Kind, Place, Properties, Reading, text_block
 
 _UNSEEN = {

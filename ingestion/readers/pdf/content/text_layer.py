@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import pymupdf
 
-from ingestion.readers.pdf.direction import RIGHT_TO_LEFT, Glyph, reads_right_to_left, words_of_glyphs
-from ingestion.readers.pdf.garbage import UNMAPPED, is_garbage, lacks_a_letter
-from ingestion.readers.pdf.overprint import overprinted_runs, printed_once
-from ingestion.readers.pdf.phrases import Phrase, Style, Token, phrase_of, split_at_gaps
-from ingestion.readers.pdf.rules import Drawing, rules_of
-from ingestion.readers.pdf.sheet import Frame, Sheet
+from ingestion.readers.pdf.content.direction import RIGHT_TO_LEFT, Glyph, reads_right_to_left, words_of_glyphs
+from ingestion.readers.pdf.content.garbage import UNMAPPED, is_garbage, lacks_a_letter
+from ingestion.readers.pdf.content.overprint import overprinted_runs, printed_once
+from ingestion.readers.pdf.content.phrases import Phrase, Style, Token, phrase_of, split_at_gaps
+from ingestion.readers.pdf.content.rules import Drawing, rules_of
+from ingestion.readers.pdf.content.sheet import Frame, Sheet
 from ingestion.text.blocks import DOUBTFUL
 
 # Leaving out the other flags expands ligatures, skips images and shows unmapped glyphs as U+FFFD.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ingestion.readers.markers import BULLET
+from ingestion.readers.common.markers import BULLET
 from ingestion.text.blocks import NOWHERE, Block, Kind, Place, table_block, text_block
 
 _WIDEST_SPAN = 1000  # HTML's own limit.

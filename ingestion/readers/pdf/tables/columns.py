@@ -2,15 +2,15 @@
 
 from itertools import pairwise
 
-from ingestion.readers.pdf.phrases import Phrase, Row, bounds
-from ingestion.readers.pdf.rules import Rules, between
-from ingestion.readers.pdf.table import Cells, Table, join_wrapped
-from ingestion.readers.pdf.table_header import Column, covered, header_of
+from ingestion.readers.pdf.content.phrases import Phrase, Row, bounds
+from ingestion.readers.pdf.content.rules import Rules, between
+from ingestion.readers.pdf.tables.header import Column, covered, header_of
+from ingestion.readers.pdf.tables.table import Cells, PageTable, join_wrapped
 
 _MOST_HEADER_LINES = 9
 
 
-def table_of_rows(rows: list[Row], rules: Rules) -> Table | None:
+def table_of_rows(rows: list[Row], rules: Rules) -> PageTable | None:
     count, sure = _header_lines(rows, rules)
     body = rows[count:]
     columns = columns_of([row for row in body if len(row) > 1], rows[:count], body)
@@ -19,7 +19,7 @@ def table_of_rows(rows: list[Row], rules: Rules) -> Table | None:
     rows = [[piece for phrase in row for piece in _cut_at_columns(phrase, columns)] for row in rows]
     header, body = header_of(rows[:count], columns, rules), rows[count:]
     cells = header + join_wrapped([_divided(row, columns) for row in body], rules)
-    return Table(cells, len(header), sure)
+    return PageTable(cells, len(header), sure)
 
 
 def columns_of(full_rows: list[Row], header: list[Row], body: list[Row]) -> list[Column]:

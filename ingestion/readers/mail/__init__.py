@@ -1,0 +1,1 @@
+"""Mail, as one message or a whole mailbox."""

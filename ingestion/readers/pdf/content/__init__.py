@@ -1,0 +1,1 @@
+"""What is on a page before its layout is analysed: words, their styles, and drawn lines."""

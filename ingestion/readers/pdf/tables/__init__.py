@@ -1,0 +1,1 @@
+"""Finds the tables on a page, with and without a grid."""
