@@ -36,18 +36,16 @@ class LocalModel:
         room = min(max_tokens or self.spec.max_tokens, self.spec.max_tokens)
         room -= self._tokenizer.num_special_tokens_to_add(is_pair=question is not None)
         body = self._tokenizer.encode(text, add_special_tokens=False)
-        if question is None:
-            body.truncate(room, stride=overlap)
-            whole = self._tokenizer.post_process(body)
-        else:
-            lead = self._tokenizer.encode(question, add_special_tokens=False)
-            if len(lead) > room // 3:
-                lead = self._tokenizer.encode(
-                    question[: lead.offsets[room // 3][0]], add_special_tokens=False
-                )
-            body.truncate(room - len(lead), stride=overlap)
-            whole = self._tokenizer.post_process(lead, body)
-        return [whole, *whole.overflowing]
+        leads = [] if question is None else [self._lead(question, room // 3)]
+        body.truncate(room - sum(map(len, leads)), stride=overlap)
+        # One by one, because the tokenizer's template gives token types only to the first of a text's windows.
+        return [self._tokenizer.post_process(*leads, part) for part in [body, *body.overflowing]]
+
+    def _lead(self, question: str, most_tokens: int) -> Encoding:
+        lead = self._tokenizer.encode(question, add_special_tokens=False)
+        if len(lead) > most_tokens:
+            return self._tokenizer.encode(question[: lead.offsets[most_tokens][0]], add_special_tokens=False)
+        return lead
 
     def run(self, inputs: Sequence[Encoding], background: bool = False) -> list[np.ndarray]:
         """One output for each input. Background work gives way to questions."""
