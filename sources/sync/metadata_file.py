@@ -9,7 +9,7 @@ import pydantic
 from ingestion.corpus.metadata import Metadata
 from ingestion.readers.common.decoding import decode
 from ingestion.readers.sheets.csv import parse
-from ingestion.readers.sheets.grid import Row
+from ingestion.readers.sheets.grid import SheetRow
 from ingestion.text.cleaning import clean_line
 from sources.errors import BadMetadataFile
 from sources.sync import dates
@@ -35,7 +35,7 @@ def read_rows(path: Path) -> dict[str, dict[str, Any]]:
     data = path.read_bytes()
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise BadMetadataFile("It is a workbook. Save it as CSV.")
-    rows = [Row(number, [*map(clean_line, values)]) for number, values in parse(decode(data), []).rows]
+    rows = [SheetRow(number, [*map(clean_line, values)]) for number, values in parse(decode(data), []).rows]
     header = _header(rows)
     table = _Table(
         header, [row for row in rows if row.number > header.number and row.values != header.values]
@@ -45,7 +45,7 @@ def read_rows(path: Path) -> dict[str, dict[str, Any]]:
         file, metadata = row.value(table.file_column), table.metadata_in(row)
         if found.setdefault(file, metadata) != metadata:
             raise BadMetadataFile(
-                f"Row {row.number} describes “{file}” again, and differently. Keep one row."
+                f"SheetRow {row.number} describes “{file}” again, and differently. Keep one row."
             )
     return found
 
@@ -54,7 +54,7 @@ def _plain(label: str) -> str:
     return re.sub(r"[\W_]+", "_", label.casefold()).strip("_")
 
 
-def _header(rows: list[Row]) -> Row:
+def _header(rows: list[SheetRow]) -> SheetRow:
     """Skips titles, and export details such as "File: list.csv"."""
     candidates = [
         row
@@ -67,10 +67,10 @@ def _header(rows: list[Row]) -> Row:
 
 
 class _Table:
-    def __init__(self, header: Row, rows: list[Row]) -> None:
+    def __init__(self, header: SheetRow, rows: list[SheetRow]) -> None:
         names = [field_name(label) or _plain(label) for label in header.values]
         if twice := next((name for name in names if name and names.count(name) > 1), None):
-            raise BadMetadataFile(f"Row {header.number} has two columns for “{twice}”. Keep one.")
+            raise BadMetadataFile(f"SheetRow {header.number} has two columns for “{twice}”. Keep one.")
         self.file_column = next(names.index(name) for name in _FILE_COLUMNS if name in names)
         self._width = len(names)
         self._labels = {c: header.values[c] for c in header.own_columns() if c != self.file_column}
@@ -79,10 +79,10 @@ class _Table:
         spelled = [row.value(names.index("date")) for row in self.records] if "date" in names else []
         self._orders = dates.orders_shown(spelled)
 
-    def metadata_in(self, row: Row) -> dict[str, Any]:
+    def metadata_in(self, row: SheetRow) -> dict[str, Any]:
         if len(row.values) > self._width:
             raise BadMetadataFile(
-                f"Row {row.number} has more values than the header has names. "
+                f"SheetRow {row.number} has more values than the header has names. "
                 "Put quotation marks around a value with a comma in it."
             )
         metadata: dict[str, Any] = {"fields": {}}
@@ -99,13 +99,13 @@ class _Table:
             return Metadata(**metadata).as_json()
         except pydantic.ValidationError as error:
             fault = error.errors()[0]
-            raise BadMetadataFile(f"Row {row.number}, {fault['loc'][0]}: {fault['msg']}.") from error
+            raise BadMetadataFile(f"SheetRow {row.number}, {fault['loc'][0]}: {fault['msg']}.") from error
 
-    def _date(self, text: str, row: Row) -> Any:
+    def _date(self, text: str, row: SheetRow) -> Any:
         found = dates.readings(text)
         if len(found) > 1 and len(self._orders) == 1:
             found = {order: found[order] for order in self._orders}
         if len(found) != 1:
             fault = "can be read with the day or the month first" if found else "is not a whole date"
-            raise BadMetadataFile(f"Row {row.number}: “{text}” {fault}. Write it as YYYY-MM-DD.")
+            raise BadMetadataFile(f"SheetRow {row.number}: “{text}” {fault}. Write it as YYYY-MM-DD.")
         return found.popitem()[1]
