@@ -17,7 +17,7 @@ from retrieval.search import Results
 
 
 @dataclass(frozen=True)
-class Row:
+class InspectedPassage:
     passage: Passage
     standings: list[tuple[int, float] | None]  # Its rank and score in each of `STAGES` that had it.
     is_evidence: bool
@@ -31,7 +31,9 @@ class Row:
 class Inspection:
     results: Results
     seconds: float
-    rows: list[Row]  # The results, then the best of each earlier stage, then evidence that none of them has.
+    rows: list[
+        InspectedPassage
+    ]  # The results, then the best of each earlier stage, then evidence that none of them has.
     searched: Searched | None  # Where the evidence is known.
 
     @property
@@ -58,7 +60,9 @@ def inspect(user: User, collection: Collection, case: Case, ideas: frozenset[Ide
     keys += [passage.key for passage in passages_holding(case.evidence)[:DEPTH]]
     passages = passages_at(list(set(keys)))
     rows = [
-        Row(passages[key], [stage.get(key) for stage in standings], holds_any(passages[key], case.evidence))
+        InspectedPassage(
+            passages[key], [stage.get(key) for stage in standings], holds_any(passages[key], case.evidence)
+        )
         for key in dict.fromkeys(keys)
         if key in passages
     ]

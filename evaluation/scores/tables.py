@@ -35,7 +35,7 @@ _ANSWERS = {
 
 
 @dataclass(frozen=True)
-class Table:
+class FigureTable:
     header: list[str]
     rows: list[list[str]]
 
@@ -48,7 +48,7 @@ class Table:
         )
 
 
-def run_tables(figures: Figures) -> list[Table]:
+def run_tables(figures: Figures) -> list[FigureTable]:
     variants = (
         {"With reranking": AS_ASKED, "Without": UNRERANKED} if UNRERANKED in figures else {"": AS_ASKED}
     )
@@ -59,7 +59,7 @@ def run_tables(figures: Figures) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def comparison_tables(comparison: Comparison) -> list[Table]:
+def comparison_tables(comparison: Comparison) -> list[FigureTable]:
     sides = {"Before": comparison.before, "After": comparison.after}
     tables = [_table("Search", {name: _search(figures) for name, figures in sides.items()})]
     for title, key in (("Answers", AS_ASKED), ("Answers without reranking", UNRERANKED)):
@@ -81,10 +81,10 @@ def verdict(trial: Trial) -> str:
     return ", ".join(words) or "not scored"
 
 
-def _table(title: str, columns: Mapping[str, Column]) -> Table:
+def _table(title: str, columns: Mapping[str, Column]) -> FigureTable:
     labels = dict.fromkeys(label for column in columns.values() for label in column)
     rows = [[label, *(_cell(column.get(label)) for column in columns.values())] for label in labels]
-    return Table([title, *columns], rows)
+    return FigureTable([title, *columns], rows)
 
 
 def _cell(value: float | None) -> str:

@@ -16,7 +16,7 @@ from ingestion.corpus.access import check_may_create_collections
 from ingestion.corpus.metadata import facet, facets_of
 from ingestion.corpus.queueing import queue_reading
 from ingestion.index import backfill
-from ingestion.index.names import Source, name_terms, period_term, years_in
+from ingestion.index.names import NamedIn, name_terms, period_term, years_in
 from ingestion.index.postings import postings_of, term_key
 from ingestion.index.terms import term_hash, terms_of
 from ingestion.models import ChunkSet, Collection, Document, Posting
@@ -153,7 +153,7 @@ def _index_names(document: Document, chunk_set: ChunkSet) -> None:
     # The date on which a file was saved says little about the period that it covers.
     metadata = {"title": document.title} | document.given
     terms = name_terms(document.name, metadata, chunk_set.opening, "".join(chunk_set.languages[:1]))
-    terms[Source.LABEL] += map(period_term, _period(document, chunk_set))
+    terms[NamedIn.LABEL] += map(period_term, _period(document, chunk_set))
     rows = list(postings_of(terms).rows(document.collection_id))
     Posting.objects.filter(chunk_set=chunk_set, term__in=chunk_set.name_keys).delete()
     copy_rows(Posting, ["term", "occurrences", "chunk_set_id"], ((*row, chunk_set.id) for row in rows))

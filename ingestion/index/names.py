@@ -12,7 +12,7 @@ OPENING_CHARACTERS = 3000  # About a first page.
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
-class Source(IntEnum):
+class NamedIn(IntEnum):
     """Where a name stands. It is stored as a posting's position."""
 
     LABEL = 0  # The file name, the title, or metadata that someone gave.
@@ -40,7 +40,7 @@ def joined_words(words: list[str]) -> Iterator[tuple[int, int, str]]:
 
 
 def name_terms(name: str, metadata: dict[str, Any], opening: str, language: str) -> list[list[str]]:
-    """The terms of each `Source`."""
+    """The terms of each `NamedIn`."""
     fields = metadata.get("fields", {}).values()
     values = [*(metadata.get(key, "") for key in ("title", "doc_type", "department", "date")), *fields]
     labels = [re.sub(r"[_-]|(?<=[a-z])(?=[A-Z])", " ", PurePath(name).stem), PurePath(name).stem]

@@ -26,7 +26,7 @@ class Location:
 
 
 def source_url(chunk_set_id: int, start: int, end: int) -> str:
-    """Opens the source at these offsets, for anyone who may read the document."""
+    """Opens the viewer at these offsets, for anyone who may read the document."""
     return f"/sources/{chunk_set_id}?from={start}&to={end}"
 
 

@@ -1,4 +1,4 @@
-"""Page images for the source viewer. They are drawn on request, so none outlives its document."""
+"""Page images for the viewer. They are drawn on request, so none outlives its document."""
 
 import functools
 

@@ -1,4 +1,4 @@
-"""The source viewer: a reading of a document, opened at a quote."""
+"""The viewer: a reading of a document, opened at a quote."""
 
 from dataclasses import dataclass, field
 
@@ -26,7 +26,7 @@ NO_QUOTE = Mark(0, 0)
 
 
 @dataclass
-class Source:
+class Viewing:
     chunk_set: ChunkSet
     quote: Mark
     outline_chunks: bool
@@ -65,9 +65,11 @@ def show(request: PortalRequest, chunk_set_id: int) -> HttpResponse:
     start, end = _number(request, "from") or 0, _number(request, "to") or 0
     quote = Mark(start, min(end, start + LONGEST_QUOTE)) if start < end else NO_QUOTE
     page, at = _number(request, "page"), _number(request, "at")
-    source = source_view(request.user, chunk_set, quote, page, at, outline_chunks="chunks" in request.GET)
+    viewing = viewing_of(request.user, chunk_set, quote, page, at, outline_chunks="chunks" in request.GET)
     return render(
-        request, "ingestion/viewer.html" if request.htmx else "ingestion/source.html", {"source": source}
+        request,
+        "ingestion/viewer.html" if request.htmx else "ingestion/viewer_page.html",
+        {"viewing": viewing},
     )
 
 
@@ -84,50 +86,50 @@ def download(request: PortalRequest, chunk_set_id: int) -> HttpResponseBase:
     return original_response(request.user, chunk_set_for(request.user, chunk_set_id).version)
 
 
-def source_view(
+def viewing_of(
     user: User,
     chunk_set: ChunkSet,
     quote: Mark = NO_QUOTE,
     page: int | None = None,
     at: int | None = None,
     outline_chunks: bool = False,
-) -> Source:
+) -> Viewing:
     """Opens at the quote, unless a page or an offset is asked for."""
     collection = chunk_set.version.document.collection
     location = locate(chunk_set.id, quote.start, quote.end)
     rights = can_edit(user, collection), can_download(user, collection)
-    source = Source(chunk_set, quote, outline_chunks, *rights, location, chunk_set.pages.count())
-    if source.page_count:
-        _open_pages(source, page)
+    viewing = Viewing(chunk_set, quote, outline_chunks, *rights, location, chunk_set.pages.count())
+    if viewing.page_count:
+        _open_pages(viewing, page)
     else:
-        _open_window(source, max(quote.start - WINDOW // 4, 0) if at is None else at)
-    return source
+        _open_window(viewing, max(quote.start - WINDOW // 4, 0) if at is None else at)
+    return viewing
 
 
-def _open_pages(source: Source, asked: int | None) -> None:
-    quoted = sorted({rectangle.page for rectangle in source.location.rectangles})[:MOST_PAGES]
-    numbers = quoted if quoted and asked is None else [min(asked or 1, source.page_count)]
-    if source.outline_chunks:
-        source.chunks = list(source.chunk_set.chunks.filter(pages__overlap=numbers))
-    for page in source.chunk_set.pages.filter(number__in=numbers):
-        blocks = source.chunk_set.blocks.filter(first_page__lte=page.number, last_page__gte=page.number)
-        source.pages.append(DrawnPage(page, list(blocks), source.marks))
-    source.previous = f"page={numbers[0] - 1}" if numbers[0] > 1 else ""
-    source.next = f"page={numbers[-1] + 1}" if numbers[-1] < source.page_count else ""
+def _open_pages(viewing: Viewing, asked: int | None) -> None:
+    quoted = sorted({rectangle.page for rectangle in viewing.location.rectangles})[:MOST_PAGES]
+    numbers = quoted if quoted and asked is None else [min(asked or 1, viewing.page_count)]
+    if viewing.outline_chunks:
+        viewing.chunks = list(viewing.chunk_set.chunks.filter(pages__overlap=numbers))
+    for page in viewing.chunk_set.pages.filter(number__in=numbers):
+        blocks = viewing.chunk_set.blocks.filter(first_page__lte=page.number, last_page__gte=page.number)
+        viewing.pages.append(DrawnPage(page, list(blocks), viewing.marks))
+    viewing.previous = f"page={numbers[0] - 1}" if numbers[0] > 1 else ""
+    viewing.next = f"page={numbers[-1] + 1}" if numbers[-1] < viewing.page_count else ""
 
 
-def _open_window(source: Source, start: int) -> None:
-    length = source.chunk_set.blocks.values_list("end", flat=True).last() or 0
+def _open_window(viewing: Viewing, start: int) -> None:
+    length = viewing.chunk_set.blocks.values_list("end", flat=True).last() or 0
     start = start if start < length else max(length - WINDOW, 0)
-    if source.outline_chunks:
+    if viewing.outline_chunks:
         # By the offset of each chunk's last part. The margin takes in the blocks that the window cuts.
         near = {"parts__-1__3__gte": start - WINDOW, "parts__-1__3__lt": start + 2 * WINDOW}
-        source.chunks = list(source.chunk_set.chunks.filter(**near))
-    source.window = window = TextWindow(source.chunk_set.id, start, source.marks)
+        viewing.chunks = list(viewing.chunk_set.chunks.filter(**near))
+    viewing.window = window = TextWindow(viewing.chunk_set.id, start, viewing.marks)
     shown = {mark.chunk for mark in window.marks if mark.start < window.end and mark.end > start}
-    source.chunks = [chunk for chunk in source.chunks if chunk.position + 1 in shown]
-    source.previous = f"at={max(start - WINDOW, 0)}" if start else ""
-    source.next = f"at={window.end}" if window.end < length else ""
+    viewing.chunks = [chunk for chunk in viewing.chunks if chunk.position + 1 in shown]
+    viewing.previous = f"at={max(start - WINDOW, 0)}" if start else ""
+    viewing.next = f"at={window.end}" if window.end < length else ""
 
 
 def _number(request: PortalRequest, name: str) -> int | None:

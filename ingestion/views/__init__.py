@@ -1,1 +1,1 @@
-"""The portal's pages for collections, documents, sources and review."""
+"""The portal's pages for collections, documents and review."""

@@ -23,7 +23,7 @@ from ingestion.forms import MetadataForm
 from ingestion.models import ChunkSet, Document, Status
 from ingestion.text.blocks import DOUBTFUL
 from ingestion.viewer.downloads import original_response
-from ingestion.viewer.views import source_view
+from ingestion.viewer.views import viewing_of
 
 LOG_PAGE_SIZE = 100
 
@@ -48,7 +48,7 @@ def show(request: PortalRequest, document_id: UUID) -> HttpResponse:
     context |= {"busy": busy, "details": _details(document), "links": links_of([document.id])}
     context["origin_is_link"] = document.origin.lower().startswith(("http://", "https://"))
     if chunk_set := context["chunk_set"]:
-        context["source"] = source_view(request.user, chunk_set, outline_chunks=True)
+        context["viewing"] = viewing_of(request.user, chunk_set, outline_chunks=True)
     if context["can_edit"]:
         context["suggested_type"] = suggested_doc_type(document)
         context["offer"] = editions_among(request.user, [document]).get(document.id)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ingestion.index.names import Source, joined_words, name_term, period_term, years_in
+from ingestion.index.names import NamedIn, joined_words, name_term, period_term, years_in
 from ingestion.index.terms import main_terms
 from retrieval.postings import Occurrences, Postings, read_postings
 from retrieval.question.query import Query, subject_words
@@ -85,7 +85,7 @@ def _weights(
     name: _Name, found: Occurrences, chunk_counts: list[Counter[int]], documents: int
 ) -> dict[int, float]:
     chunk_sets = set(found.chunk_sets.tolist())
-    labelled = set(found.chunk_sets[found.details["position"] == Source.LABEL].tolist())
+    labelled = set(found.chunk_sets[found.details["position"] == NamedIn.LABEL].tolist())
     counts = [chunk_counts[at] for at in name.words]
     mentions = counts[0].total() if len(counts) == 1 else 0
     measured = sum(counts[0][chunk_set] for chunk_set in chunk_sets) / mentions if mentions else 0

@@ -22,19 +22,19 @@ function prepare(pane) {
 }
 
 on("click", "[data-zoom][aria-disabled=false]", (button) => {
-  const pane = button.closest(".source-pane");
+  const pane = button.closest(".viewer-pane");
   pane.dataset.zoomLevel = Number(pane.dataset.zoomLevel ?? 0) + Number(button.dataset.zoom);
   prepare(pane);
 });
-on("htmx:afterSettle", ".source-pane", prepare);
+on("htmx:afterSettle", ".viewer-pane", prepare);
 document.addEventListener(
   "error",
   (event) => event.target.matches?.(".sheet img") && toast("This page could not be drawn. Reload to try again.", "error"),
   true,
 );
-document.querySelectorAll(".source-pane:has(.viewer)").forEach(prepare);
+document.querySelectorAll(".viewer-pane:has(.viewer)").forEach(prepare);
 // Reloaded while beside a conversation, a source shows alone, and Back then changes only the address.
 const ownPath = location.pathname;
-if (document.querySelector(".source-pane.whole")) {
+if (document.querySelector(".viewer-pane.whole")) {
   addEventListener("popstate", () => location.pathname !== ownPath && location.reload());
 }

@@ -29,7 +29,7 @@ ALLOWED = {
     **dict.fromkeys(["collections", "review_queue", "duplicates", "trash", "keys"], EVERYONE),
     **dict.fromkeys(["change_password", "admin_change_password", "connect_sign_on"], EVERYONE),
     **dict.fromkeys(["collection", "document", "document_log", "download_document"], READERS),
-    **dict.fromkeys(["source", "page_image", "download_source", "versions", "download_version"], READERS),
+    **dict.fromkeys(["viewer", "page_image", "download_viewed", "versions", "download_version"], READERS),
     **dict.fromkeys(["upload", "edit_document", "retry_document", "delete_document", "review_page"], EDITORS),
     **dict.fromkeys(["in_force", "link", "unlink", "duplicate", "question_from_selection"], EDITORS),
     **dict.fromkeys(["restore_document", "purge_document"], EDITORS),
