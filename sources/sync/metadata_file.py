@@ -45,7 +45,7 @@ def read_rows(path: Path) -> dict[str, dict[str, Any]]:
         file, metadata = row.value(table.file_column), table.metadata_in(row)
         if found.setdefault(file, metadata) != metadata:
             raise BadMetadataFile(
-                f"SheetRow {row.number} describes “{file}” again, and differently. Keep one row."
+                f"Row {row.number} describes “{file}” again, and differently. Keep one row."
             )
     return found
 
@@ -70,7 +70,7 @@ class _Table:
     def __init__(self, header: SheetRow, rows: list[SheetRow]) -> None:
         names = [field_name(label) or _plain(label) for label in header.values]
         if twice := next((name for name in names if name and names.count(name) > 1), None):
-            raise BadMetadataFile(f"SheetRow {header.number} has two columns for “{twice}”. Keep one.")
+            raise BadMetadataFile(f"Row {header.number} has two columns for “{twice}”. Keep one.")
         self.file_column = next(names.index(name) for name in _FILE_COLUMNS if name in names)
         self._width = len(names)
         self._labels = {c: header.values[c] for c in header.own_columns() if c != self.file_column}
@@ -82,7 +82,7 @@ class _Table:
     def metadata_in(self, row: SheetRow) -> dict[str, Any]:
         if len(row.values) > self._width:
             raise BadMetadataFile(
-                f"SheetRow {row.number} has more values than the header has names. "
+                f"Row {row.number} has more values than the header has names. "
                 "Put quotation marks around a value with a comma in it."
             )
         metadata: dict[str, Any] = {"fields": {}}
@@ -99,7 +99,7 @@ class _Table:
             return Metadata(**metadata).as_json()
         except pydantic.ValidationError as error:
             fault = error.errors()[0]
-            raise BadMetadataFile(f"SheetRow {row.number}, {fault['loc'][0]}: {fault['msg']}.") from error
+            raise BadMetadataFile(f"Row {row.number}, {fault['loc'][0]}: {fault['msg']}.") from error
 
     def _date(self, text: str, row: SheetRow) -> Any:
         found = dates.readings(text)
@@ -107,5 +107,5 @@ class _Table:
             found = {order: found[order] for order in self._orders}
         if len(found) != 1:
             fault = "can be read with the day or the month first" if found else "is not a whole date"
-            raise BadMetadataFile(f"SheetRow {row.number}: “{text}” {fault}. Write it as YYYY-MM-DD.")
+            raise BadMetadataFile(f"Row {row.number}: “{text}” {fault}. Write it as YYYY-MM-DD.")
         return found.popitem()[1]
