@@ -3,7 +3,7 @@
 import base64
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from foundation.errors import SetupError
 from foundation.llm.errors import ContextTooLong, ReplyCutOff, UntrustedServer, UnusableReply
 from foundation.llm.habits import habits
 from foundation.llm.prompt import Prompt
-from foundation.llm.replies import Listing, find_listing, without_reasoning
+from foundation.llm.replies import Listing, Prose, find_listing, without_reasoning
 from foundation.llm.tokens import estimate_tokens
 from foundation.llm.usage import Usage
 from foundation.privacy import masking
@@ -33,6 +33,7 @@ UNMASKABLE = (
     "RAG_LLM_TRUSTED=true if that server may see personal data."
 )
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # Postgres takes neither NUL nor half a surrogate pair.
+_EMPTY = "The model's reply was empty. Try again, or use another model."
 _AT_LIMIT = "The model's reply reached its length limit. Ask a narrower question, or use another model."
 
 
@@ -62,6 +63,23 @@ class Chat:
     def __init__(self) -> None:
         self.usage = Usage()
         self._masker = masking.Masker(find_personal_data)
+
+    @property
+    def model(self) -> str:
+        return settings.LLM_MODEL
+
+    def stream(self, system: str, user: str, max_tokens: int) -> Iterator[str]:
+        """The reply's prose as it arrives. `ReplyCutOff`, or another error, can follow the last piece."""
+        prompt = self._prompt(system, user, max_tokens)
+        for call in self._calls(prompt):
+            prose = Prose(habits().reasons_untagged)
+            with closing(self._pieces(call)) as pieces:
+                yield from (self._restored(text) for piece in pieces if (text := prose.add(piece)))
+            habits().reasons_untagged |= prose.saw_lone_tag
+            if text := prose.finish(cut_off=call.finish_reason == "length"):
+                yield self._restored(text)
+        if not prose.started:
+            raise UnusableReply(_EMPTY)
 
     def complete(self, system: str, user: str, max_tokens: int = 500) -> str:
         return self._text(self._prompt(system, user, max_tokens))
@@ -108,11 +126,24 @@ class Chat:
     def _text(self, prompt: Prompt) -> str:
         reply = next(reply for reply, finished in self._drafts(prompt) if finished)
         if not (text := without_reasoning(reply)):
-            raise UnusableReply("The model's reply was empty. Try again, or use another model.")
+            raise UnusableReply(_EMPTY)
         return self._restored(text)
 
     def _drafts(self, prompt: Prompt) -> Iterator[tuple[str, bool]]:
         """The reply so far, each time that an object may have closed, and at last the finished reply."""
+        for call in self._calls(prompt):
+            with closing(self._pieces(call)) as pieces:
+                yield from ((call.text, False) for piece in pieces if "}" in piece)
+        yield call.text, True
+
+    def _pieces(self, call: "Call") -> Generator[str, None, None]:
+        try:
+            yield from call.pieces()
+        finally:
+            self.usage += call.usage
+
+    def _calls(self, prompt: Prompt) -> Iterator["Call"]:
+        """A call for the caller to read, and another if reasoning used up the first one's limit."""
         if not is_configured():
             raise SetupError("This needs a language model. Set RAG_LLM_MODEL and RAG_LLM_BASE_URL.")
         from foundation.llm.call import Call  # The SDK takes a second to import.
@@ -120,13 +151,8 @@ class Chat:
         deadline = time.monotonic() + settings.LLM_TIMEOUT
         while True:
             call, limited = Call(prompt, deadline), not habits().reasons_at_length
-            try:
-                with closing(call.pieces()) as pieces:
-                    yield from ((call.text, False) for piece in pieces if "}" in piece)
-            finally:
-                self.usage += call.usage
+            yield call
             if call.finish_reason != "length":
-                yield call.text, True
                 return
             habits().reasons_at_length |= _spent_on_reasoning(call)
             if without_reasoning(call.text) or not limited:
