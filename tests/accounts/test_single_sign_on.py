@@ -1,4 +1,5 @@
 import runpy
+import sys
 
 import httpx2
 import pytest
@@ -22,6 +23,7 @@ def use(settings, monkeypatch):
     def use(url):
         for name, value in {"URL": url, "CLIENT_ID": CLIENT_ID, "CLIENT_SECRET": SECRET}.items():
             monkeypatch.setenv(f"RAG_OIDC_{name}", value)
+        monkeypatch.delitem(sys.modules, "rag_project.environment", raising=False)
         read = runpy.run_path(product_settings.__file__)
         settings.OIDC_URL, settings.SOCIALACCOUNT_PROVIDERS = (
             read["OIDC_URL"],

@@ -11,7 +11,7 @@ class Command(FootnoteCommand):
     help = "Creates the user if needed and prints a new API key."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("user")
+        parser.add_argument("user", help="the username")
         parser.add_argument("--admin", action="store_true", help="make the user an administrator")
 
     def handle(self, *args: Any, **options: Any) -> None:

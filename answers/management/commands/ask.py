@@ -23,7 +23,7 @@ class Command(FootnoteCommand):
     help = "Prints the answer to a question with its quotes, or NOT FOUND."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("question")
+        parser.add_argument("question", help="the question, in quotation marks")
         parser.add_argument(
             "--collection", action="append", default=[], help="a name or an id; all, if left out"
         )

@@ -14,7 +14,7 @@ class Command(FootnoteCommand):
     help = "Checks that each quote on an answer's receipt still stands in a stored file with that checksum."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("receipt", type=Path)
+        parser.add_argument("receipt", type=Path, help="the receipt's file")
         parser.add_argument("--owner", help="look only in what this user may read")
 
     def handle(self, *args: Any, **options: Any) -> None:

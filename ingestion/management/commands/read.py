@@ -15,7 +15,7 @@ class Command(FootnoteCommand):
     help = "Prints, as Markdown, what Footnote reads in a file."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
+        parser.add_argument("file", type=Path, help="the file to read")
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         if not file.is_file():

@@ -13,7 +13,7 @@ class Command(FootnoteCommand):
     help = "Writes everything to one private file. The server may keep running."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument("file", type=Path, metavar="FILE", help="the zip file to write")
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         manifest = export_to(file)

@@ -12,7 +12,7 @@ class Command(FootnoteCommand):
     help = "Fills an empty installation from a file that export made."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument("file", type=Path, metavar="FILE", help="the export")
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         manifest = import_from(file)

@@ -29,7 +29,7 @@ class Command(FootnoteCommand):
     help = "Adds files and folders to a collection, and returns when they are ready."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files and folders")
         parser.add_argument("--collection", required=True, help="its name; it is created if there is none")
         parser.add_argument("--owner", help="the user to act as, who owns a new collection")
         parser.add_argument(
