@@ -11,6 +11,7 @@ from django.db.models.functions import MD5, Coalesce, Lower
 from django.urls import reverse
 from django.utils import timezone
 
+from foundation.secrets import EncryptedField
 from ingestion.models import Collection, Document
 from sources.web_addresses import LONGEST_URL
 
@@ -86,7 +87,7 @@ class Source(models.Model):
     endpoint = models.CharField(max_length=500, blank=True, help_text="For servers other than Amazon’s.")
     region = models.CharField(max_length=60, blank=True)
     username = models.CharField("access key or user name", max_length=200, blank=True)
-    secret = models.CharField(max_length=4000, blank=True)
+    secret = EncryptedField(blank=True)
 
     changed_at = models.DateTimeField(default=timezone.now, editable=False)  # When its settings were.
     next_sync_at = models.DateTimeField("next sync", null=True, editable=False)

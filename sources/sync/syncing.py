@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from foundation.alerts import clear_alert, raise_alert
 from foundation.errors import FootnoteError
+from foundation.secrets import usable
 from sources.errors import Outdated, StillBeingWritten
 from sources.models import Kind, Missing, Source, SourceFile
 from sources.places.folders import open_folder
@@ -60,6 +61,7 @@ def alert_key(source: Source, cause: str) -> str:
 
 
 def _open(source: Source) -> AbstractContextManager[Listing]:
+    usable(source.secret)
     if source.kind == Kind.S3:
         from sources.places.buckets import open_bucket  # Boto is slow to import.
 

@@ -149,6 +149,9 @@ def test_sources_go_on_after_export_and_import(folder, follow, site, settings, t
     assert not Source.objects.exists()
     settings.MEDIA_ROOT = tmp_path / "new"
     import_from(tmp_path / "export.zip")
+    assert [bool(source.sync()["counts"]) for source in sources] == [True, False]
+    assert Source.objects.get(kind="page").error_code == "secret_lost"
+    shutil.copy(tmp_path / "old" / "secrets.key", tmp_path / "new")
     assert [source.sync()["counts"] for source in sources] == [{"unchanged": 1}] * 2
     assert (site.requests[-1].status, site.requests[-1].headers["Authorization"]) == (304, "Bearer s")
 
