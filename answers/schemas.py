@@ -12,6 +12,7 @@ from pydantic import Field
 from answers.conversations.feedback import LONGEST_COMMENT
 from answers.conversations.shown import ShownAnswer, ShownCitation, ShownClaim, ShownPassage
 from answers.models import AnswerKind, AnswerStatus
+from answers.result_tables import ResultTable
 from foundation.api import Body, Text
 from retrieval.filters import AsOf, Filters
 from retrieval.question.query import LONGEST_QUESTION
@@ -88,6 +89,7 @@ class ClaimOut(Schema):
     marked: str = Field(description="The words of `text` that are the answer itself.")
     calculation: str
     citations: list[CitationOut]
+    table: ResultTable | None = Field(description="The rows or groups of a claim over a table.")
 
 
 class UsageOut(Schema):
@@ -148,7 +150,10 @@ def answer_out(answer: ShownAnswer, absolute: Absolute) -> AnswerOut:
 
 def claim_out(claim: ShownClaim, absolute: Absolute) -> ClaimOut:
     citations = [_linked(citation, absolute) for citation in claim.citations]
-    return ClaimOut.model_validate(vars(claim) | {"citations": citations})
+    table = claim.table and claim.table.model_copy(deep=True)
+    for row in table.rows if table else ():
+        row.url = row.url and absolute(row.url)
+    return ClaimOut.model_validate(vars(claim) | {"citations": citations, "table": table})
 
 
 def _linked(source: Source, absolute: Absolute) -> Source:

@@ -21,6 +21,7 @@ from answers.conversations.shown import (
 from answers.conversations.standing import Standing, standing_of
 from answers.gate.verdicts import Reason
 from answers.models import Answer, AnswerKind, AnswerStatus, Citation, Feedback, RewriteSource, StoredPassage
+from answers.result_tables import ResultTable
 from ingestion.corpus.access import chunk_sets_for
 from ingestion.corpus.links import links_of
 from ingestion.models import Link, Version
@@ -116,8 +117,11 @@ def _claims(
             ]
             side_by_side = answer.kind in (AnswerKind.COMPARISON, AnswerKind.DISAGREEMENT)
             attribution = _attribution(shown) if side_by_side else ""
+            table = ResultTable(**claim.table) if claim.table else None
             claims.append(
-                ShownClaim(claim.position, claim.text, claim.marked, claim.calculation, attribution, shown)
+                ShownClaim(
+                    claim.position, claim.text, claim.marked, claim.calculation, attribution, shown, table
+                )
             )
     return claims
 

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from answers.conversations.standing import Related
 from answers.models import AnswerKind, AnswerStatus, Feedback
+from answers.result_tables import ResultTable
 
 NOT_FOUND = "NOT FOUND"
 SOURCE_REMOVED = "A source of this answer was removed, or is no longer shared with you."
@@ -68,6 +69,7 @@ class ShownClaim:
     calculation: str  # As code redid it, such as "1,577 − 1,373 = 204". May be empty.
     attribution: str  # Its document and date, where the answer sets sources side by side.
     citations: list[ShownCitation]
+    table: ResultTable | None = None
 
     @property
     def pieces(self) -> tuple[str, str, str]:

@@ -79,7 +79,12 @@ class Writer:
             return 0
         rows = [
             StoredClaim(
-                answer=self.answer, position=position, text=c.text, marked=c.marked, calculation=c.calculation
+                answer=self.answer,
+                position=position,
+                text=c.text,
+                marked=c.marked,
+                calculation=c.calculation,
+                table=c.table and c.table.model_dump(),
             )
             for position, c in enumerate(new, len(self.shown))
         ]

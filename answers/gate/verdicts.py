@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from answers.gate.cells import TableCell
+from answers.result_tables import ResultTable
 from retrieval.passages import Passage
 
 
@@ -22,6 +24,14 @@ class Reason(StrEnum):
     CALCULATION = "Its calculation does not follow from quoted numbers"
     ANOTHER_SUBJECT = "It is about something other than what the question names"
     MARKUP = "It holds a link, an image or markup"
+
+
+class CellLabels(NamedTuple):
+    """What gives a table's cell its meaning."""
+
+    row_label: str
+    column: str
+    unit: str  # Such as "in millions".
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,7 @@ class Passed:
     excerpts: tuple[Excerpt, ...]
     calculation: str = ""  # With its result.
     translated: bool = False  # It is in another language than its quotes, so its wording went unchecked.
+    table: ResultTable | None = None
 
 
 @dataclass(frozen=True)

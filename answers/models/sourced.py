@@ -29,6 +29,7 @@ class StoredClaim(models.Model):
     text = models.TextField()
     marked = models.TextField(blank=True)
     calculation = models.TextField(blank=True)
+    table = models.JSONField(null=True)  # A `ResultTable`.
 
     class Meta:
         ordering = ["position"]
