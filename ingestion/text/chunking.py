@@ -1,5 +1,7 @@
 """Cuts blocks into chunks: at headings and pages, between sentences and rows, and nowhere else if it can."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -16,6 +18,8 @@ SECTION_SEPARATOR = " › "
 LONGEST_UNIT = 512  # Tokens. Only a sentence or a row that is longer than this is cut.
 LONGEST_CAPTION = 48
 LONGEST_HEADING = 160  # Characters of a heading that the section name keeps.
+# The best first: between two caveats, after a clause, after a word.
+_PLACES_TO_CUT = [re.compile(place) for place in (r"\] ?(?=\[)", "[,;:] +|[，、；：]", " +")]
 
 
 @dataclass(frozen=True)
@@ -250,13 +254,15 @@ def _lines(block: Block) -> Iterator[tuple[int, int]]:
 
 
 def _cuts(text: str, tokens: int) -> Iterator[tuple[int, int]]:
-    """Stretches of at most this many tokens, which end at a space where there is one."""
-    start = 0
-    for count, token in enumerate(TOKEN.finditer(text)):
-        if count and count % (tokens * 3 // 4) == 0:
-            space = text.rfind(" ", max(start + 1, token.start() - tokens // 4), token.start())
-            yield start, space if space > 0 else token.start()
-            start = space + 1 if space > 0 else token.start()
+    """Stretches of at most this many tokens, each cut at the best place in its second half."""
+    starts = [token.start() for token in TOKEN.finditer(text)]
+    start = first = 0
+    while first + tokens < len(starts):
+        window = starts[first + tokens // 2], starts[first + tokens]
+        ends = next(filter(None, ([*place.finditer(text, *window)] for place in _PLACES_TO_CUT)), None)
+        cut = ends[-1].end() if ends else window[1]
+        yield start, start + len(text[start:cut].rstrip())
+        start, first = cut, bisect_left(starts, cut)
     yield start, len(text)
 
 

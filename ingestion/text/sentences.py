@@ -1,15 +1,25 @@
 """Where sentences end, in any script."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 Span = tuple[int, int]
 
-_END = re.compile(
-    r"""[.!?؟।…]+["'”’»)\]]*(?:\[\d+\])*(?=\s)"""  # A stop, with its closing marks, before a space.
-    r"""|[。！？]+[”’」』）]*"""  # These scripts leave no space.
-    r"|(?=\n)"
+# What `ingestion.text.caveats` writes. No sentence ends inside one.
+CAVEAT = re.compile(
+    r"\[(?P<caveat>struck out|earlier message)[^:\[\]\n]{0,40}: (?P<text>(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+)\]"
 )
+_STOPS, _TIGHT_STOPS = ".!?؟۔।॥։…", "。｡！？។៕။།።"  # No space need follow the second kind.
+_THAI_OR_LAO = "[\u0e01-\u0e4e\u0e81-\u0ecd]"
+_END = re.compile(
+    rf"""(?<![{_STOPS}])[{_STOPS}]++["'”’»)\]]*+(?:\[\d+\])*+(?=\s)"""  # With its closing marks.
+    rf"|[{_TIGHT_STOPS}]+[”’」』）\]]*"
+    r"|(?=\n)"
+    # These two have no stop, and a space in its place. Spaces also stand around names and numbers.
+    rf"|(?<={_THAI_OR_LAO})(?P<pause> )(?={_THAI_OR_LAO}{{12}})"
+)
+_SHORTEST_WITHOUT_STOP = 50  # Characters.
 # An initial, a dotted short form such as "U.S", a list's number, or a common title or reference.
 _SHORT_FORM = re.compile(
     r"(?:(?<![\w'’])[^\W\d_]|^\s*[\d.]+|\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Nos?|Nr|Figs?|Eq|Art|Sec|Vol|Rev|Gen|Gov|Sen"
@@ -25,8 +35,10 @@ _LOOK_BACK = 12
 def sentence_spans(text: str, language: str = "") -> Iterator[Span]:
     """Each sentence's offsets, without the space around it. A line break always ends one."""
     start = 0
+    caveats = [found.span() for found in CAVEAT.finditer(text)]
     for match in _END.finditer(text):
-        if match[0].startswith((".", "!", "?", "…")) and _goes_on(text, start, match, language):
+        before = bisect_left(caveats, (match.end(),))
+        if (before and match.end() < caveats[before - 1][1]) or _goes_on(text, start, match, language):
             continue
         yield from _trimmed(text, start, match.end())
         start = match.end()
@@ -34,6 +46,10 @@ def sentence_spans(text: str, language: str = "") -> Iterator[Span]:
 
 
 def _goes_on(text: str, start: int, stop: re.Match[str], language: str) -> bool:
+    if stop["pause"]:
+        return stop.start() - start < _SHORTEST_WITHOUT_STOP
+    if not stop[0].startswith((".", "!", "?", "…")):
+        return False
     following = _NEXT.match(text, stop.end())
     if following and following[1].islower():
         return True

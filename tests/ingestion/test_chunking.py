@@ -10,9 +10,10 @@ from foundation.inference.runtime import embed_passages, local_model
 from foundation.inference.spec import Role
 from ingestion.index.texts import model_text
 from ingestion.text.blocks import Kind, Place, Word, as_markdown, table_block, text_block, text_offsets
+from ingestion.text.caveats import EARLIER, STRUCK_OUT, marked
 from ingestion.text.chunking import LONGEST_UNIT, ChunkSize, chunk
 from ingestion.text.pipe_tables import parse_rows
-from ingestion.text.sentences import sentence_spans
+from ingestion.text.sentences import CAVEAT, sentence_spans
 from ingestion.text.tokens import count_tokens
 
 WORDS = [
@@ -165,3 +166,36 @@ def test_sentences_end_where_a_reader_would_end_them(text, count):
 def test_a_tables_cells_are_read_back_as_they_were_written(rows):
     parsed = [[cell.text for cell in row.cells] for row in parse_rows(table_block(rows).text)]
     assert parsed == [[" ".join(cell.split()) for cell in row] for row in rows]
+
+
+def test_every_sentence_of_marked_text_carries_its_mark():
+    text = "Pay " + marked("30 by 2. März] now. Dogs are allowed. ", STRUCK_OUT) + "45 euros."
+    assert [text[start:end] for start, end in sentence_spans(text)] == [
+        "Pay [struck out: 30 by 2.]",
+        "[struck out: März) now.]",
+        "[struck out: Dogs are allowed.]",
+        "45 euros.",
+    ]
+    dated = marked("It comes on Friday.", f"{EARLIER}, 2. März 2026")
+    assert list(sentence_spans(dated)) == [(0, len(dated))]
+
+
+def test_no_chunk_ends_inside_a_mark():
+    block = text_block(Kind.PARAGRAPH, marked("the pump, the valve and the hose " * 200, STRUCK_OUT))
+    pieces = chunk([block], ChunkSize()).pieces
+    assert len(pieces) > 3
+    assert not any(CAVEAT.sub("", piece.text).strip() for piece in pieces)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "gap"),
+    [
+        ("พนักงานทุกคนมีสิทธิลาพักร้อนได้ปีละ 12 วัน โดยต้องแจ้งหัวหน้างานล่วงหน้าอย่างน้อยหนึ่งสัปดาห์", " "),
+        ("បុគ្គលិកទាំងអស់មានសិទ្ធិឈប់សម្រាកដប់ពីរថ្ងៃក្នុងមួយឆ្នាំ។", ""),
+        ("员工每年可以休假十二天，", ""),
+    ],
+)
+def test_chunks_in_scripts_without_spaces_are_full_and_end_with_a_sentence(sentence, gap):
+    pieces = chunk([text_block(Kind.PARAGRAPH, gap.join([sentence] * 120))], ChunkSize()).pieces
+    assert all(len(piece.text) > 450 for piece in pieces[:-1])
+    assert {piece.text.replace(sentence, "").strip() for piece in pieces} == {""}
