@@ -3,6 +3,7 @@ import re
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.models import Group, User
 from django.core.validators import validate_email
@@ -12,6 +13,7 @@ from django.utils import timezone
 from accounts.attempts import count_attempt, forget_attempts
 from accounts.models import ApiKey
 from accounts.sso import GROUP_PREFIX
+from accounts.users import username_for
 
 MOST_INVITED = 100
 LONGEST_ADDRESS = 254
@@ -30,10 +32,37 @@ class NewUserForm(auth_forms.UserCreationForm):
         word_passwords(self.fields["password1"], self.fields["password2"])
 
 
+class SetUpForm(NewUserForm):
+    field_order = ["username", "email"]
+
+    class Meta(NewUserForm.Meta):  # type: ignore[name-defined]
+        fields = ["username", "email"]
+        labels = {"email": "E-mail address"}
+        help_texts = {"email": "For alerts, and for a link if you forget your password."}
+
+    def __init__(self, data: dict | None, user: User) -> None:
+        super().__init__(data, user)
+        self.fields["email"].required = bool(
+            settings.MAIL_URL
+        )  # Without a mail server, nothing is sent to it.
+
+
 class SignInForm(auth_forms.AuthenticationForm):
+    error_messages = auth_forms.AuthenticationForm.error_messages | {  # type: ignore[operator]
+        "invalid_login": "That is not a correct username and password. Check both, and try again."
+    }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        name: Any = self.fields["username"]
+        name.label = "Username or e-mail address"
+        name.max_length = name.widget.attrs["maxlength"] = LONGEST_ADDRESS
+
     def clean(self) -> dict[str, Any]:
         if self.errors or not self.request:
             return self.cleaned_data
+        # Before counting, so that each spelling of one account does not get guesses of its own.
+        self.cleaned_data["username"] = username_for(self.cleaned_data["username"])
         count_attempt(self.request, self.cleaned_data["username"])
         super().clean()
         forget_attempts(self.cleaned_data["username"], self.request)

@@ -8,6 +8,10 @@ from django.utils import timezone
 
 from accounts.models import ApiKey, KeyHolder
 
+SHOWN_ONCE = (
+    "This key was made already, and is shown only once. If you did not copy it, revoke it and make another."
+)
+
 
 def issue_key(record: ApiKey) -> str:
     """Saves the record with a new key, which is returned and can never be shown again."""

@@ -1,5 +1,7 @@
 """The accounts that commands act as, and the first administrator."""
 
+from collections.abc import Iterable
+
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
@@ -17,8 +19,29 @@ def people() -> QuerySet[User]:
     return User.objects.exclude(username=COMMAND_LINE)
 
 
+def administrators() -> QuerySet[User]:
+    """Those who can sign in."""
+    has_a_way_in = ~Q(password__startswith=UNUSABLE_PASSWORD_PREFIX) | Q(socialaccount__isnull=False)
+    return User.objects.filter(has_a_way_in, is_superuser=True, is_active=True)
+
+
+def are_last_administrators(users: Iterable[User]) -> bool:
+    """Call in the transaction that would take them away: two who remove each other then take turns."""
+    lock_users()
+    return administrators().exists() and not administrators().exclude(id__in=[u.pk for u in users]).exists()
+
+
+def username_for(typed: str) -> str:
+    """From a username or an e-mail address, in any letter case. What fits nobody, or several, signs nobody in."""
+    with_password = people().filter(is_active=True).exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+    for lookup in ("username", "username__iexact", "email__iexact"):
+        if len(found := with_password.filter(**{lookup: typed})[:2]) == 1:
+            return found[0].username
+    return typed.lower()
+
+
 def lock_users() -> None:
-    """Until the transaction ends, nobody else can create one."""
+    """Until the transaction ends, nobody else can create or change one."""
     with connection.cursor() as cursor:
         cursor.execute("LOCK TABLE auth_user IN SHARE ROW EXCLUSIVE MODE")
 
@@ -41,16 +64,15 @@ def ensure_user(username: str, admin: bool) -> User:
     user = User.objects.get_or_create(username=username, defaults={"password": make_password(None)})[0]
     if not user.is_active:
         raise InvalidRequest(f"The user “{username}” is deactivated. Make them active in the admin first.")
-    if admin and not (user.is_superuser and user.is_staff):
-        user.is_superuser = user.is_staff = True
+    if admin and not user.is_superuser:
+        user.is_superuser = True
         user.save()
     return user
 
 
 def first_administrator_token() -> str | None:
     """The secret part of the set-up link. There is none once an administrator can sign in."""
-    has_a_way_in = ~Q(password__startswith=UNUSABLE_PASSWORD_PREFIX) | Q(socialaccount__isnull=False)
-    if User.objects.filter(has_a_way_in, is_superuser=True, is_active=True).exists():
+    if administrators().exists():
         return None
     # A used link stays dead even if its administrator is later deactivated.
     newest = User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).order_by("id").last()

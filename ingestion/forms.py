@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models.functions import Lower
 
 from foundation.errors import InvalidRequest
+from foundation.validation import CommaListField, problem_of
 from ingestion.corpus.editing import check_effective_dates, set_effective_dates, set_excluded
 from ingestion.corpus.metadata import Metadata
 from ingestion.corpus.sharing import possible_members, share
@@ -19,12 +20,19 @@ DATE_PICKER = forms.DateInput({"type": "date"}, "%Y-%m-%d")
 
 
 class CollectionForm(forms.ModelForm):
+    ocr_languages = CommaListField(
+        forms.CharField(),
+        label="Languages of scans",
+        required=False,
+        help_text=Collection._meta.get_field("ocr_languages").help_text,
+    )
+
     class Meta:
         model = Collection
         fields = ["name", "ocr_languages", "allow_llm", "write_context", "redact"]
 
     def clean_ocr_languages(self) -> list[str]:
-        codes = [code.lower() for code in self.cleaned_data["ocr_languages"]]
+        codes = " ".join(self.cleaned_data["ocr_languages"]).lower().split()
         if not all(len(code) == 2 and code.isascii() and code.isalpha() for code in codes):
             raise forms.ValidationError("Give two-letter codes with commas between them, such as de,fr.")
         return codes
@@ -131,7 +139,8 @@ class MetadataForm(forms.Form):
         except pydantic.ValidationError as error:
             fault = error.errors()[0]
             name = str(fault["loc"][0])
-            self.add_error(name if name in self.fields else None, f"{fault['msg']}.")
+            field, what = (name, "This") if name in self.fields else (None, "One of your own fields")
+            self.add_error(field, f"{what} cannot be saved: {problem_of(fault)}.")
 
     def _tags(self) -> list[str]:
         if "tags" not in self.changed_data:

@@ -74,7 +74,7 @@ INSTALLED_APPS = [
     "foundation.alerts",
     "foundation.counters",
     "accounts.rates",
-    "django.contrib.admin",
+    "accounts.admin_site.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

@@ -5,9 +5,6 @@ from rag_project.api import api
 from rag_project.chat_api import chat_api
 from rag_project.health import healthz
 
-admin.site.site_header = admin.site.site_title = "Footnote"
-admin.site.index_title = "Administration"
-
 urlpatterns = [
     path("", include("answers.urls")),
     path("", include("evaluation.urls")),

@@ -27,5 +27,5 @@ class Filters(pydantic.BaseModel, extra="forbid"):
     @pydantic.model_validator(mode="after")
     def _dates_are_in_order(self) -> "Filters":
         if self.date_from and self.date_to and self.date_from > self.date_to:
-            raise ValueError("date_from is after date_to, so nothing could match; swap them")
+            raise ValueError("the first date is after the last, so nothing could match; swap them")
         return self

@@ -8,6 +8,7 @@ from typing import Any
 from django import forms
 
 from foundation.errors import FootnoteError
+from foundation.validation import CommaListField
 from ingestion.corpus.metadata import parse_metadata
 from ingestion.models import Collection
 from sources.models import S3_LOCATION, Kind, Source
@@ -36,6 +37,7 @@ class SourceForm(forms.ModelForm):
             *("metadata", "folder_fields", "metadata_file", "link_base"),
             *("depth", "max_pages", "pause_seconds", "endpoint", "region", "username", "secret"),
         ]
+        field_classes = dict.fromkeys(["exclude", "folder_fields"], CommaListField)
         widgets = {"metadata": forms.Textarea(attrs={"rows": 3})}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.auth.views import PasswordChangeView, PasswordResetConfirmView
 from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from accounts import tasks
 from accounts.attempts import count_attempt, forget_attempts
@@ -66,5 +66,7 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
         email = form.cleaned_data["email"].lower()
         count_attempt(request, f"reset:{email}")
         tasks.mail_reset_links.configure(queue=UPKEEP).defer(email=email)
-        return render(request, "accounts/forgot_password.html", {"sent_to": email})
-    return render(request, "accounts/forgot_password.html", {"form": form})
+        return redirect(f"{request.path}?sent")
+    return render(
+        request, "accounts/forgot_password.html", {"form": form, "sent": form and "sent" in request.GET}
+    )

@@ -18,10 +18,10 @@ from accounts import invitations, resets
 from accounts.forms import InvitationForm
 from accounts.models import Invitation
 from accounts.users import people
-from accounts.views import PortalRequest
+from accounts.views import PortalRequest, is_resent
 from foundation.api import storable
 from foundation.errors import Forbidden, NotFound
-from foundation.mail import NotDelivered
+from foundation.mail import MessageRefused, NotDelivered
 
 PEOPLE_PER_PAGE = 50
 
@@ -31,6 +31,9 @@ def index(request: PortalRequest) -> HttpResponse:
     _check_superuser(request.user)
     form = InvitationForm(request.POST or None)
     if form.is_valid():
+        if is_resent(request):
+            messages.warning(request, "These people were invited already, and their links still work.")
+            return redirect("people")
         return render(request, "accounts/invited.html", _invite(request, **form.cleaned_data))
     search = storable(request.GET.get("q", ""))
     found = (
@@ -52,16 +55,19 @@ def index(request: PortalRequest) -> HttpResponse:
 
 
 def _invite(request: PortalRequest, emails: list[str], groups: Any) -> dict[str, Any]:
-    """After one failure no more is sent, or a silent mail server would be waited for once for each address."""
+    """Once the server itself has failed no more is sent, or a silent one would be waited for with each address."""
     links, failure = [], ""
     for email in emails:
-        link = _link(request, invitations.invite(request.user, email, groups))
+        link, refusal = _link(request, invitations.invite(request.user, email, groups)), ""
         if settings.MAIL_URL and not failure:
             try:
                 invitations.mail_invitation(request.user, email, link)
+            except MessageRefused as error:
+                refusal = error.message
             except NotDelivered as error:
                 failure = error.message
-        links.append({"email": email, "link": link, "sent": settings.MAIL_URL and not failure})
+        sent = settings.MAIL_URL and not (failure or refusal)
+        links.append({"email": email, "link": link, "sent": sent, "refusal": refusal})
     return {"links": links, "failure": failure, "days": invitations.VALID_DAYS}
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.conf import settings
+from django.contrib import admin
 from django.contrib.auth import login
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView, redirect_to_login
@@ -14,7 +15,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts import invitations
 from accounts.attempts import TooManyAttempts
-from accounts.forms import NewUserForm, SignInForm
+from accounts.forms import NewUserForm, SetUpForm, SignInForm
 from accounts.users import first_administrator_token, lock_users
 from foundation.errors import Forbidden, NotFound
 
@@ -38,8 +39,8 @@ class SignIn(LoginView):
 
 def admin_sign_in(request: HttpRequest) -> HttpResponse:
     """The admin has no sign-in of its own, so the limits and single sign-on apply to it too."""
-    if request.user.is_authenticated and not request.user.is_staff:
-        raise Forbidden("The administration is for staff. Ask your administrator.")
+    if request.user.is_authenticated and not admin.site.has_permission(request):
+        raise Forbidden("These pages are for administrators. Ask yours.")
     return redirect_to_login(request.GET.get("next", "/admin/"))
 
 
@@ -57,7 +58,7 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
 @sensitive_post_parameters()
 def set_up(request: HttpRequest, token: str) -> HttpResponse:
     _check_token(token)
-    form = NewUserForm(request.POST or None, User(is_staff=True, is_superuser=True))
+    form = SetUpForm(request.POST or None, User(is_superuser=True))
     if not form.is_valid():
         return render(request, "accounts/set_up.html", {"form": form})
     with transaction.atomic():

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from evaluation.golden.cases import Case
 from evaluation.scores.scoring import LONGEST_PASSAGE, bare
 from foundation.api import storable
+from foundation.validation import problem_of
 from retrieval.filters import Filters
 from retrieval.question.query import LONGEST_QUESTION
 
@@ -88,15 +89,9 @@ class Entry(pydantic.BaseModel, extra="forbid"):
 
 def faults_in(error: pydantic.ValidationError) -> str:
     return "; ".join(
-        ": ".join([*(step for step in fault["loc"] if isinstance(step, str)), _problem(fault)])
+        ": ".join([*(step for step in fault["loc"] if isinstance(step, str)), problem_of(fault)])
         for fault in error.errors()[:3]
     )
-
-
-def _problem(fault: Any) -> str:
-    problem = fault["msg"].removeprefix("Value error, ")
-    known = {"extra_forbidden": "there is no such field", "missing": "it is missing"}
-    return known.get(fault["type"], problem[0].lower() + problem[1:])
 
 
 def as_line(case: Case, names: dict[Any, str]) -> dict[str, Any]:

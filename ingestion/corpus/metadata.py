@@ -8,6 +8,7 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from foundation.errors import InvalidRequest
+from foundation.validation import problem_of
 from ingestion.text.cleaning import clean_line
 
 FACET_NAMES = ("doc_type", "department", "language", "source", "tags")
@@ -57,7 +58,7 @@ def parse_metadata(text: str) -> Metadata:
         return Metadata.model_validate_json(text)
     except pydantic.ValidationError as error:
         faults = "; ".join(
-            f"{'.'.join(map(str, e['loc'])) or 'metadata'}: {e['msg']}" for e in error.errors()
+            f"{e['loc'][0] if e['loc'] else 'metadata'}: {problem_of(e)}" for e in error.errors()[:3]
         )
         raise InvalidRequest(
             f"The metadata is not valid ({faults}). It is a JSON object with any of "

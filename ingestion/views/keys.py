@@ -7,8 +7,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.forms import KeyForm
-from accounts.keys import issue_key
-from accounts.views import PortalRequest
+from accounts.keys import SHOWN_ONCE, issue_key
+from accounts.views import PortalRequest, is_resent
 from foundation.errors import NotFound
 from ingestion.corpus.access import collections_for
 
@@ -18,7 +18,9 @@ def index(request: PortalRequest) -> HttpResponse:
     collections = collections_for(request.user)
     form = KeyForm(request.POST or None, request.user, collections)
     if form.is_valid():
-        # No redirect: it would carry the key through a cookie or the session table.
+        if is_resent(request):
+            messages.warning(request, SHOWN_ONCE)
+            return redirect("keys")
         record = form.record()
         return render(request, "accounts/key.html", {"key": issue_key(record), "record": record})
     names = dict(collections.values_list("id", "name"))

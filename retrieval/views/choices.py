@@ -7,6 +7,7 @@ import pydantic
 from django.http import QueryDict
 
 from foundation.errors import InvalidRequest
+from foundation.validation import problem_of
 from ingestion.corpus.metadata import FACET_NAMES, facets_of
 from retrieval.filters import AsOf, Filters
 from retrieval.views.facets import FIELD, Spellings
@@ -52,5 +53,6 @@ def limits_from(controls: QueryDict) -> Limits:
     try:
         return Limits.model_validate(chosen | {"filters": filters})
     except pydantic.ValidationError as error:
-        fault = error.errors()[0]["msg"].removeprefix("Value error, ")
-        raise InvalidRequest(f"Check the collections and filters: {fault}.") from error
+        raise InvalidRequest(
+            f"Check the collections and filters: {problem_of(error.errors()[0])}."
+        ) from error

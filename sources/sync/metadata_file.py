@@ -6,6 +6,7 @@ from typing import Any
 
 import pydantic
 
+from foundation.validation import problem_of
 from ingestion.corpus.metadata import Metadata
 from ingestion.readers.common.decoding import decode
 from ingestion.readers.sheets.csv import parse
@@ -99,7 +100,7 @@ class _Table:
             return Metadata(**metadata).as_json()
         except pydantic.ValidationError as error:
             fault = error.errors()[0]
-            raise BadMetadataFile(f"Row {row.number}, {fault['loc'][0]}: {fault['msg']}.") from error
+            raise BadMetadataFile(f"Row {row.number}, {fault['loc'][0]}: {problem_of(fault)}.") from error
 
     def _date(self, text: str, row: SheetRow) -> Any:
         found = dates.readings(text)

@@ -1,13 +1,14 @@
 // What every page has: messages, menus, copying, and the report of a failed request.
 
 const SUCCESS_MILLISECONDS = 4000;
+const removeLater = (message) => setTimeout(() => message.remove(), SUCCESS_MILLISECONDS * (message.matches(".success") ? 1 : 3));
 export const UNREACHABLE = "The server cannot be reached. Check your connection, and try again.";
 
 export function toast(text, kind = "success") {
   const toasts = document.getElementById("toasts");
   const message = Object.assign(document.createElement("p"), { className: `toast ${kind}`, textContent: text });
   toasts.replaceChildren(message);
-  setTimeout(() => message.remove(), SUCCESS_MILLISECONDS * (kind === "error" ? 3 : 1));
+  removeLater(message);
 }
 
 // The server marks its explanation. A proxy's own error page has none.
@@ -61,4 +62,4 @@ document.addEventListener("keydown", (event) => {
 });
 document.addEventListener("htmx:responseError", (event) => toast(errorIn(event.detail.xhr), "error"));
 document.addEventListener("htmx:sendError", () => toast(UNREACHABLE, "error"));
-for (const message of document.querySelectorAll(".toast")) setTimeout(() => message.remove(), SUCCESS_MILLISECONDS);
+document.querySelectorAll(".toast").forEach(removeLater);

@@ -73,7 +73,7 @@ def test_no_link_is_mailed_with_the_requests_own_host(client, reader, mails, set
 
 
 def test_a_mailbox_cannot_be_flooded(client, reader, mails):
-    assert [forgot(client, reader.email).status_code for _ in range(6)] == [200] * 5 + [429]
+    assert [forgot(client, reader.email).status_code for _ in range(6)] == [302] * 5 + [429]
     assert len(mails) == 5
 
 

@@ -58,7 +58,7 @@ def test_each_fault_is_named_with_its_line(read):
         "question: it is missing": {"answers": []},
         "give answers or evidence": {"question": "Why?"},
         "withn: there is no such field": BY_PAGE | {"withn": "notes.txt"},
-        "evidence: page: input should be greater": BY_PAGE
+        "evidence: page: it must be 1 or more": BY_PAGE
         | {"evidence": [{"document": "notes.txt", "page": 0}]},
         "evidence: give a page or a text": BY_PAGE | {"evidence": [{"document": "notes.txt"}]},
         "answers: it has no letter or digit": BY_PAGE | {"answers": ["?"]},
