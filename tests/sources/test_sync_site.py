@@ -1,4 +1,5 @@
 import gzip
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -164,8 +165,12 @@ def test_a_page_that_needs_javascript_is_rendered_within_the_address_guard(site,
     assert inside.requests == []
 
 
-def test_without_a_browser_such_a_page_fails_with_that_cause(site, follow, monkeypatch):
-    monkeypatch.setattr(browser, "PROGRAMS", ())
+@pytest.mark.parametrize("lacking", ["Chromium", "[browser]"])
+def test_without_a_browser_such_a_page_fails_with_that_cause(site, follow, monkeypatch, lacking):
+    if lacking == "Chromium":
+        monkeypatch.setattr(browser, "PROGRAMS", ())
+    else:
+        monkeypatch.setitem(sys.modules, "playwright", None)
     site.put("/", SHELL)
     error = follow("page", site.url).last["error"]
-    assert error["code"] == "needs_javascript" and "install Chromium" in error["message"]
+    assert error["code"] == "needs_javascript" and lacking in error["message"]

@@ -6,6 +6,7 @@ import logging
 import os
 import shutil
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -57,9 +58,10 @@ class Browser:
 
     def render(self, url: str, path: Path, content_type: str) -> None:
         """Replaces the downloaded page with what its scripts make of it."""
-        if not (program := installed_browser()):
+        if not (program := installed_browser()) or not find_spec("playwright"):
             raise NeedsJavaScript(
-                "This page is empty without JavaScript. To have it rendered, install Chromium on the server."
+                "This page is empty without JavaScript. To have it rendered, install Chromium on the server, "
+                'and run .venv/bin/pip install --editable ".[browser]" in Footnote’s folder.'
             )
         from playwright.async_api import Error
 

@@ -1,7 +1,7 @@
-"""The examples in the manual, as they stand there."""
+"""The examples in the manual, as they stand there today and as they stood in each release."""
 
+import json
 import os
-import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -10,17 +10,26 @@ from pathlib import Path
 import pytest
 
 from tests.library import run_jobs
+from tests.upgrades.installations import RELEASES
+from tests.upgrades.interface import examples_in
 
 DOCS = Path(__file__).parents[3] / "docs"
 PROGRAMS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
+_EVERY = {"today": examples_in(DOCS)} | {
+    release.name: json.loads((release / "documented.json").read_text())["examples"]
+    for release in sorted(RELEASES.iterdir())
+}
+MANUALS = {
+    name: examples for name, examples in _EVERY.items() if name == "today" or examples != _EVERY["today"]
+}
 
 
-@pytest.fixture
-def run(site, new_key, tmp_path):
+@pytest.fixture(params=MANUALS)
+def run(site, new_key, tmp_path, request):
     """A page's examples in one language, as one script. The test does the worker's part meanwhile."""
 
     def output_of(page, language):
-        script = "\n".join(re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL))
+        script = MANUALS[request.param][f"{page} {language}"]
         environment = os.environ | {"SERVER": site, "KEY": new_key()}
         command = [*PROGRAMS[language], script]
         with subprocess.Popen(

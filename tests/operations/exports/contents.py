@@ -1,4 +1,4 @@
-"""What the stored exports hold. Those cannot be made again, so only add to this."""
+"""What the tests of export and import store, and first-migrations.zip holds. Only add to this."""
 
 from unittest import mock
 
