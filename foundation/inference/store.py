@@ -1,5 +1,6 @@
 """The folder of compiled models, which all processes and data folders share."""
 
+import functools
 import hashlib
 import platform
 import shutil
@@ -17,6 +18,8 @@ from foundation.processes import start_module
 
 COMPILER = "foundation.inference.compiler"
 FORMAT = 1  # Raise this when the compiler's output changes.
+CPU_INFO = Path("/proc/cpuinfo")
+INT8_FEATURES = {"avx2", "avx512bw", "avx512_vnni", "avx_vnni", "avx_vnni_int8", "amx_int8"}
 
 
 class ModelUnavailable(SetupError):
@@ -42,9 +45,16 @@ def compiled_folder(role: Role, name: str) -> Path:
 def _folder(role: Role, name: str) -> Path:
     # A model in a folder can be replaced under the same name.
     changed = max((file.stat().st_mtime for file in Path(name).glob("*.*")), default=0)
-    machine = f"{platform.machine()} gpu" if can_use_gpu() else platform.machine()
+    machine = " ".join([platform.machine(), *_int8_features(), *(["gpu"] if can_use_gpu() else [])])
     identity = hashlib.sha256(f"{FORMAT} {role} {name} {changed} {machine}".encode()).hexdigest()
     return settings.MODEL_DIR / f"{slugify(Path(name).name)}-{identity[:12]}"
+
+
+@functools.cache
+def _int8_features() -> list[str]:
+    """They decide whether x86 overflows on the full range of int8. Arm never does."""
+    is_x86 = platform.machine() == "x86_64"
+    return sorted(INT8_FEATURES.intersection(CPU_INFO.read_text().split())) if is_x86 else []
 
 
 def _compile(role: Role, name: str, folder: Path) -> None:

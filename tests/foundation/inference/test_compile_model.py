@@ -57,3 +57,17 @@ def test_a_folder_that_holds_no_model_is_named_with_the_remedy(tmp_path, setting
     with pytest.raises(ModelUnavailable, match="Check its name"):
         compiled_folder(Role.EMBEDDER, str(tmp_path / "empty"))
     assert not is_compiled(Role.EMBEDDER, str(tmp_path / "empty"))
+
+
+def test_a_model_that_was_compiled_with_vnni_is_not_used_without_it(tmp_path, settings, monkeypatch):
+    settings.MODEL_DIR = tmp_path / "compiled"
+    monkeypatch.setattr(store.platform, "machine", lambda: "x86_64")
+    monkeypatch.setattr(store, "CPU_INFO", tmp_path / "cpuinfo")
+    monkeypatch.setattr(store, "_int8_features", store._int8_features.__wrapped__)
+    monkeypatch.setattr(store, "_compile", lambda role, name, folder: folder.mkdir())
+    store.CPU_INFO.write_text("flags : sse2 avx2 avx512bw avx512_vnni")
+    compiled_folder(Role.EMBEDDER, "some/model")
+    store.CPU_INFO.write_text("flags : sse2 avx512_vnni avx2 avx512bw hypervisor")
+    assert is_compiled(Role.EMBEDDER, "some/model")
+    store.CPU_INFO.write_text("flags : sse2 avx2 avx512bw")
+    assert not is_compiled(Role.EMBEDDER, "some/model")
