@@ -15,14 +15,16 @@ from benchmarks.shared import FIVE_FILINGS, Shared
 from foundation.inference.runtime import embed_passages
 from ingestion.corpus.deleting import delete_document
 from ingestion.index.texts import model_text
-from ingestion.models import Collection, Embedding
+from ingestion.models import Collection
 from ingestion.pipeline.reading import Request, read
 from ingestion.text.chunking import ChunkSize, chunk
 from ingestion.text.sentences import sentence_spans
 from retrieval.filters import Filters
-from retrieval.ranking.vector import VectorSearch, query_vector
 from retrieval.scope import scope_for
 from retrieval.search import clear_caches, search
+from retrieval.vectors import sketches
+from retrieval.vectors.questions import query_vector
+from retrieval.vectors.search import VectorSearch
 from tests import library
 
 MODEL_STAGES = ("rerank", "reader")
@@ -40,6 +42,7 @@ def build_and_measure(
         if build_only:
             return {}
         questions = _questions(shared)
+        sketches.refresh()  # As a web process does.
         figures = _search_times(collection, questions) | _ingestion_time(collection, shared)
         return figures | _recalls(collection, questions[::2]) | {"Database, GB": _database_bytes() / 1e9}
 
@@ -96,9 +99,8 @@ def _recalls(collection: Collection, questions: list[str]) -> dict[str, float | 
         f"Recall@10, keeping {name}": _recall(collection, questions, kept) for name, kept in filters.items()
     }
     with transaction.atomic():
-        # Until a vacuum, the deleted vectors stay in the index, which is its worst case.
+        # The deleted vectors stay in the sketch for up to an hour.
         half = collection.documents.filter(id__lt="8" + 31 * "0")
-        Embedding.objects.filter(chunk_set__in=half.values("chunk_set")).delete()
         half.update(chunk_set=None)
         recalls["Recall@10, after deleting half"] = _recall(collection, questions, Filters())
         transaction.set_rollback(True)

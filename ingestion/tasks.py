@@ -5,8 +5,8 @@ from foundation.errors import FootnoteError
 from foundation.jobs.declaring import job, periodic
 from ingestion.corpus import deleting
 from ingestion.duplicates import comparing
-from ingestion.index import backfill, hnsw
-from ingestion.models import ChunkSet, Embedder
+from ingestion.index import backfill
+from ingestion.models import ChunkSet
 from ingestion.pipeline import ingesting, review
 
 
@@ -36,7 +36,7 @@ def embed_chunks(chunk_set_id: int, first: int) -> None:
 
 @job("ingestion.tasks.build_vector_index")
 def build_vector_index(embedder_id: int) -> None:
-    hnsw.build(Embedder.objects.get(id=embedder_id))
+    """Search needs no such index, but a stored queue may still hold this job."""
 
 
 @periodic("ingestion.corpus_tasks.purge_trash", "17 * * * *", jobs.LONG_RUNNING)

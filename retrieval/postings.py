@@ -1,29 +1,31 @@
 """Reads the postings of a question's terms, within its scope and within a budget."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from django.db import connection
 
-from ingestion.index.postings import OCCURRENCE, term_key
+from ingestion.index.postings import OCCURRENCE
 from ingestion.index.terms import term_hash
+from retrieval.extent import Extent, array_text
 from retrieval.scope import Scope
 
 # A term that more documents have says little. It is read for the newest ones, and later for the candidates.
 DOCUMENTS_PER_TERM = 2000
 
+# Most of the spellings that are tried for a typo are in no document at all. One probe each rules those out.
 _READ = """
-    SELECT keys.term, found.* FROM unnest(%(keys)s::bigint[]) AS keys (term), LATERAL (
+    WITH keys AS MATERIALIZED (
+        SELECT term FROM unnest(%s::bigint[]) AS asked (term)
+        WHERE (SELECT max(chunk_set_id) FROM ingestion_posting WHERE term = asked.term) IS NOT NULL
+    )
+    SELECT keys.term, found.* FROM keys, LATERAL (
         SELECT string_agg(int8send(chunk_set_id) || int4send(length(occurrences)), ''),
             string_agg(occurrences, '')
         FROM (
-            SELECT chunk_set_id, occurrences FROM ingestion_posting
-            WHERE term = keys.term AND (%(everything)s OR chunk_set_id = ANY(%(sets)s::bigint[]))
-                AND chunk_set_id <> ALL(%(excluded)s::bigint[])
-            ORDER BY chunk_set_id DESC LIMIT %(limit)s
+            SELECT chunk_set_id, occurrences FROM ingestion_posting WHERE term = keys.term AND {in_scope}
+            ORDER BY chunk_set_id DESC LIMIT %s
         ) AS newest
     ) AS found (sizes, occurrences) WHERE sizes IS NOT NULL
 """
@@ -61,38 +63,21 @@ Postings = dict[str, Occurrences]
 
 def read_postings(scope: Scope, terms: Iterable[str], chunk_sets: list[int] | None = None) -> Postings:
     """For the terms that occur in the scope, or in these of its chunk sets."""
-    terms_by_key = {term_key(c.id, term_hash(term)): term for term in set(terms) for c in scope.collections}
+    terms_by_key = {term_hash(term): term for term in terms}
     if not terms_by_key:
         return {}
-    sets = scope.extent.chunk_sets if chunk_sets is None else chunk_sets
+    extent = scope.extent if chunk_sets is None else Extent.of(chunk_sets)
     with connection.cursor() as cursor:
-        arguments: dict[str, Any] = {
-            "everything": sets is None,
-            "sets": array_text(sets or []),
-            "excluded": array_text(scope.extent.excluded),
-            "limit": DOCUMENTS_PER_TERM,
+        cursor.execute(
+            _READ.format(in_scope=extent.condition), [array_text(terms_by_key), DOCUMENTS_PER_TERM]
+        )
+        return {
+            terms_by_key[key]: _unpacked(extent, np.frombuffer(sizes, _SIZE), details)
+            for key, sizes, details in cursor
         }
-        cursor.execute(_READ, arguments | {"keys": array_text(terms_by_key)})
-        rows = cursor.fetchall()
-    by_term = defaultdict(list)
-    for key, sizes, details in rows:
-        by_term[terms_by_key[key]].append(_unpacked(scope, np.frombuffer(sizes, _SIZE), details))
-    return {term: _joined(found) for term, found in by_term.items()}
 
 
-def array_text(numbers: Iterable[int]) -> str:
-    """The driver takes ten times as long to write a long list."""
-    return f"{{{','.join(map(str, numbers))}}}"
-
-
-def _unpacked(scope: Scope, sizes: np.ndarray, details: bytes) -> Occurrences:
+def _unpacked(extent: Extent, sizes: np.ndarray, details: bytes) -> Occurrences:
     chunk_sets = np.repeat(sizes["chunk_set"].astype(np.int64), sizes["bytes"] // OCCURRENCE.itemsize)
-    first, last = scope.extent.id_range
-    share = (last - chunk_sets.min() + 1) / (last - first + 1) if len(sizes) == DOCUMENTS_PER_TERM else 1.0
-    return Occurrences(chunk_sets, np.frombuffer(details, OCCURRENCE), float(np.clip(share, 1e-6, 1)))
-
-
-def _joined(found: list[Occurrences]) -> Occurrences:
-    chunk_sets = np.concatenate([each.chunk_sets for each in found])
-    share = len(chunk_sets) / sum(each.frequency for each in found)
-    return Occurrences(chunk_sets, np.concatenate([each.details for each in found]), share)
+    share = extent.share_from(chunk_sets.min()) if len(sizes) == DOCUMENTS_PER_TERM else 1.0
+    return Occurrences(chunk_sets, np.frombuffer(details, OCCURRENCE), share)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from uuid import UUID
 
+import numpy as np
 from django.contrib.auth.models import User
-from django.contrib.postgres.aggregates import ArrayAgg
-from django.db.models import Count, Max, Min, Q, QuerySet
+from django.db.models import Aggregate, BinaryField, Q, QuerySet
 from django.utils import timezone
 
 from foundation.errors import NotFound
@@ -16,23 +16,10 @@ from ingestion.corpus.access import collections_for, note_reading
 from ingestion.corpus.in_force import out_of_force
 from ingestion.corpus.links import amendments_of
 from ingestion.corpus.metadata import FACET_NAMES, facet, field_facet
-from ingestion.models import ChunkSet, Collection, Document
+from ingestion.models import Collection, Document
 from ingestion.models.documents import WITHHELD
+from retrieval.extent import Extent
 from retrieval.filters import Filters
-
-MOST_COUNTED = 2000  # Documents. The size of a larger scope is estimated from this many.
-
-
-@dataclass(frozen=True)
-class Extent:
-    """How much a scope holds, and how SQL picks it out."""
-
-    chunk_sets: list[int] | None  # None for all that the scope's collections hold, less `excluded`.
-    documents: int
-    chunks: int
-    mean_length: float  # Terms in a chunk.
-    id_range: tuple[int, int]  # Of its chunk sets.
-    excluded: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -75,30 +62,16 @@ class Scope:
 
     @cached_property
     def extent(self) -> Extent:
-        sample = list(
-            self.documents.values_list("chunk_set", "chunk_set__chunk_count", "chunk_set__term_count")[
-                :MOST_COUNTED
-            ]
-        )
-        ids = [row[0] for row in sample]
-        chunks, terms = (sum(row[column] for row in sample) for column in (1, 2))
-        mean_length = terms / max(chunks, 1)
-        if len(sample) < MOST_COUNTED:
-            return Extent(ids, len(ids), chunks, mean_length, (min(ids, default=0), max(ids, default=0)))
-        whole = self._whole_extent()
-        return replace(whole, chunks=chunks * whole.documents // len(sample), mean_length=mean_length)
+        """What is left out is listed by itself, so that indexes alone give both lists."""
+        passing, left_out = (_chunk_sets(self._published.filter(q)) for q in (self.condition, self._left_out))
+        return Extent(np.sort(passing[~np.isin(passing, left_out)]))
 
-    def _whole_extent(self) -> Extent:
-        """Unfiltered, it names only what is left out. Indexes give both that and the count."""
-        counted = self.documents if self.condition else self._published
-        whole = counted.aggregate(count=Count("chunk_set"), first=Min("chunk_set"), last=Max("chunk_set"))
-        extent = Extent(None, whole["count"], 0, 0, (whole["first"], whole["last"]))
-        if self.condition:
-            return replace(extent, chunk_sets=counted.aggregate(ids=ArrayAgg("chunk_set"))["ids"] or [])
-        # Past readings too: their vectors stay until those of the live one are done.
-        left_out = ChunkSet.objects.filter(version__document__in=self._published.filter(self._left_out))
-        owners = dict(left_out.values_list("id", "version__document"))
-        return replace(extent, documents=extent.documents - len({*owners.values()}), excluded=list(owners))
+
+def _chunk_sets(documents: QuerySet[Document]) -> np.ndarray:
+    packed = Aggregate(
+        "chunk_set", template="string_agg(int8send(%(expressions)s), '')", output_field=BinaryField()
+    )
+    return np.frombuffer(documents.aggregate(ids=packed)["ids"] or b"", ">i8").astype(np.int64)
 
 
 def scope_for(

@@ -16,9 +16,9 @@ from retrieval.question.rewriting import rewritten
 from retrieval.ranking import reader, rerank
 from retrieval.ranking.first_stage import FirstStage
 from retrieval.ranking.fusion import spread_out
-from retrieval.ranking.vector import query_vector
 from retrieval.scope import Scope
 from retrieval.trace import Trace
+from retrieval.vectors.questions import query_vector
 
 FOUND_LITTLE = -4  # If no passage gets a better logit, other words are worth a try.
 OTHER_LANGUAGE = (

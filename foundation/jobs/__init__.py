@@ -17,7 +17,7 @@ from procrastinate.contrib.django.models import ProcrastinateJob
 from procrastinate.jobs import Job
 
 READING, EMBEDDING = "reading", "embedding"
-LONG_RUNNING = "long_running"  # Syncs, evaluations and index builds.
+LONG_RUNNING = "long_running"  # Syncs, evaluations and rebuilds.
 UPKEEP = "upkeep"  # Short periodic jobs, which must not wait for any of the others.
 BULK_LANES = {READING: "bulk_reading", EMBEDDING: "bulk_embedding"}
 

@@ -17,7 +17,7 @@ from ingestion.corpus.metadata import facet, facets_of
 from ingestion.corpus.queueing import queue_reading
 from ingestion.index import backfill
 from ingestion.index.names import NamedIn, name_terms, period_term, years_in
-from ingestion.index.postings import postings_of, term_key
+from ingestion.index.postings import postings_of
 from ingestion.index.terms import term_hash, terms_of
 from ingestion.models import ChunkSet, Collection, Document, Posting
 from ingestion.models.collections import LONGEST_COLLECTION_NAME
@@ -154,7 +154,7 @@ def _index_names(document: Document, chunk_set: ChunkSet) -> None:
     metadata = {"title": document.title} | document.given
     terms = name_terms(document.name, metadata, chunk_set.opening, "".join(chunk_set.languages[:1]))
     terms[NamedIn.LABEL] += map(period_term, _period(document, chunk_set))
-    rows = list(postings_of(terms).rows(document.collection_id))
+    rows = list(postings_of(terms).rows())
     Posting.objects.filter(chunk_set=chunk_set, term__in=chunk_set.name_keys).delete()
     copy_rows(Posting, ["term", "occurrences", "chunk_set_id"], ((*row, chunk_set.id) for row in rows))
     chunk_set.name_keys = [key for key, _ in rows]
@@ -167,7 +167,7 @@ def _period(document: Document, chunk_set: ChunkSet) -> list[str]:
     if labelled := years_in(f"{document.name} {given.get('title', '')} {given.get('date', '')}"):
         return labelled
     opening = years_in(f"{document.title} {chunk_set.opening}")
-    years = {term_key(document.collection_id, term_hash(year)): year for year in opening}
+    years = {term_hash(year): year for year in opening}
     postings = Posting.objects.filter(chunk_set=chunk_set, term__in=years).order_by(
         Length("occurrences").desc()
     )

@@ -8,7 +8,7 @@ import numpy as np
 from django.conf import settings
 from django.db import transaction
 from django.db.models import BigIntegerField, F, Func, Value
-from django.db.models.functions import Cast
+from django.db.models.functions import Cast, Now
 from pgvector import HalfVector
 
 from foundation import jobs
@@ -17,7 +17,7 @@ from foundation.inference.runtime import embed_passages
 from foundation.inference.spec import Role
 from foundation.inference.store import ModelUnavailable, compiled_folder
 from foundation.jobs.declaring import end_with_transaction
-from ingestion.index import embedders, hnsw
+from ingestion.index import embedders
 from ingestion.index.texts import model_text
 from ingestion.models import Chunk, ChunkSet, Collection, Document, Embedder, Embedding, Status, Version
 from ingestion.text.parts import stored_parts
@@ -138,6 +138,7 @@ def _fill(document: Document, embedder: Embedder, chunks: list[Chunk]) -> None:
             )
             columns = ["collection_id", "chunk_set_id", "embedder_id", "position", "text_hash", "vector"]
             copy_rows(Embedding, columns, rows)
+            ChunkSet.objects.filter(id=document.chunk_set_id).update(embedded_at=Now())
 
 
 def _finish(document: Document, chunk_set: ChunkSet, in_use: list[Embedder]) -> None:
@@ -152,7 +153,6 @@ def _finish(document: Document, chunk_set: ChunkSet, in_use: list[Embedder]) -> 
     if len(done) == len(in_use):
         live = Document.objects.filter(chunk_set=chunk_set).values("version")
         Version.objects.filter(id__in=live, status=Status.SEARCHABLE).update(status=Status.READY)
-    hnsw.build_when_worthwhile(in_use)
 
 
 def _is_complete(chunk_set: ChunkSet, embedder: Embedder) -> bool:

@@ -1,7 +1,8 @@
 """The format of postings.
 
 A row holds every occurrence of one term in one chunk set. That is a sixth of the rows that one a chunk
-would take, and it tells search which documents are about a term.
+would take, and it tells search which documents are about a term. All collections share a term's key, so
+that looking it up costs the same however many are searched.
 """
 
 from array import array
@@ -9,18 +10,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from uuid import UUID
 
 import numpy as np
 
 from ingestion.index.terms import term_hash
 
 OCCURRENCE = np.dtype([("position", "<u4"), ("frequency", "u1"), ("length", "<u2")])
-
-
-def term_key(collection_id: UUID, hashed_term: int) -> int:
-    """Each collection has its own keys, so no search reads through another's postings."""
-    return hashed_term ^ (collection_id.int & (2**63 - 1))
 
 
 @dataclass(frozen=True)
@@ -31,12 +26,12 @@ class Postings:
     occurrences: np.ndarray
     term_count: int
 
-    def rows(self, collection_id: UUID) -> Iterator[tuple[int, bytes]]:
+    def rows(self) -> Iterator[tuple[int, bytes]]:
         hashes, starts = np.unique(self.hashes, return_index=True)
         data = self.occurrences.tobytes()
         bounds = np.append(starts * OCCURRENCE.itemsize, len(data))
         for hashed, start, end in zip(hashes, bounds, bounds[1:], strict=False):
-            yield term_key(collection_id, int(hashed)), data[start:end]
+            yield int(hashed), data[start:end]
 
 
 def postings_of(chunks: Iterable[list[str]]) -> Postings:

@@ -21,6 +21,7 @@ class ChunkSet(models.Model):
     opening = models.TextField(blank=True)  # The start of the text, which tells what the document is.
     name_keys = ArrayField(models.BigIntegerField(), default=list)  # The postings that follow its metadata.
     embedded_by = ArrayField(models.BigIntegerField(), default=list)  # The embedders that are done with it.
+    embedded_at = models.DateTimeField(null=True, db_index=True)  # When vectors were last written for it.
 
     def __str__(self) -> str:
         return f"Reading {self.pk}"

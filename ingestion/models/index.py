@@ -47,12 +47,12 @@ class Embedder(models.Model):
 class Embedding(models.Model):
     pk = models.CompositePrimaryKey("chunk_set", "embedder", "position")
     chunk_set = models.ForeignKey(ChunkSet, models.CASCADE, related_name="embeddings", db_index=False)
-    collection_id = models.UUIDField()  # Repeated here, so that an index scan filters without a join.
+    collection_id = models.UUIDField()  # Repeated here, so that a scan filters without a join.
     embedder = models.ForeignKey(Embedder, models.PROTECT, related_name="+", db_index=False)
     position = models.PositiveIntegerField()
     # Of the collection and the exact text embedded, so that no text is embedded twice.
     text_hash = models.UUIDField(db_index=True)
-    # Of unit length. Each embedder has its own dimensions, and its own partial index.
+    # Of unit length. Each embedder has its own dimensions.
     vector = HalfVectorField()
 
     def __str__(self) -> str:

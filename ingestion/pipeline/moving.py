@@ -1,17 +1,16 @@
-"""Moves documents to another collection. Each collection has its own index keys, so they are indexed anew."""
+"""Moves documents to another collection. Each collection has its own vectors, so they are embedded anew."""
 
 from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import Q
 
 from foundation.errors import Conflict
 from ingestion.corpus import audit, in_force
 from ingestion.corpus.editing import lock_documents
 from ingestion.corpus.queueing import chunking_of, queue_reading
 from ingestion.index import backfill, embedders
-from ingestion.index.postings import term_key
 from ingestion.models import (
     ChunkSet,
     Collection,
@@ -20,7 +19,6 @@ from ingestion.models import (
     Embedding,
     Fingerprint,
     Link,
-    Posting,
     Status,
     Version,
 )
@@ -76,19 +74,11 @@ def _move(document: Document, target: Collection, user: User) -> None:
     document.save(update_fields=["collection"])
     audit.record(user, "moved", document, "Into this collection")
     if document.chunk_set:
-        _rekey_postings(document.chunk_set, term_key(origin.id, 0) ^ term_key(target.id, 0))
         _embed_again(document, document.chunk_set)
     if _reading_rules(origin) != _reading_rules(target):
         for version in (document.version, document.pending):
             if version and version.status != Status.FAILED:
                 queue_reading(version)
-
-
-def _rekey_postings(chunk_set: ChunkSet, difference: int) -> None:
-    """In place, so that the document is found by its words without a gap."""
-    Posting.objects.filter(chunk_set=chunk_set).update(term=F("term").bitxor(difference))
-    chunk_set.name_keys = [key ^ difference for key in chunk_set.name_keys]
-    chunk_set.save(update_fields=["name_keys"])
 
 
 def _embed_again(document: Document, chunk_set: ChunkSet) -> None:

@@ -40,7 +40,7 @@ def publish(
     end_with_transaction()
     chunk_set = _create_set(version, reading, prepared, redacted=blackouts is not None)
     _write_content(chunk_set, reading, blackouts or {})
-    _write_index(chunk_set, document, prepared)
+    _write_index(chunk_set, prepared)
     if document.chunk_set_id:
         retire(document.chunk_set_id)
     if document.pending_id == version.id:
@@ -104,10 +104,10 @@ def _block_rows(chunk_set: ChunkSet, reading: Reading) -> Iterator[tuple[Any, ..
         )
 
 
-def _write_index(chunk_set: ChunkSet, document: Document, prepared: Prepared) -> None:
+def _write_index(chunk_set: ChunkSet, prepared: Prepared) -> None:
     columns = "id chunk_set_id position section text parts pages language context"
     copy_rows(Chunk, columns.split(), _chunk_rows(chunk_set, prepared))
-    postings = prepared.postings.rows(document.collection_id)
+    postings = prepared.postings.rows()
     copy_rows(Posting, ["term", "occurrences", "chunk_set_id"], ((*row, chunk_set.id) for row in postings))
     Abbreviation.objects.bulk_create(
         Abbreviation(chunk_set=chunk_set, short=short, long=long)

@@ -126,7 +126,7 @@ def _rebuild_postings(chunk_set: ChunkSet) -> None:
             for chunk in chunk_set.chunks.iterator()
         )
         Posting.objects.filter(chunk_set=chunk_set).delete()
-        rows = ((*row, chunk_set.id) for row in postings.rows(document.collection_id))
+        rows = ((*row, chunk_set.id) for row in postings.rows())
         copy_rows(Posting, ["term", "occurrences", "chunk_set_id"], rows)
         ChunkSet.objects.filter(id=chunk_set.id).update(term_count=postings.term_count)
         apply_metadata(document)

@@ -17,8 +17,6 @@ from tqdm import tqdm
 
 from foundation.database.connection import schema_lock
 from foundation.jobs.heartbeats import live_workers
-from ingestion.index import hnsw
-from ingestion.models import Embedder
 from operations.transfer import archive
 from operations.transfer.errors import (
     DamagedExport,
@@ -51,7 +49,6 @@ def import_from(path: Path) -> archive.Manifest:
             raise
         finally:
             ContentType.objects.clear_cache()
-        hnsw.build_when_worthwhile(list(Embedder.objects.all()))
         return export.manifest
 
 

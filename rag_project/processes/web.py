@@ -16,6 +16,7 @@ from rag_project.health import keep_connections_fresh
 from rag_project.middleware.body_limit import limit_bodies
 from rag_project.middleware.request_log import keep_saving_counts
 from rag_project.processes.warm_up import load_models
+from retrieval.vectors import sketches
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 GRACE_SECONDS = 3
@@ -41,6 +42,7 @@ def run_web(host: str, port: int) -> None:
     connection.close()
     keep_saving_counts()
     keep_connections_fresh()
+    sketches.keep_fresh()
     listener = listen(host, port)
     address = f"http://{_in_url('127.0.0.1' if host in EVERY_ADDRESS else host)}:{listener.getsockname()[1]}"
     print(f"Footnote is running at {address}", flush=True)

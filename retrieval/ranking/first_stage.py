@@ -16,9 +16,10 @@ from retrieval.ranking.closeness import closeness, has_phrase
 from retrieval.ranking.fusion import Scores
 from retrieval.ranking.keyword import KeywordSearch
 from retrieval.ranking.naming import Naming, naming_in
-from retrieval.ranking.vector import VectorSearch, query_vector
 from retrieval.scope import Scope
 from retrieval.trace import Trace
+from retrieval.vectors.questions import query_vector
+from retrieval.vectors.search import VectorSearch
 
 HITS = 50  # From each search.
 LOADED = 40

@@ -8,10 +8,10 @@ from evaluation.scores import searching
 from ingestion.corpus.queueing import reread_collection
 from ingestion.models import Document
 from retrieval.lookup import passages_of
-from retrieval.ranking.vector import query_vector
 from retrieval.scope import scope_for
 from retrieval.search import Results
 from retrieval.trace import Trace
+from retrieval.vectors.questions import query_vector
 from tests.evaluation.questions import BY_PAGE, BY_QUOTE, UNANSWERABLE
 from tests.library import run_jobs
 

@@ -10,15 +10,14 @@ import pytest
 from django.contrib.auth.models import Group, User
 from django.db import connection
 
-from ingestion.index import hnsw
-from ingestion.models import ChunkSet, Collection, Embedder, Version
+from ingestion.models import ChunkSet, Collection, Version
 from operations.doctor import originals
 from operations.transfer.archive import MANIFEST
 from operations.transfer.errors import DamagedExport, ImportFailed, NewerExport, NotEmpty
 from operations.transfer.exporting import export_to
 from operations.transfer.importing import import_from
 from operations.transfer.layouts import Layout
-from tests.library import queue, run_jobs
+from tests.library import queue
 from tests.operations.exports import contents
 
 VERSIONS = "tables/ingestion_version.tsv"
@@ -83,14 +82,6 @@ def test_the_id_of_a_deleted_row_is_not_given_out_again(move, add):
     ChunkSet.objects.filter(id=deleted).delete()
     import_from(move())
     assert ChunkSet.objects.create(version=version).id > deleted
-
-
-def test_a_large_corpus_gets_its_vector_index_back(move, add, monkeypatch):
-    add("a.txt", "The ferry leaves at noon.")
-    monkeypatch.setattr(hnsw, "MOST_EXACT_CHUNKS", 0)
-    import_from(move())
-    run_jobs()
-    assert hnsw.is_built(Embedder.objects.get())
 
 
 def test_a_disk_that_fills_up_midway_leaves_nothing(export, tmp_path, monkeypatch):

@@ -12,11 +12,14 @@ from django.test import Client
 
 from answers.models import Answer, Feedback
 from benchmarks.product import MANAGE, default_environment
+from ingestion.index.names import name_term
 from ingestion.models import Document, Version
 from operations.doctor import database, index, originals
 from operations.transfer import importing
 from operations.transfer.errors import DamagedExport, ImportFailed
 from operations.transfer.importing import import_from
+from retrieval.postings import read_postings
+from retrieval.scope import scope_for
 from tests.library import add, run_jobs
 from tests.operations.exports import contents
 from tests.operations.outside_database import outside_server
@@ -68,6 +71,7 @@ def test_logins_files_search_and_old_citations_work_after_an_upgrade(environment
     assert downloaded(api.get(f"/api/v1/documents/{fares.id}/file")) == contents.NEW_FARES.encode()
     assert "9 euros" in search(api, "day ticket") and "7 euros" not in search(api, "day ticket")
     assert contents.CORRECTED in search(api, "boathouse code")
+    assert len(read_postings(scope_for(fares.collection.owner), ["ticket", name_term("fare")])) == 2
 
     [citation] = api.get(f"/api/v1/answers/{Answer.objects.get().id}").json()["citations"]
     assert (citation["version"], citation["outdated"]) == (1, True)

@@ -36,14 +36,11 @@ def test_the_trash_hides_from_every_call_and_restoring_brings_all_back(add, api,
     assert call(api, "GET", f"/answers/{answer['id']}")["citations"] == answer["citations"] != []
 
 
-def test_a_large_unfiltered_scope_lists_only_what_it_leaves_out(add, api, owner, monkeypatch):
-    monkeypatch.setattr(scope, "MOST_COUNTED", 2)
-    trashed, expired, *_ = (add(f"{days}.txt", notice(days)) for days in (10, 20, 30, 40))
+def test_a_scope_leaves_out_what_is_trashed_or_expired(add, api, owner):
+    trashed, expired, *others = (add(f"{days}.txt", notice(days)) for days in (10, 20, 30, 40))
     trash_document(trashed)
     call(api, "PATCH", f"/documents/{expired.id}", {"effective_until": "2020-01-01"})
-    extent = scope.scope_for(owner).extent
-    assert (extent.chunk_sets, extent.documents) == (None, 2)
-    assert sorted(extent.excluded) == [trashed.chunk_set_id, expired.chunk_set_id]
+    assert scope.scope_for(owner).extent.chunk_sets == [document.chunk_set_id for document in others]
     assert found(api) == {"30.txt", "40.txt"}
     assert found(api, as_of="2019-01-01") == {"20.txt", "30.txt", "40.txt"}
 
