@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.utils import timezone
@@ -26,14 +25,15 @@ from foundation.admission import LOCAL_PLACES, Line, Ticket
 from foundation.api import storable
 from foundation.database.connection import release_connection
 from foundation.errors import FootnoteError, InternalError, InvalidRequest
+from foundation.llm.server import recent_server
 from foundation.logs import with_request_id
 from retrieval.filters import Filters
 from retrieval.question.query import LONGEST_QUESTION
 from retrieval.scope import scope_for
 
 _TITLE_CHARACTERS = 120
-_PLACES_WITH_LLM = 16  # Most of them wait for its server, and hold no connection meanwhile.
-_line = Line(_PLACES_WITH_LLM if settings.LLM_MODEL else LOCAL_PLACES)
+_MORE_PLACES_WITH_LLM = 12  # Most of them wait for its server, and hold no connection meanwhile.
+_line = Line(LOCAL_PLACES)
 _log = logging.getLogger(__name__)
 
 
@@ -71,6 +71,7 @@ def start_asking(user: User, question: Question) -> Answer:
 
 
 def _admit(user: User, question: Question) -> tuple[Inquiry, Ticket]:
+    _line.widen(_MORE_PLACES_WITH_LLM if recent_server().model else 0)
     ticket = _line.join()  # First, so that a refusal is quick and leaves nothing behind.
     try:
         inquiry = _accept(user, question)

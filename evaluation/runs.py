@@ -21,6 +21,7 @@ from foundation import jobs
 from foundation.api import storable
 from foundation.errors import FootnoteError, InternalError
 from foundation.llm import client
+from foundation.llm.server import current_server
 from foundation.privacy import detection
 from ingestion.corpus.access import documents_for
 from ingestion.models import Collection, Status
@@ -118,12 +119,14 @@ def _setup(user: User, collection: Collection) -> dict[str, Any]:
         "embedder": str(collection.embedder or "none"),
         "reranker": settings.RERANKER,
     }
-    return setup | ({"llm": settings.LLM_MODEL} if client.is_configured() and collection.allow_llm else {})
+    return setup | (
+        {"llm": current_server().model} if client.is_configured() and collection.allow_llm else {}
+    )
 
 
 def _warm_up(user: User, run: Run, cases: Sequence[Case], ideas: frozenset[Idea], uses_llm: bool) -> None:
     """Loading the models is no part of a question's time. Nothing is sent to the LLM for this."""
-    if uses_llm and run.ask and not settings.LLM_TRUSTED:
+    if uses_llm and run.ask and not current_server().trusted:
         detection.prepare()
     case = next((case for case in cases if case.evidence), cases[0])
     try_case(user, run.collection, case, ideas - {Idea.REWRITING}, ask=run.ask and not uses_llm)

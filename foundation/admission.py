@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 from foundation.database.connection import release_connection
 from foundation.errors import FootnoteError
@@ -27,9 +28,16 @@ class Line:
     """First come, first served. Each process has its own."""
 
     def __init__(self, places: int) -> None:
-        self._places = places
+        self._places = self._usual_places = places
         self._tickets: deque[Ticket] = deque()  # Those that have a place come first.
         self._lock = threading.Lock()
+
+    def widen(self, more_places: int) -> None:
+        """To so many more than it began with. Where that is narrower than now, nobody loses a place."""
+        with self._lock:
+            self._places = self._usual_places + more_places
+            for ticket in islice(self._tickets, self._places):
+                ticket.set()
 
     def join(self) -> Ticket:
         """Never waits. Every ticket must be given to `turn` or to `leave`."""

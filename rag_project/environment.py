@@ -112,25 +112,26 @@ NAME_TAGGER = "dslim/bert-base-NER"
 
 # == LLM
 
-#: The name of the [LLM](llm.md) that writes answers. Without one, answers are the documents' own sentences.
+#: The name of the [LLM](llm.md) that writes answers. With it, the server that was chosen in Administration is ignored.
 LLM_MODEL = _text("RAG_LLM_MODEL")
-#: The address of its server, such as `http://127.0.0.1:11434/v1` for Ollama.
+#: The address of its server, such as `http://127.0.0.1:11434/v1` for Ollama. Administrators can then
+#: choose no other.
 LLM_BASE_URL = _text("RAG_LLM_BASE_URL")
-#: The key that is sent to that server as a bearer token.
+#: The key that is sent as a bearer token to `RAG_LLM_BASE_URL`, and to no other address.
 LLM_API_KEY = _text("RAG_LLM_API_KEY")
-#: With `true`, the server may see [personal data](privacy.md) and page images.
-LLM_TRUSTED = _flag("RAG_LLM_TRUSTED")
-#: The model's context window in tokens, for prompt and reply together. The default is Ollama's, beyond which Ollama
-#: silently drops text.
-LLM_CONTEXT = int(_number("RAG_LLM_CONTEXT", 4096))
+#: With `true`, the server may see [personal data](privacy.md) and page images. With `false`, no administrator
+#: can allow that.
+LLM_TRUSTED = _flag("RAG_LLM_TRUSTED") if _text("RAG_LLM_TRUSTED") else None
+#: The model's context window in tokens, for prompt and reply together. With 0, it is taken from the server.
+LLM_CONTEXT = int(_number("RAG_LLM_CONTEXT", 0))
 #: Seconds for one call, retries included. A server that falls silent midway can take twice as long to time out.
 LLM_TIMEOUT = _number("RAG_LLM_TIMEOUT", 300)
 #: The price of a million tokens of prompt, from which each answer's cost is worked out.
 LLM_INPUT_PRICE = _number("RAG_LLM_INPUT_PRICE", 0)
 #: The price of a million tokens of reply.
 LLM_OUTPUT_PRICE = _number("RAG_LLM_OUTPUT_PRICE", 0)
-if LLM_MODEL and not LLM_BASE_URL.startswith(("http://", "https://")):
-    raise SetupError("RAG_LLM_MODEL needs RAG_LLM_BASE_URL, such as http://127.0.0.1:11434/v1 for Ollama.")
+if (LLM_MODEL or LLM_BASE_URL) and not LLM_BASE_URL.startswith(("http://", "https://")):
+    raise SetupError("The LLM needs RAG_LLM_BASE_URL, such as http://127.0.0.1:11434/v1 for Ollama.")
 
 # == Sources
 

@@ -73,6 +73,7 @@ INSTALLED_APPS = [
     "accounts",
     "foundation.alerts",
     "foundation.counters",
+    "foundation.llm",
     "accounts.rates",
     "accounts.admin_site.AdminConfig",
     "django.contrib.auth",

@@ -31,6 +31,7 @@ class Reply:
     cut_after: int | None = None  # After this many characters, end without a finish reason.
     drop: bool = False  # With `cut_after`: break the connection, where otherwise the stream ends cleanly.
     usage: bool = True
+    counts: dict = field(default_factory=dict)  # In place of the usage that is counted here.
     first_events: list = field(default_factory=list)  # Raw chunks to send before the text.
     last_events: list = field(default_factory=list)  # And after it.
 
@@ -41,6 +42,7 @@ class Failure:
     message: str = "Something failed."
     details: dict = field(default_factory=dict)  # More fields of the error, such as code and param.
     headers: dict = field(default_factory=lambda: {"Retry-After": "0"})
+    body: object = None  # In place of OpenAI's form of an error.
 
 
 @dataclass
@@ -84,6 +86,7 @@ class FakeLLM:
         self.requests = []
         self.rejected = set()  # Parameters that get a 400.
         self.window = None  # In tokens of four characters. A request that needs more gets a 400.
+        self.pages = {"/v1/models": {"data": [{"id": MODEL}]}}  # What a GET finds.
         self.resumed = threading.Event()
         self._script = [claims()]
         self._settings = settings
@@ -144,23 +147,32 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def do_GET(self):
+        page = self.server.llm.pages.get("/" + self.path.split("/", 2)[2].partition("?")[0], Failure(404))
+        self._fail(page) if isinstance(page, Failure) else self._send(200, page, {})
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = Request(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
         reply = self.server.llm.reply_to(request)
         with suppress(ConnectionError):  # The client may have given up.
             if isinstance(reply, Failure):
-                self._send(
-                    reply.status, {"error": {"message": reply.message, **reply.details}}, reply.headers
-                )
+                self._fail(reply)
                 return
             self.server.llm.resumed.wait(reply.stall)
-            usage = {"prompt_tokens": request.tokens, "completion_tokens": len(reply.text) // 4}
+            usage = {
+                "prompt_tokens": request.tokens,
+                "completion_tokens": len(reply.text) // 4,
+            } | reply.counts
             if body.get("stream"):
                 self._stream(reply, usage if reply.usage and "stream_options" in body else None)
             else:
                 choice = {"message": {"content": reply.text}, "finish_reason": reply.finish_reason}
                 self._send(200, {"choices": [choice], "usage": usage if reply.usage else None}, {})
+
+    def _fail(self, failure):
+        body = failure.body or {"error": {"message": failure.message, **failure.details}}
+        self._send(failure.status, body, failure.headers)
 
     def _send(self, status, body, headers):
         content = json.dumps(body).encode()
@@ -210,7 +222,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def llm(settings):
+def llm(db, settings):
     with FakeLLM(settings) as server:
         settings.LLM_MODEL, settings.LLM_BASE_URL, settings.LLM_API_KEY = MODEL, server.url, API_KEY
         settings.LLM_TRUSTED = True

@@ -77,7 +77,8 @@ class _Round:
         self.shown = 0
 
     def run(self) -> None:
-        self.writer.answer.model, self.writer.answer.prompt_version = settings.LLM_MODEL, prompts.VERSION
+        assert self.inquiry.chat
+        self.writer.answer.model, self.writer.answer.prompt_version = self.inquiry.chat.model, prompts.VERSION
         try:
             for claim in self._claims(self.task, self.numbered):
                 if refusal := self._offer(claim):

@@ -29,6 +29,17 @@ def release_connection() -> None:
         connection.close()
 
 
+@contextmanager
+def briefly_connected() -> Iterator[None]:
+    """For a query from a thread that may be waiting, or may end without giving its connection back."""
+    was_connected = connection.connection is not None
+    try:
+        yield
+    finally:
+        if not was_connected:
+            release_connection()
+
+
 def pgvector_version(direct: psycopg.Connection) -> tuple[int, ...]:
     """Empty where it is not installed."""
     row = direct.execute("SELECT extversion FROM pg_extension WHERE extname = 'vector'").fetchone()

@@ -2,19 +2,26 @@
 
 from foundation.errors import FootnoteError
 
+SEE_ADMIN = "An administrator can read why under Administration, Model server."
+
 
 class ModelServerError(FootnoteError):
     """Every failure of a call is one of these."""
 
     code = "model_server_error"
     status = 502
-    default_message = "The model server failed. Its own log says why."
+    default_message = f"The model server failed. {SEE_ADMIN}"
+    server_words = ""  # For administrators alone. The key and the prompt have been taken out.
+    server_answered = True
+
+
+class AccountRefused(ModelServerError):
+    """For its key or its credit, which no change to the request mends."""
 
 
 class ModelServerUnavailable(ModelServerError):
     code = "model_server_unavailable"
     retryable = True
-    default_message = "The model server cannot be reached. Check that it is running, and RAG_LLM_BASE_URL."
 
 
 class ModelServerTimeout(ModelServerError):
@@ -29,13 +36,22 @@ class ContextTooLong(ModelServerError):
 
     code = "context_too_long"
     default_message = (
-        "The prompt does not fit the model's context window. Give the server a larger window, and set "
-        "RAG_LLM_CONTEXT to its size."
+        "The prompt does not fit the model's context window. Give the server a larger window. If the server "
+        "does not state it, enter its size in Administration, or set RAG_LLM_CONTEXT."
     )
 
     def __init__(self, window: int | None = None) -> None:
         super().__init__()
         self.window = window  # In tokens, where the server states it.
+
+
+class PromptCut(ContextTooLong):
+    """Known only once the reply has ended, so it follows the last piece."""
+
+    default_message = (
+        "The model server dropped part of the prompt without saying so. Ask again, and the prompt will be "
+        "shorter. To avoid this, give the server a larger context window."
+    )
 
 
 class ReplyCutOff(ModelServerError):
@@ -57,6 +73,6 @@ class UntrustedServer(FootnoteError):
     code = "untrusted_server"
     status = 409
     default_message = (
-        "Page images cannot be masked, so they go only to a trusted model server. Set RAG_LLM_TRUSTED=true "
-        "if this one may see personal data."
+        "Page images cannot be masked, so they go only to a trusted model server. If this one may see "
+        "personal data, say so in Administration, or set RAG_LLM_TRUSTED=true."
     )

@@ -1,28 +1,62 @@
-"""What this process has learned about the model server, so that each lesson costs one request."""
+"""What this process has learned about a model server, so that each lesson costs one request."""
 
 import functools
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from django.conf import settings
+from cachetools.func import ttl_cache
 
+from foundation.llm.server import Server
+
+if TYPE_CHECKING:
+    from foundation.llm.wire.catalog import StatedWindow
+
+LOCAL_WINDOW = 4096  # Ollama's smallest default, beyond which it silently drops text.
+HOSTED_WINDOW = 32_768  # A hosted model with less says so when it refuses a prompt.
 SMALLEST_GUESSED_WINDOW = 1024
 PLACEHOLDER_TOKENS = 7
+LIMITS_SECONDS = 600
 
 
 @dataclass
 class Habits:
-    rejected: set[str] = field(default_factory=set)  # Parameters, and "system" for that role.
-    reasons_at_length: bool = False  # Reasoning counts towards a token limit, and has used one up.
-    reasons_untagged: bool = False  # Its template opens the reasoning, so only the closing tag arrives.
-    learned_window: int | None = None
-    placeholder_allowance: int = 1  # Tokens for each capitalized word. In most texts, few are names.
+    """Of the model, which keeps them."""
 
-    @property
-    def window(self) -> int:
-        return min(settings.LLM_CONTEXT, self.learned_window or settings.LLM_CONTEXT)
+    reasons: bool = False  # Reasoning counts towards a token limit, and may use it up.
+    reasons_untagged: bool = False  # Its template opens the reasoning, so only the closing tag arrives.
+    placeholder_allowance: int = 1  # Tokens for each capitalized word. In most texts, few are names.
 
     def allow_for_more_placeholders(self) -> None:
         self.placeholder_allowance = min(self.placeholder_allowance * 2 + 1, PLACEHOLDER_TOKENS)
+
+
+@dataclass
+class Limits:
+    """Of the server. They are soon forgotten, because a refusal can pass and a server can be set up anew."""
+
+    server: Server
+    rejected: set[str] = field(default_factory=set)  # Parameters, and "system" for that role.
+    learned_window: int | None = None
+    _stated: "StatedWindow | None" = None
+
+    @property
+    def stated(self) -> "StatedWindow":
+        from foundation.llm.wire.catalog import stated_window
+
+        stated = self._stated = self._stated or stated_window(self.server)
+        return stated
+
+    @property
+    def window(self) -> int:
+        is_hosted = self.server.address.startswith("https:") and not self.stated.awaits_loading
+        known = [size for size in (self.server.window, self.stated.tokens) if size]
+        window = min(known, default=HOSTED_WINDOW if is_hosted else LOCAL_WINDOW)
+        return min(window, self.learned_window or window)
+
+    def note_reply(self) -> None:
+        """The server is up and has the model loaded, so it may now say what it could not before."""
+        if self._stated and (self._stated.awaits_loading or self._stated.unreachable):
+            self._stated = None
 
     def shrink_window(self, stated: int | None, refused_tokens: int) -> None:
         """Goes below the refused size even if that should have fitted: then our count was too low."""
@@ -33,10 +67,11 @@ class Habits:
         self.learned_window = min(window, stated or window, self.window)
 
 
-def habits() -> Habits:
-    return _habits_of(settings.LLM_BASE_URL, settings.LLM_MODEL)
-
-
-@functools.cache
-def _habits_of(base_url: str, model: str) -> Habits:
+@functools.lru_cache(maxsize=16)
+def habits_of(server: Server) -> Habits:
     return Habits()
+
+
+@ttl_cache(maxsize=16, ttl=LIMITS_SECONDS)
+def limits_of(server: Server) -> Limits:
+    return Limits(server)

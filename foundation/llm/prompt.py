@@ -20,6 +20,12 @@ class Prompt:
         return estimate_tokens(self._rules) + estimate_tokens(self.user)
 
     @property
+    def fewest_tokens(self) -> int:
+        """No tokenizer makes less of it: a token seldom spans two words, and averages four characters."""
+        text = f"{self.system} {self.user}"
+        return int(0.85 * min(len(text.split()), len(text) / 4))
+
+    @property
     def response_format(self) -> dict[str, Any] | None:
         if not self.schema:
             return None

@@ -28,7 +28,7 @@ class Prose:
 
     def __init__(self, may_start_in_reasoning: bool) -> None:
         self.saw_lone_tag = False
-        self.started = False
+        self._started = False
         self._in_doubt = may_start_in_reasoning
         self._in_reasoning = False
         self._held = ""
@@ -56,8 +56,8 @@ class Prose:
         return "" if self._in_reasoning or cut_off else self._given(self._held.rstrip())
 
     def _given(self, prose: str) -> str:
-        prose = prose if self.started else prose.lstrip()
-        self.started |= bool(prose)
+        prose = prose if self._started else prose.lstrip()
+        self._started |= bool(prose)
         return prose
 
 

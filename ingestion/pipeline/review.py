@@ -1,6 +1,5 @@
 """The pages that OCR was unsure of, and what an editor can do about them."""
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -8,6 +7,7 @@ from django.db.models import F, QuerySet
 from foundation import jobs
 from foundation.errors import InvalidRequest
 from foundation.llm.client import Chat
+from foundation.llm.server import current_server
 from ingestion.corpus.access import collections_for
 from ingestion.corpus.originals import original_path
 from ingestion.corpus.queueing import queue_reading
@@ -53,7 +53,8 @@ def read_again(page_scan: PageScan) -> None:
 
 
 def model_can_read(collection: Collection) -> bool:
-    return bool(settings.LLM_MODEL) and settings.LLM_TRUSTED and collection.allow_llm
+    server = current_server()
+    return bool(server.model) and server.trusted and collection.allow_llm
 
 
 def have_model_read(page_scan: PageScan) -> None:

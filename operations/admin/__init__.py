@@ -1,1 +1,1 @@
-from operations.admin import alerts, dead_letters, jobs, rebuilds  # noqa: F401 - each registers its pages
+from operations.admin import alerts, dead_letters, jobs, model_server, rebuilds  # noqa: F401 - each registers its pages

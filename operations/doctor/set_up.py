@@ -4,7 +4,6 @@ import datetime
 import os
 import shutil
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,7 +17,8 @@ from foundation.inference.runtime import LocalModel
 from foundation.inference.spec import Role
 from foundation.inference.store import compiled_folder, is_compiled
 from foundation.jobs.heartbeats import live_workers
-from foundation.llm.prompt import Prompt
+from foundation.llm.server import current_server
+from foundation.llm.trial import try_out
 from foundation.storage import store
 from ingestion.models import Collection, Embedder
 from ingestion.ocr import tesseract
@@ -27,7 +27,6 @@ from operations.doctor.findings import Finding, State
 
 LEAST_FREE_BYTES = 500 * 2**20
 LONGEST_WAIT_FOR_WORKER = datetime.timedelta(minutes=10)  # Long enough for a restart.
-LLM_SECONDS = 120  # A local server may have to load its model first.
 
 
 def check_data_folder() -> Iterator[Finding]:
@@ -75,7 +74,8 @@ def _needed_models() -> list[tuple[Role, str]]:
     needed += [(Role.RERANKER, settings.RERANKER), (Role.READER, settings.READER)]
     if any(embedder.multilingual for embedder in embedders):
         needed.append((Role.RERANKER, settings.MULTILINGUAL_RERANKER))
-    if (settings.LLM_MODEL and not settings.LLM_TRUSTED) or Collection.objects.filter(redact=True).exists():
+    server = current_server()
+    if (server.model and not server.trusted) or Collection.objects.filter(redact=True).exists():
         needed.append((Role.TAGGER, settings.NAME_TAGGER))
     return list(dict.fromkeys(needed))
 
@@ -128,16 +128,11 @@ def check_worker() -> Iterator[Finding]:
 
 
 def check_llm() -> Iterator[Finding]:
-    if not settings.LLM_MODEL:
-        yield Finding(State.OK, "LLM", "None is named, so answers are extracted on this machine.")
+    if not (server := current_server()).model:
+        yield Finding(State.OK, "LLM", "None is set up, so answers are the documents' own sentences.")
         return
-    from foundation.llm.call import Call  # The SDK takes a second to import.
-
-    deadline = time.monotonic() + min(settings.LLM_TIMEOUT, LLM_SECONDS)
     try:
-        # Only a real call shows that the key may use the model. This one has nothing to mask.
-        list(Call(Prompt("Reply with one word.", "Ready?", max_tokens=16), deadline).pieces())
+        yield Finding(State.OK, "LLM", try_out(server))
     except FootnoteError as error:
-        yield Finding(State.FAULT, "LLM", f"{settings.LLM_MODEL} does not answer.", error.message)
-    else:
-        yield Finding(State.OK, "LLM", f"{settings.LLM_MODEL} answers.")
+        cause = f"{server.model} does not answer. {getattr(error, 'server_words', '')}"
+        yield Finding(State.FAULT, "LLM", cause.strip(), error.message)

@@ -5,6 +5,7 @@ from django.conf import settings
 from foundation.inference.runtime import local_model
 from foundation.inference.spec import Role
 from foundation.inference.store import compiled_folder
+from foundation.llm.server import current_server
 from foundation.privacy import detection
 from ingestion.text.language import detect_language
 
@@ -22,5 +23,5 @@ def load_models() -> None:
     for role, name in _models().items():
         local_model(role, name)
     detect_language("")
-    if settings.LLM_MODEL and not settings.LLM_TRUSTED:
+    if (server := current_server()).model and not server.trusted:
         detection.prepare()

@@ -109,7 +109,7 @@ def test_answering_adds_few_queries_to_searching(add, api, ask):
     searches = len(searching)
     with CaptureQueriesContext(connection) as answering:
         ask("What is the code for the side gate?")
-    assert sum("SAVEPOINT" not in query["sql"] for query in answering) <= searches + 14
+    assert sum("SAVEPOINT" not in query["sql"] for query in answering) <= searches + 16
 
 
 def test_the_command_prints_the_answer_and_its_quotes(add):

@@ -34,7 +34,7 @@ def test_usage_is_estimated_where_the_server_reports_none(llm, reply):
     assert chat.usage.completion_tokens > 0
 
 
-def test_without_a_model_the_error_names_the_setting():
+def test_without_a_model_the_error_names_the_setting(db):
     assert not client.is_configured()
     with pytest.raises(SetupError, match="RAG_LLM_MODEL"):
         ask()
@@ -74,7 +74,9 @@ def test_an_azure_address_keeps_its_query_and_its_empty_chunks_are_skipped(llm, 
     assert llm.requests[0].path.endswith("/v1/chat/completions?api-version=2024-10-21")
 
 
-@pytest.mark.parametrize("name", ["max_tokens", "temperature", "stream_options", "stream"])
+@pytest.mark.parametrize(
+    "name", ["max_tokens", "temperature", "reasoning_effort", "stream_options", "stream"]
+)
 def test_a_rejected_parameter_is_dropped_and_stays_dropped(llm, name):
     llm.rejected = {name}
     llm.script("Fine.")

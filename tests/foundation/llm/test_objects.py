@@ -104,7 +104,9 @@ def test_the_schema_is_strict_and_is_also_shown_to_the_model(llm):
     assert '{"claims": [{"text": "<one sentence>"}]}' in llm.requests[0].system
 
 
-@pytest.mark.parametrize("failure", [Failure(400, "Bad request"), Failure(500, "Cannot parse the grammar")])
+@pytest.mark.parametrize(
+    "failure", [Failure(400, "No JSON schema here"), Failure(500, "Cannot parse the grammar")]
+)
 def test_a_server_without_structured_output_is_asked_by_the_prompt_alone(llm, failure):
     llm.script(lambda request: failure if "response_format" in request.body else BOTH)
     assert [list(objects()), list(objects())] == [[FIRST, SECOND]] * 2

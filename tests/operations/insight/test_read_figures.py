@@ -17,7 +17,6 @@ from foundation.counters.counting import Counts, fold_old_days
 from foundation.counters.durations import percentile
 from foundation.counters.models import Counter
 from rag_project.middleware.request_log import save_counts
-from tests.fake_llm import API_KEY, Failure
 from tests.portal.pages import find, texts
 
 DASHBOARD, METRICS = "/admin/insight/dashboard/", "/api/v1/metrics"
@@ -132,11 +131,3 @@ def test_percentiles_are_near_the_truth(percent):
             counts.add_duration("time", "", seconds)
         truth = np.percentile(times, percent, method="inverted_cdf")
         assert percentile(counts.buckets("time", ""), percent) == pytest.approx(truth, rel=0.09)
-
-
-def test_the_connection_to_the_model_server_can_be_tested(admin, llm):
-    llm.script("Yes")
-    page = admin.post(f"{DASHBOARD}test/", follow=True)
-    assert "fake-model answers" in texts(page, ".success")[0] and API_KEY not in page.text
-    llm.script(Failure(401))
-    assert "RAG_LLM_API_KEY" in texts(admin.post(f"{DASHBOARD}test/", follow=True), ".error")[0]

@@ -9,6 +9,8 @@ import httpx2
 import openai
 
 from foundation.llm.errors import ModelServerTimeout, UnusableReply
+from foundation.llm.server import Server
+from foundation.secrets import usable
 
 MAX_REPLY_BYTES = 32 * 2**20  # About 100,000 streamed tokens, each in its envelope.
 
@@ -20,8 +22,12 @@ class _Client(openai.OpenAI):
         return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "Footnote"}
 
 
-@functools.cache
-def sdk_client(base_url: str, api_key: str) -> openai.OpenAI:
+def sdk_client(server: Server) -> openai.OpenAI:
+    return _client_for(server.address, usable(server.key))
+
+
+@functools.lru_cache(maxsize=16)
+def _client_for(base_url: str, api_key: str) -> openai.OpenAI:
     address = urlsplit(base_url)
     return _Client(
         base_url=address._replace(query="").geturl(),
