@@ -4,6 +4,7 @@ from answers.views import conversations, turns
 
 urlpatterns = [
     path("", conversations.show, name="ask"),
+    path("waiting", conversations.wait_for_documents, name="wait_for_documents"),
     path("questions", turns.ask, name="ask_question"),
     path("conversations/<uuid:conversation_id>", conversations.show, name="conversation"),
     path("conversations/<uuid:conversation_id>/questions", turns.ask, name="follow_up"),

@@ -12,11 +12,9 @@ _PROBLEMS = {
     "missing": "it is missing",
     "extra_forbidden": "there is no such field",
     "json_invalid": "it is not valid JSON",
-    "string_too_long": "it is longer than {max_length:,} characters",
-    "string_too_short": "it is empty",
-    "too_long": "it has more than {max_length:,} values",
+    "too_long": "it can have at most {max_length:,} {units}",
     "too_short": "it is empty",
-    "string_type": "write it as text",
+    "type": "write it as text",
     "int_": "write a whole number",
     "greater_than_equal": "it must be {ge} or more",
     "less_than_equal": "it must be {le} or less",
@@ -31,8 +29,9 @@ _PROBLEMS = {
 def problem_of(fault: Mapping[str, Any]) -> str:
     """One of pydantic's errors, as a clause that can follow the name of its field."""
     for kind, wording in _PROBLEMS.items():
-        if fault["type"].startswith(kind):
-            return wording.format_map(fault.get("ctx", {}))
+        if fault["type"].removeprefix("string_").startswith(kind):
+            units = "characters" if isinstance(fault["input"], str) else "values"
+            return wording.format_map({"units": units} | fault.get("ctx", {}))
     return fault["msg"][0].lower() + fault["msg"][1:]
 
 

@@ -1,6 +1,7 @@
 """The forms that the portal and the admin share."""
 
 from collections import defaultdict
+from pathlib import PurePath
 from typing import Any
 
 import pydantic
@@ -11,7 +12,15 @@ from django.db.models.functions import Lower
 
 from foundation.errors import InvalidRequest
 from foundation.validation import CommaListField, problem_of
-from ingestion.corpus.editing import check_effective_dates, set_effective_dates, set_excluded
+from ingestion.corpus.access import collections_for
+from ingestion.corpus.editing import (
+    LONGEST_NAME,
+    check_effective_dates,
+    rename_document,
+    set_effective_dates,
+    set_excluded,
+    set_metadata,
+)
 from ingestion.corpus.metadata import Metadata
 from ingestion.corpus.sharing import possible_members, share
 from ingestion.models import ChunkingRule, Collection, Document, Membership
@@ -131,7 +140,11 @@ class MetadataForm(forms.Form):
         ]
 
     def clean(self) -> None:
-        values = {name: value for name, value in self.cleaned_data.items() if value}
+        values = {
+            name: value
+            for name, value in self.cleaned_data.items()
+            if value and name in Metadata.model_fields
+        }
         try:
             self.metadata = Metadata.model_validate(
                 values | {"tags": self._tags(), "fields": self._grouped_fields()}
@@ -154,6 +167,37 @@ class MetadataForm(forms.Form):
                 raise forms.ValidationError(f"Give the field with the value “{value}” a name.")
             grouped[name].append(value)
         return {name: values if len(values) > 1 else values[0] for name, values in grouped.items()}
+
+
+class DetailsForm(MetadataForm):
+    name = forms.CharField(required=False, max_length=LONGEST_NAME)
+    field_order = ["name"]
+
+    def __init__(self, data: Any, document: Document) -> None:
+        super().__init__(data, document.given, document.guessed)
+        self.document, self.initial["name"] = document, document.name
+
+    def clean_name(self) -> str:
+        """It keeps its extension, by which the file is read again and opens when it is downloaded."""
+        name, suffix = self.cleaned_data["name"], PurePath(self.document.name).suffix
+        if "/" in name or "\\" in name:
+            raise forms.ValidationError("A file’s name cannot have / or \\ in it. Use a dash instead.")
+        return name if not name or name.lower().endswith(suffix.lower()) else name + suffix
+
+    @transaction.atomic
+    def save(self, user: User) -> None:
+        document, name = self.document, self.cleaned_data["name"]
+        set_metadata(document, self.metadata.as_json(), user)
+        if name and name != document.name:
+            rename_document(document, name, document.key, document.origin, user)
+
+
+class MoveForm(forms.Form):
+    collection: forms.ModelChoiceField = forms.ModelChoiceField(None, label="To")
+
+    def __init__(self, user: User, data: Any) -> None:
+        super().__init__(data)
+        self.fields["collection"].queryset = collections_for(user, editing=True)  # type: ignore[attr-defined]
 
 
 class UploadForm(MetadataForm):

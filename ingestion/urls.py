@@ -9,6 +9,7 @@ from ingestion.views import (
     in_force,
     keys,
     review,
+    selection,
     trash,
     versions,
 )
@@ -18,6 +19,7 @@ urlpatterns = [
     path("collections/sample", collections.sample, name="add_sample"),
     path("collections/<uuid:collection_id>", document_list.show, name="collection"),
     path("collections/<uuid:collection_id>/upload", document_list.add, name="upload"),
+    path("collections/<uuid:collection_id>/selection", selection.act, name="selection"),
     path("collections/<uuid:collection_id>/settings", collections.settings, name="collection_settings"),
     path("collections/<uuid:collection_id>/sharing", collections.sharing, name="sharing"),
     path("collections/<uuid:collection_id>/sharing/<int:membership_id>", collections.unshare, name="unshare"),
@@ -28,6 +30,7 @@ urlpatterns = [
     path("documents/<uuid:document_id>/log", documents.log, name="document_log"),
     path("documents/<uuid:document_id>/file", documents.download, name="download_document"),
     path("documents/<uuid:document_id>/retry", documents.retry, name="retry_document"),
+    path("documents/<uuid:document_id>/discard", documents.discard, name="discard_failure"),
     path("documents/<uuid:document_id>/delete", trash.put_document, name="delete_document"),
     path("documents/<uuid:document_id>/versions", versions.index, name="versions"),
     path(

@@ -17,7 +17,7 @@ from foundation.errors import FootnoteError, NotFound
 from foundation.jobs import declaring, leases
 from foundation.jobs.running import Cancelled, Runner
 from ingestion.corpus.queueing import READ_VERSION, queue_reading
-from ingestion.models import ChunkSet, Document, Version
+from ingestion.models import ChunkSet, Collection, Document, Version
 from ingestion.pipeline import ingesting
 from operations.models import DeadLetter
 
@@ -40,6 +40,15 @@ def standing() -> QuerySet[DeadLetter]:
     wanted = Q(version__document__version=F("version")) | Q(version__document__pending=F("version"))
     visible = Q(version__document__trashed_at=None, version__document__collection__trashed_at=None)
     return DeadLetter.objects.filter(Q(version=None) | (wanted & visible))
+
+
+def collection_of(letter: DeadLetter) -> Collection | None:
+    """That of the file, source, run or collection that the job was about."""
+    if letter.version:
+        return letter.version.document.collection
+    paths = {"collection_id": "id", "source_id": "sources", "run_id": "runs"}
+    about = {path: letter.arguments[name] for name, path in paths.items() if name in letter.arguments}
+    return Collection.objects.filter(**about).first() if about else None
 
 
 def with_id(letter_id: int) -> QuerySet[DeadLetter]:

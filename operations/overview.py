@@ -5,6 +5,7 @@ from collections import Counter
 
 from django.contrib.auth.models import User
 from django.db.models import Count, F, Q, Sum
+from django.db.models.lookups import Exact
 from django.utils import timezone
 from pydantic import BaseModel
 
@@ -12,6 +13,7 @@ from foundation import jobs
 from foundation.files import disk
 from foundation.jobs.heartbeats import live_workers
 from ingestion.corpus.access import documents_for
+from ingestion.corpus.listing import NEWEST_STATUS
 from ingestion.duplicates.reviewing import duplicates_for
 from ingestion.models import ChunkSet, Status
 from ingestion.pipeline.review import pages_to_review
@@ -35,7 +37,7 @@ class Throughput(BaseModel):
 
 
 class Overview(BaseModel):
-    documents: dict[str, int]  # By status.
+    documents: dict[str, int]  # By the status of the newest version.
     pending_versions: int  # Newer than the one that answers, and not failed.
     worker_is_running: bool
     free_disk_bytes: int
@@ -53,7 +55,7 @@ class Overview(BaseModel):
 def overview(user: User) -> Overview:
     counts = documents_for(user).aggregate(
         waiting=Count("id", filter=Q(pending__status__in=[Status.QUEUED, Status.READING])),
-        **{status: Count("id", filter=Q(version__status=status)) for status in Status.values},
+        **{status: Count("id", filter=Exact(NEWEST_STATUS, status)) for status in Status.values},
     )
     return Overview(
         pending_versions=counts.pop("waiting"),

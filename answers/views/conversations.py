@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.views import PortalRequest
 from answers.conversations import history
@@ -17,10 +19,11 @@ from answers.conversations.access import conversation_for
 from answers.conversations.markdown import as_markdown
 from answers.conversations.presenting import present_all
 from answers.conversations.shown import ShownAnswer
-from answers.models import Answer
+from answers.models import Answer, AnswerStatus
 from answers.models.conversations import LONGEST_TITLE
 from foundation.api import storable
 from ingestion.corpus.access import collections_for, documents_for
+from ingestion.corpus.listing import STATES
 from ingestion.sample import sample_questions
 from retrieval.question.query import LONGEST_QUESTION
 from retrieval.views.choices import Limits, limits_from
@@ -40,9 +43,12 @@ def show(request: PortalRequest, conversation_id: UUID | None = None) -> HttpRes
     conversation = conversation_for(request.user, conversation_id) if conversation_id else None
     sought = storable(request.GET.get("history", ""))
     past = Paginator(history.conversations_about(request.user, sought), HISTORY_PAGE_SIZE)
+    page = past.get_page(request.GET.get("page"))
     context: dict[str, Any] = {
         "conversation": conversation,
-        "page": past.get_page(request.GET.get("page")),
+        "page": page,
+        # The open one has the buttons, so it is listed however old it is.
+        "listed": page if sought or not conversation or conversation in page else [conversation, *page],
         "sought": sought,
         "longest_title": LONGEST_TITLE,
     }
@@ -53,10 +59,15 @@ def show(request: PortalRequest, conversation_id: UUID | None = None) -> HttpRes
     limits = Limits.model_validate(answers[-1]) if answers else limits_from(request.GET)
     context |= {"kept_days": history.kept_days(), **_controls(request, limits)}
     if conversation:
-        context["turns"] = turns_of(request, answers)
+        context["turns"] = turns_of(request, _not_tried_again(answers))
     else:
-        context["has_documents"] = documents_for(request.user).filter(chunk_set__isnull=False).exists()
+        context["readiness"] = _readiness(request.user)
     return render(request, "answers/ask.html", context)
+
+
+@login_required
+def wait_for_documents(request: PortalRequest) -> HttpResponse:
+    return HttpResponse(status=204) if _readiness(request.user) == "reading" else HttpResponseClientRefresh()
 
 
 @login_required
@@ -88,6 +99,19 @@ def turns_of(request: PortalRequest, answers: Sequence[Answer]) -> list[Turn]:
     site = request.build_absolute_uri("/")
     shown = present_all(request.user, answers)
     return [Turn(answer, as_markdown(answer, site), limits[answer.id].in_words(names)) for answer in shown]
+
+
+def _readiness(user: User) -> str:
+    documents = documents_for(user)
+    if documents.filter(chunk_set__isnull=False).exists():
+        return "ready"
+    return "reading" if documents.filter(STATES["busy"]).exists() else "empty"
+
+
+def _not_tried_again(answers: list[Answer]) -> list[Answer]:
+    """A failure gives way to the later turn that asks the same."""
+    last = {answer.question: answer for answer in answers}
+    return [one for one in answers if one.status != AnswerStatus.FAILED or last[one.question] == one]
 
 
 def _controls(request: PortalRequest, limits: Limits) -> dict[str, Any]:

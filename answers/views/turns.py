@@ -22,6 +22,7 @@ from answers.conversations.markdown import as_markdown
 from answers.conversations.presenting import present
 from answers.conversations.receipts import receipt_of
 from answers.conversations.shown import ShownAnswer, ShownClaim
+from answers.models import Answer, AnswerStatus
 from answers.views.conversations import turns_of
 from retrieval.views.choices import Limits, limits_from
 
@@ -79,7 +80,11 @@ def _start(request: PortalRequest, text: str, limits: Limits, conversation_id: U
         return redirect(address)
     if conversation_id is None:
         return HttpResponseClientRedirect(address)
-    return render(request, "answers/turns.html", {"turns": turns_of(request, [answer])})
+    failures = Answer.objects.filter(
+        conversation=conversation_id, question=answer.question, status=AnswerStatus.FAILED
+    )
+    context = {"turns": turns_of(request, [answer]), "tried_again": failures.exclude(id=answer.id)}
+    return render(request, "answers/turns.html", context)
 
 
 async def _as_events(user: User, answer_id: UUID, after: int, site: str) -> AsyncIterator[str]:

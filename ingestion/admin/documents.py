@@ -6,6 +6,7 @@ from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.db.models.fields.json import KT
+from django.db.models.lookups import Exact
 from django.http import HttpResponse
 from django.urls import reverse
 from django.utils import timezone
@@ -17,10 +18,10 @@ from ingestion.admin.bulk import bulk_action, confirmation
 from ingestion.admin.deleting import TrashFilter, WithTrash, in_trash
 from ingestion.corpus import access, deleting, editing
 from ingestion.corpus.in_force import out_of_force
-from ingestion.corpus.listing import PAGE_SIZE, distinct_values
-from ingestion.corpus.metadata import added_to, facet, parse_metadata
-from ingestion.forms import InForceForm, UploadForm
-from ingestion.models import Document
+from ingestion.corpus.listing import NEWEST_STATUS, PAGE_SIZE, described_like, distinct_values
+from ingestion.corpus.metadata import facet, parse_metadata
+from ingestion.forms import InForceForm, MoveForm, UploadForm
+from ingestion.models import Document, Status
 from ingestion.pipeline.moving import move_documents
 
 MOST_TYPES = 50
@@ -44,12 +45,18 @@ class DocumentForm(InForceForm, forms.ModelForm):
             raise forms.ValidationError(error.message) from error
 
 
-class MoveForm(forms.Form):
-    collection: forms.ModelChoiceField = forms.ModelChoiceField(None, label="To")
+class StatusFilter(admin.SimpleListFilter):
+    title = parameter_name = "status"
 
-    def __init__(self, user: User, data: Any) -> None:
-        super().__init__(data)
-        self.fields["collection"].queryset = access.collections_for(user, editing=True)  # type: ignore[attr-defined]
+    def lookups(self, request: Any, model_admin: Any) -> Any:
+        return Status.choices
+
+    def queryset(self, request: Any, documents: QuerySet[Document]) -> QuerySet[Document]:
+        return (
+            documents.filter(Exact(NEWEST_STATUS, storable(wanted)))
+            if (wanted := self.value())
+            else documents
+        )
 
 
 class InForceFilter(admin.SimpleListFilter):
@@ -99,15 +106,15 @@ class DocumentAdmin(WithTrash):
     list_display = ["name", "collection", "status", "searched", "created_at"]
     list_filter = [
         TrashFilter,
-        "version__status",
+        StatusFilter,
         ("collection", CollectionFilter),
         TypeFilter,
         InForceFilter,
         "excluded",
         "created_at",
     ]
-    list_select_related = ["collection", "version"]
-    search_fields = ["name", "key", "origin", "guessed__title", "given__title", "facets"]
+    list_select_related = ["collection", "version", "pending"]
+    search_fields = ["name"]  # Shows the box.
     search_help_text = "Finds words in names, titles, keys, origins and metadata."
     actions = [
         "add_metadata",
@@ -128,6 +135,9 @@ class DocumentAdmin(WithTrash):
             return access.trashed_documents_for(request.user)
         return access.documents_for(request.user).order_by("-created_at")
 
+    def get_search_results(self, request: Any, documents: QuerySet, search: str) -> tuple[QuerySet, bool]:
+        return documents.filter(described_like(storable(search))), False
+
     def changeable(self, user: User) -> QuerySet[Document]:
         return access.documents_for(user, editing=True) | access.trashed_documents_for(user)
 
@@ -143,16 +153,17 @@ class DocumentAdmin(WithTrash):
     def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
         return [*self.readonly_fields, "given"]
 
-    @admin.display(ordering="version__status")
+    @admin.display(ordering=NEWEST_STATUS)
     def status(self, document: Document) -> str:
-        return document.current.status
+        status = document.newest.get_status_display()
+        return f"Version {document.newest.number}: {status}" if document.pending else status
 
     @admin.display(description="searched today", boolean=True)
     def searched(self, document: Document) -> bool:
         return document.can_answer and document.in_force
 
     def error(self, document: Document) -> str:
-        return (document.pending or document.current).error_message or "–"
+        return document.newest.error_message or "–"
 
     def more(self, document: Document) -> str:
         return format_html(
@@ -189,9 +200,7 @@ class DocumentAdmin(WithTrash):
         if not form.is_valid():
             explanation = "What you leave empty stays as it is. Tags and your own fields are added to theirs."
             return confirmation(request, documents, "Set metadata", explanation, form)
-        editing.lock_documents(documents)
-        for document in documents:
-            editing.set_metadata(document, added_to(document.given, form.metadata), request.user)
+        editing.add_metadata(documents, form.metadata, request.user)
         self.message_user(request, f"Metadata set: {len(documents)}.")
         return None
 

@@ -1,7 +1,7 @@
 """Changes to collections and documents, each with the work that must follow it."""
 
 import datetime
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -13,7 +13,7 @@ from foundation.database.bulk import copy_rows
 from foundation.errors import Conflict, InvalidRequest, NotFound
 from ingestion.corpus import audit, in_force
 from ingestion.corpus.access import check_may_create_collections
-from ingestion.corpus.metadata import facet, facets_of
+from ingestion.corpus.metadata import Metadata, added_to, facet, facets_of
 from ingestion.corpus.queueing import queue_reading
 from ingestion.index import backfill
 from ingestion.index.names import NamedIn, name_terms, period_term, years_in
@@ -57,8 +57,8 @@ def lock_documents(documents: Iterable[Document]) -> None:
 
 
 @transaction.atomic
-def rename_document(document: Document, name: str, key: str, origin: str) -> None:
-    """For a file that has moved at its source. Nothing is read again."""
+def rename_document(document: Document, name: str, key: str, origin: str, user: User | None = None) -> None:
+    """Nothing is read again."""
     lock_document(document)
     if key and document.collection.documents.filter(key=key).exclude(id=document.id).exists():
         raise Conflict("Another document of this collection has that key. Delete it, or choose another key.")
@@ -68,7 +68,7 @@ def rename_document(document: Document, name: str, key: str, origin: str) -> Non
     newest = filter(None, [document.version_id, document.pending_id])
     document.versions.filter(id__in=list(newest)).update(name=document.name)
     apply_metadata(document)
-    audit.record(None, "renamed", document, f"Was {old_name}")
+    audit.record(user, "renamed", document, f"Was {old_name}")
 
 
 @transaction.atomic
@@ -104,8 +104,18 @@ def set_effective_dates(
 
 @transaction.atomic
 def read_again(document: Document, user: User) -> None:
-    queue_reading(document.pending or document.current)
+    queue_reading(document.newest)
     audit.record(user, "reread", document)
+
+
+@transaction.atomic
+def discard_failure(document: Document, user: User) -> None:
+    """Gives up a replacement that could not be read. It stays in the list of versions."""
+    lock_document(document)
+    if document.has_discardable_failure:
+        audit.record(user, "discarded", document, f"Version {document.newest.number}: {document.newest.name}")
+        document.pending = None
+        document.save(update_fields=["pending"])
 
 
 def file_name(path: str) -> str:
@@ -133,6 +143,13 @@ def set_metadata(document: Document, given: dict[str, Any], user: User | None = 
         queue_reading(document.current)
     elif document.chunk_set and document.title != old_title:
         backfill.start(document, document.chunk_set)
+
+
+@transaction.atomic
+def add_metadata(documents: Sequence[Document], more: Metadata, user: User) -> None:
+    lock_documents(documents)
+    for document in documents:
+        set_metadata(document, added_to(document.given, more), user)
 
 
 def apply_metadata(document: Document) -> None:

@@ -11,6 +11,7 @@ from graphlib import TopologicalSorter
 from uuid import UUID
 
 from django.db.models import Q
+from django.utils import timezone
 
 from foundation.database.locks import lock
 from ingestion.models import Document, Link
@@ -40,6 +41,20 @@ def update_days(collection_id: UUID, document_ids: Iterable[UUID]) -> None:
     for document_id, days in _days(documents, links).items():
         if days != (documents[document_id].first_day, documents[document_id].last_day):
             Document.objects.filter(id=document_id).update(first_day=days[0], last_day=days[1])
+
+
+def returning_without(document_ids: Iterable[UUID]) -> list[Document]:
+    """The superseded documents that would be in force again if these went to the trash."""
+    leaving = set(document_ids)
+    links = _connected_links(leaving)
+    documents = Document.objects.in_bulk(_ends(links))
+    for id in leaving & documents.keys():
+        documents[id].trashed_at = timezone.now()
+    ended = [document for document in documents.values() if document.can_answer and not document.in_force]
+    days = _days(documents, links)
+    for document in ended:
+        document.first_day, document.last_day = days[document.id]
+    return [document for document in ended if document.in_force]
 
 
 def _connected_links(document_ids: set[UUID]) -> set[Link]:

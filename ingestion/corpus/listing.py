@@ -1,9 +1,13 @@
 """What the lists of the portal, the admin and the API share."""
 
+import json
+
 from django.core.paginator import Page, Paginator
 from django.db import connection
-from django.db.models import Count, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.expressions import Combinable
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import IContains
 
 from ingestion.models import Collection, Document, Status, Version
 
@@ -17,6 +21,15 @@ STATES = {
     name: Q(id__in=_CURRENT.filter(status__in=statuses).values("document"))
     for name, statuses in _STATUSES.items()
 }
+NEWEST_STATUS = Coalesce("pending__status", "version__status")
+# As one JSON text, without the keys, which would match every document.
+_METADATA_VALUES = Func(
+    "guessed",
+    "given",
+    arg_joiner=" || ",
+    template="""jsonb_path_query_array(%(expressions)s, 'strict $.** ? (@.type() == "string")')::text""",
+    output_field=TextField(),
+)
 
 
 def page_of(rows: QuerySet, number: str | None, known_count: int | None) -> Page:
@@ -65,6 +78,16 @@ def distinct_values(rows: QuerySet, value: Combinable, most: int) -> list[str]:
 def named_like(search: str) -> Q:
     """Every word is in the name or the title."""
     return Q(*map(_mentioning, search.split()[:MOST_WORDS]))
+
+
+def described_like(search: str) -> Q:
+    """Every word is in the name, the key, the origin or a value of the metadata."""
+    return Q(*map(_describing, search.split()[:MOST_WORDS]))
+
+
+def _describing(word: str) -> Q:
+    in_metadata = IContains(_METADATA_VALUES, json.dumps(word, ensure_ascii=False)[1:-1])
+    return Q(name__icontains=word) | Q(key__icontains=word) | Q(origin__icontains=word) | Q(in_metadata)
 
 
 def _mentioning(word: str) -> Q:

@@ -87,6 +87,16 @@ class Document(models.Model):
         return self.version
 
     @property
+    def newest(self) -> "Version":
+        """The one whose status is the document's."""
+        return self.pending or self.current
+
+    @property
+    def has_discardable_failure(self) -> bool:
+        """A replacement that a sync sent is mended at its source, which would only send it again."""
+        return bool(self.pending and self.pending.status == Status.FAILED and self.pending.uploaded_by_id)
+
+    @property
     def can_answer(self) -> bool:
         return bool(self.chunk_set_id and not self.trashed_at and not self.excluded)
 

@@ -11,7 +11,7 @@ from foundation.llm.server import current_server
 from ingestion.corpus.access import collections_for
 from ingestion.corpus.originals import original_path
 from ingestion.corpus.queueing import queue_reading
-from ingestion.models import Collection, PageScan
+from ingestion.models import Collection, PageScan, StoredBlock
 from ingestion.ocr.corrections import as_text, corrected
 from ingestion.ocr.scan import Scan
 from ingestion.ocr.storage import from_json
@@ -27,8 +27,11 @@ TRANSCRIBE = (
 
 
 def pages_to_review(user: User) -> QuerySet[PageScan]:
+    return correctable_pages(user).filter(needs_review=True)
+
+
+def correctable_pages(user: User) -> QuerySet[PageScan]:
     scans = PageScan.objects.filter(
-        needs_review=True,
         version__document__collection__in=collections_for(user, editing=True).order_by(),
         version__document__trashed_at=None,
         version__document__version=F("version"),
@@ -45,7 +48,27 @@ def accept(page_scan: PageScan) -> None:
 
 
 def correct(page_scan: PageScan, text: str) -> None:
+    """A page may be emptied, but not a whole document: that could not be published, and its old text would stay."""
+    if not (_has_words(text) or _has_other_text(page_scan)):
+        raise InvalidRequest(
+            "No other page of this document has text, so this one cannot be emptied. "
+            "Type what it says, or delete the document."
+        )
     _use(page_scan, corrected(from_json(page_scan.data), text, "corrected"))
+
+
+def _has_other_text(page_scan: PageScan) -> bool:
+    """Of scanned pages, the stored scans tell: a correction may not have been published yet."""
+    version = page_scan.version
+    typed = StoredBlock.objects.filter(chunk_set__live_document=version.document_id)
+    others = version.scans.exclude(id=page_scan.id).iterator(chunk_size=10)
+    return typed.exclude(first_page__in=version.scans.values("number")).exists() or any(
+        _has_words(scan_text(other)) for other in others
+    )
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
 
 
 def read_again(page_scan: PageScan) -> None:

@@ -26,6 +26,7 @@ LONGEST_KEY = 500
 class Upload(NamedTuple):
     document: Document
     changed: bool
+    restored: bool = False
 
 
 def too_large() -> FileTooLarge:
@@ -59,12 +60,13 @@ def upload(
             document.origin = origin
             document.save(update_fields=["origin"])
         given = document.given | (metadata.as_json() if metadata else {})
-        changed = bool(document.trashed_at) or given != document.given
-        if document.trashed_at:
+        restored = bool(document.trashed_at)
+        changed = restored or given != document.given
+        if restored:
             restore_document(document, user)
         if given != document.given:
             set_metadata(document, given, user)
-        return Upload(document, _take(document, version, file) or changed)
+        return Upload(document, _take(document, version, file) or changed, restored)
 
 
 def replace(document: Document, file: File, user: User) -> Upload:

@@ -10,7 +10,7 @@ from django.shortcuts import render
 from accounts.views import PortalRequest
 from foundation.errors import InvalidRequest, NotFound
 from ingestion.corpus.access import can_download, can_edit, chunk_set_for
-from ingestion.models import Chunk, ChunkSet
+from ingestion.models import Chunk, ChunkSet, PageScan
 from ingestion.readers.page_images import MEDIA_TYPE
 from ingestion.text.blocks import Kind
 from ingestion.viewer.downloads import original_response
@@ -49,6 +49,14 @@ class Viewing:
     @property
     def marks(self) -> list[Mark]:
         return chunk_marks(self.chunks) if self.outline_chunks else [self.quote]
+
+    @property
+    def correctable(self) -> list[PageScan]:
+        """The scans among the pages that are shown, for an editor of the version that answers."""
+        version, numbers = self.chunk_set.version, [drawn.page.number for drawn in self.pages]
+        if not self.can_edit or version.outdated:
+            return []
+        return list(version.scans.filter(number__in=numbers).defer("data").order_by("number"))
 
     @property
     def section(self) -> str:

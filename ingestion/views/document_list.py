@@ -4,9 +4,12 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
-from django.db.models import Q
-from django.http import HttpResponse
+from django.db.models import F, OrderBy, Q, QuerySet
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Coalesce, Lower
+from django.http import HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
@@ -14,25 +17,31 @@ from accounts.views import PortalRequest
 from foundation.api import storable
 from foundation.errors import InvalidRequest
 from ingestion.corpus.access import can_edit, can_manage, collection_for, trashed_documents_for
-from ingestion.corpus.listing import STATES, named_like, page_of, state_counts
+from ingestion.corpus.listing import NEWEST_STATUS, STATES, described_like, page_of, state_counts
 from ingestion.duplicates.editions import offer_as_edition
 from ingestion.duplicates.reviewing import editions_among
 from ingestion.forms import UploadForm
+from ingestion.models import Collection, Document
 from ingestion.pipeline.review import pages_to_review
 from ingestion.pipeline.uploads import too_large, upload
 
 MOST_COUNTED = 100  # Pages to review. Their own list has the exact number.
+ORDERS: dict[str, Combinable] = {
+    "name": Lower("name"),
+    "status": NEWEST_STATUS,
+    "pages": Coalesce("version__page_count", 0),
+    "added": F("created_at"),
+}
 
 
 @login_required
 def show(request: PortalRequest, collection_id: UUID) -> HttpResponse:
     collection = collection_for(request.user, collection_id)
     search, state = storable(request.GET.get("q", "")), request.GET.get("state", "")
-    documents = collection.documents.filter(trashed_at=None)
+    order = request.GET["order"] if request.GET.get("order", "").removeprefix("-") in ORDERS else "-added"
     # Counted first: were the last file to finish after its row was read, polling would stop too soon.
     counts = state_counts(collection)
-    documents = documents.filter(STATES.get(state, Q()), named_like(search))
-    documents = documents.select_related("version", "pending").order_by("-created_at", "-id")
+    documents = _in_order(listed(collection, request.GET), order).select_related("version", "pending")
     known_count = None if search else counts[state if state in STATES else "all"]
     page = page_of(documents, request.GET.get("page"), known_count)
     offers = editions_among(request.user, page)
@@ -43,6 +52,7 @@ def show(request: PortalRequest, collection_id: UUID) -> HttpResponse:
         "rows": [(document, offers.get(document.id)) for document in page],
         "counts": counts,
         "search": search,
+        "order": order,
         "state": state if state in STATES else "",
         "can_edit": can_edit(request.user, collection),
         "to_review": to_review[:MOST_COUNTED].count(),
@@ -60,6 +70,17 @@ def show(request: PortalRequest, collection_id: UUID) -> HttpResponse:
     return render(request, "ingestion/collection.html", context)
 
 
+def listed(collection: Collection, controls: QueryDict) -> QuerySet[Document]:
+    """What the list's search box and status chips let through, on all its pages."""
+    search, state = storable(controls.get("q", "")), controls.get("state", "")
+    return collection.documents.filter(STATES.get(state, Q()), described_like(search), trashed_at=None)
+
+
+def _in_order(documents: QuerySet[Document], order: str) -> QuerySet[Document]:
+    columns = ORDERS[order.removeprefix("-")], F("id")
+    return documents.order_by(*(OrderBy(column, descending=order.startswith("-")) for column in columns))
+
+
 @login_required
 @require_POST
 def add(request: PortalRequest, collection_id: UUID) -> HttpResponse:
@@ -72,8 +93,11 @@ def add(request: PortalRequest, collection_id: UUID) -> HttpResponse:
     if not file:
         raise InvalidRequest("No file arrived. Choose one, and try again.")
     started = timezone.now()
-    document, changed = upload(collection, file, request.user, form.metadata)
+    document, changed, restored = upload(collection, file, request.user, form.metadata)
+    is_new = document.created_at >= started
     # In a large batch, names that differ only by a date are a series far more often than editions.
-    if document.created_at >= started and "batch" not in request.POST:
+    if is_new and "batch" not in request.POST:
         offer_as_edition(document)
-    return HttpResponse(status=202 if changed else 204)
+    outcome = "uploaded" if is_new else "back from the trash" if restored else "already here"
+    result = {"outcome": outcome, "name": document.name, "url": reverse("document", args=[document.id])}
+    return JsonResponse(result, status=202 if changed else 200)

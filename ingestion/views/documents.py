@@ -14,12 +14,13 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.views import PortalRequest
+from foundation.errors import Conflict
 from ingestion.corpus.access import can_download, can_edit, chunk_sets_for, document_for
-from ingestion.corpus.editing import read_again, set_metadata, suggested_doc_type
+from ingestion.corpus.editing import discard_failure, read_again, suggested_doc_type
 from ingestion.corpus.links import links_of
 from ingestion.corpus.listing import BUSY
 from ingestion.duplicates.reviewing import editions_among
-from ingestion.forms import MetadataForm
+from ingestion.forms import DetailsForm, MetadataForm
 from ingestion.models import ChunkSet, Document, Status
 from ingestion.text.blocks import DOUBTFUL
 from ingestion.viewer.downloads import original_response
@@ -40,7 +41,7 @@ def show(request: PortalRequest, document_id: UUID) -> HttpResponse:
     busy = any(version and version.status in BUSY for version in (document.version, document.pending))
     if request.htmx:
         # The page polls while the file is read, and loads anew when there is something else to show.
-        failed = (document.pending or document.current).status == Status.FAILED
+        failed = document.newest.status == Status.FAILED
         if failed or request.GET.get("showing") != str(document.chunk_set_id):
             return HttpResponseClientRefresh()
         return render(request, "ingestion/document_status.html", {"document": document, "busy": busy})
@@ -58,9 +59,9 @@ def show(request: PortalRequest, document_id: UUID) -> HttpResponse:
 @login_required
 def edit(request: PortalRequest, document_id: UUID) -> HttpResponse:
     document = document_for(request.user, document_id, editing=True)
-    form = MetadataForm(request.POST if request.method == "POST" else None, document.given, document.guessed)
+    form = DetailsForm(request.POST if request.method == "POST" else None, document)
     if form.is_valid():
-        set_metadata(document, form.metadata.as_json(), request.user)
+        form.save(request.user)
         messages.success(request, "Saved.")
         return redirect("document", document.id)
     if doc_type := request.GET.get("doc_type"):
@@ -93,6 +94,17 @@ def retry(request: PortalRequest, document_id: UUID) -> HttpResponse:
     document = document_for(request.user, document_id, editing=True)
     read_again(document, request.user)
     messages.success(request, "The file is being read again.")
+    return HttpResponseClientRefresh() if request.htmx else redirect("document", document.id)
+
+
+@login_required
+@require_POST
+def discard(request: PortalRequest, document_id: UUID) -> HttpResponse:
+    document = document_for(request.user, document_id, editing=True)
+    discard_failure(document, request.user)
+    if document.pending:
+        raise Conflict("Only a replacement that was uploaded here, and has failed, can be discarded.")
+    messages.success(request, f"Version {document.current.number} stays. No replacement is waiting.")
     return HttpResponseClientRefresh() if request.htmx else redirect("document", document.id)
 
 

@@ -1,5 +1,6 @@
 """Putting documents and collections in the trash, restoring them, and deleting them for good."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.contrib import messages
@@ -12,8 +13,9 @@ from django.views.decorators.http import require_POST
 
 from accounts.views import PortalRequest
 from foundation.api import storable
-from ingestion.corpus import access, deleting
+from ingestion.corpus import access, deleting, in_force
 from ingestion.corpus.listing import PAGE_SIZE, named_like
+from ingestion.models import Document
 
 
 @login_required
@@ -39,7 +41,10 @@ def put_document(request: PortalRequest, document_id: UUID) -> HttpResponse:
         messages.success(request, "The document is in the trash.")
         return redirect("collection", document.collection_id)
     consequence = "It leaves every search at once, and so do its quotes in past answers."
-    return _confirm_trash(request, document.name, consequence, reverse("document", args=[document.id]))
+    back = reverse("document", args=[document.id])
+    return _confirm_trash(
+        request, document.name, consequence, back, in_force.returning_without([document.id])
+    )
 
 
 @login_required
@@ -55,9 +60,11 @@ def put_collection(request: PortalRequest, collection_id: UUID) -> HttpResponse:
     )
 
 
-def _confirm_trash(request: PortalRequest, name: str, consequence: str, back: str) -> HttpResponse:
-    context = {"name": name, "consequence": consequence, "back": back, "days": deleting.TRASH_DAYS}
-    return render(request, "ingestion/confirm_trash.html", context)
+def _confirm_trash(
+    request: PortalRequest, name: str, consequence: str, back: str, returning: Sequence[Document] = ()
+) -> HttpResponse:
+    context = {"name": name, "consequence": consequence, "back": back, "returning": returning}
+    return render(request, "ingestion/confirm_trash.html", context | {"days": deleting.TRASH_DAYS})
 
 
 @login_required

@@ -12,11 +12,11 @@ from operations.models import DeadLetter
 
 @admin.register(DeadLetter)
 class DeadLetterAdmin(OperationsAdmin):
-    list_display = ["about", "stage", "reason", "attempts", "failed_at", "action"]
+    list_display = ["about", "collection", "stage", "reason", "attempts", "failed_at", "action"]
     list_display_links = None
     list_filter = ["stage", "code"]
-    list_select_related = ["version"]
-    search_fields = ["version__name", "reason"]
+    list_select_related = ["version__document__collection__owner"]
+    search_fields = ["version__name", "version__document__collection__name", "reason"]
     actions = ["retry_selected", "dismiss_selected"]
     buttons = ["retry"]
 
@@ -28,6 +28,13 @@ class DeadLetterAdmin(OperationsAdmin):
             return letter.lock
         address = reverse("document", args=[letter.version.document_id])
         return format_html('<a href="{}">{}</a>', address, letter.version)
+
+    def collection(self, letter: DeadLetter) -> str:
+        collection = dead_letters.collection_of(letter)
+        if collection is None:
+            return "–"
+        address = reverse("collection", args=[collection.id])
+        return format_html('<a href="{}">{}</a> ({})', address, collection, collection.owner)
 
     @admin.display(description="")
     def action(self, letter: DeadLetter) -> str:

@@ -46,7 +46,11 @@ on("click", "[data-suggestion]", (button) => {
   form.requestSubmit();
 });
 on("toggle", "[data-rename]", (menu) => menu.open && menu.querySelector("input[name=title]").select(), true);
-document.addEventListener("htmx:afterSwap", (event) => event.target.id === "turns" && followNewTurns());
+document.addEventListener("htmx:afterSwap", (event) => {
+  if (event.target.id !== "turns") return;
+  followNewTurns();
+  document.querySelector(".composer textarea").focus(); // The button that was pressed is disabled or gone.
+});
 
 on("change", "[data-chooser]", describeChoice);
 on("click", "[data-clear]", (button) => {

@@ -7,7 +7,7 @@ let leaving = false;
 addEventListener("submit", (event) => {
   const form = event.target;
   if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
-  const sent = `${form.getAttribute("action")} ${new URLSearchParams(new FormData(form, event.submitter))}`;
+  const sent = `${event.submitter?.getAttribute("formaction") ?? form.getAttribute("action")} ${new URLSearchParams(new FormData(form, event.submitter))}`;
   if (underWay.has(sent)) return event.preventDefault();
   underWay.add(sent);
   setTimeout(() => underWay.delete(sent), PATIENCE_MILLISECONDS);

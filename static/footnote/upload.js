@@ -4,11 +4,10 @@ import { UNREACHABLE, errorIn } from "./portal.js";
 
 const AT_ONCE = 3;
 const LARGE_BATCH = 10; // Files. The server offers none of more as a new edition.
-const UNCHANGED = 204;
 const REFRESH_MILLISECONDS = 400;
 const form = document.getElementById("upload");
 const progress = form.querySelector(".upload-progress");
-const errors = form.querySelector(".upload-errors");
+const notes = form.querySelector(".upload-notes");
 const waiting = [];
 let running = 0;
 let tally;
@@ -19,8 +18,8 @@ const isClutter = (name) => /^(\.|~\$|(Thumbs\.db|desktop\.ini|__MACOSX)$)/i.tes
 
 function enqueue(files) {
   if (!running) {
-    tally = { files: 0, bytes: 0, sent: 0, added: 0, known: 0, refused: 0 };
-    errors.replaceChildren();
+    tally = { files: 0, bytes: 0, sent: 0, outcomes: { uploaded: 0, "already here": 0, "back from the trash": 0, refused: 0 } };
+    notes.replaceChildren();
   }
   const details = [...new FormData(form)];
   if (files.length > LARGE_BATCH) details.push(["batch", "large"]);
@@ -38,10 +37,12 @@ async function work() {
   while (waiting.length) {
     const { file, details } = waiting.shift();
     try {
-      tally[(await send(file, details)) === UNCHANGED ? "known" : "added"] += 1;
+      const result = await send(file, details);
+      tally.outcomes[result.outcome] += 1;
+      if (result.outcome !== "uploaded") showKnown(file.name, result);
       refreshList();
     } catch (error) {
-      tally.refused += 1;
+      tally.outcomes.refused += 1;
       showError(file.name, error.message);
     }
     report();
@@ -62,7 +63,7 @@ function send(file, details) {
       counted = loaded;
       report();
     };
-    request.onload = () => (request.status < 300 ? resolve(request.status) : reject(new Error(errorIn(request))));
+    request.onload = () => (request.status < 300 ? resolve(JSON.parse(request.responseText)) : reject(new Error(errorIn(request))));
     request.onerror = () => reject(new Error(UNREACHABLE));
     request.open("POST", form.action);
     request.setRequestHeader("HX-Request", "true");
@@ -80,19 +81,30 @@ function refreshList() {
 }
 
 function report() {
-  const { files, bytes, sent, added, known, refused } = tally;
-  const outcomes = [[added, "uploaded"], [known, "already here"], [refused, "refused"]].filter(([count]) => count);
+  const { files, bytes, sent } = tally;
+  const outcomes = Object.entries(tally.outcomes).filter(([, count]) => count);
   progress.hidden = false;
   Object.assign(progress.querySelector("progress"), { max: bytes || 1, value: sent, hidden: !running });
   progress.querySelector("span").textContent = running
-    ? `Uploading: ${added + known + refused} of ${files} done`
-    : outcomes.map((outcome) => outcome.join(" ")).join(", ") || "There were no files in that.";
+    ? `Uploading: ${outcomes.reduce((done, [, count]) => done + count, 0)} of ${files} done`
+    : outcomes.map(([outcome, count]) => `${count} ${outcome}`).join(", ") || "There were no files in that.";
 }
 
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+function note(name, className, ...words) {
+  const item = element("li", { className });
+  item.append(element("strong", { textContent: name }), ": ", ...words);
+  return item;
+}
+
+// Errors come first, since a folder that is dropped again can name hundreds of known files.
 function showError(name, message) {
-  const item = Object.assign(document.createElement("li"), { className: "notice bad" });
-  item.append(Object.assign(document.createElement("strong"), { textContent: name }), `: ${message}`);
-  errors.append(item);
+  notes.insertBefore(note(name, "notice bad", message), notes.querySelector("li:not(.bad)"));
+}
+
+function showKnown(name, known) {
+  notes.append(note(name, "notice", `${known.outcome} as `, element("a", { href: known.url, textContent: known.name })));
 }
 
 async function* filesIn(entry) {

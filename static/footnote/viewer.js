@@ -1,6 +1,6 @@
 // Brings the highlighted words into sight, and zooms.
 
-import { on, toast } from "./portal.js";
+import { on } from "./portal.js";
 
 const ZOOMS = [1, 1.5, 2.25, 3];
 
@@ -11,6 +11,11 @@ function reveal(pane) {
   lines[0]?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
+// Highlights stay hidden until there are words under them.
+function noteLoading(image) {
+  if (image.complete) image.parentElement.classList.add(image.naturalWidth ? "drawn" : "failed");
+}
+
 // The zoom is kept on the pane, so that it outlasts a turn of the page.
 function prepare(pane) {
   const level = Number(pane.dataset.zoomLevel ?? 0);
@@ -18,6 +23,7 @@ function prepare(pane) {
   for (const button of pane.querySelectorAll("[data-zoom]")) {
     button.setAttribute("aria-disabled", !ZOOMS[level + Number(button.dataset.zoom)]);
   }
+  pane.querySelectorAll(".sheet img").forEach(noteLoading);
   reveal(pane);
 }
 
@@ -27,11 +33,7 @@ on("click", "[data-zoom][aria-disabled=false]", (button) => {
   prepare(pane);
 });
 on("htmx:afterSettle", ".viewer-pane", prepare);
-document.addEventListener(
-  "error",
-  (event) => event.target.matches?.(".sheet img") && toast("This page could not be drawn. Reload to try again.", "error"),
-  true,
-);
+for (const type of ["load", "error"]) on(type, ".sheet img", noteLoading, true);
 document.querySelectorAll(".viewer-pane:has(.viewer)").forEach(prepare);
 // Reloaded while beside a conversation, a source shows alone, and Back then changes only the address.
 const ownPath = location.pathname;

@@ -29,9 +29,9 @@ def test_a_dropped_folder_is_read_and_each_bad_file_fails_alone(page, tmp_path):
     drop(page, tmp_path / "folder", tmp_path / "valves.txt")
 
     expect(page.get_by_text("3 uploaded, 1 refused")).to_be_visible()
-    expect(page.locator(".upload-errors")).to_contain_text("empty.txt: This file is empty.")
+    expect(page.locator(".upload-notes")).to_contain_text("empty.txt: This file is empty.")
     expect(page.locator("tr", has_text="locked.pdf")).to_contain_text("Upload an unlocked copy.")
     expect(page.locator("tr", has_text="Manual").locator(".status.ready")).to_have_count(2)
 
-    page.get_by_label("Find by name or title").fill("pump")
+    page.get_by_label("Find by name or any detail").fill("pump")
     expect(page.locator("td.main a")).to_have_text(["pumps.md"])

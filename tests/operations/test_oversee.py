@@ -38,7 +38,7 @@ def test_the_overview_counts_what_is_outside_the_trash(admin_api, admin, collect
     assert "No worker is running" in page
     assert "locked&amp;.pdf" in page
     assert "gone.pdf" not in page
-    assert "locked&amp;.pdf" in admin.get("/admin/ingestion/document/?version__status__exact=failed").text
+    assert "locked&amp;.pdf" in admin.get("/admin/ingestion/document/?status=failed").text
 
 
 def test_the_api_cancels_a_job_and_retries_or_dismisses_a_dead_letter(admin_api):

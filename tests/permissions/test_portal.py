@@ -27,12 +27,14 @@ PUBLIC |= {"forgot_password", "reset_password", "sign_on", "openid_connect_callb
 ALLOWED = {
     **dict.fromkeys(["ask", "ask_question", "search", "filters", "mentions", "add_sample"], EVERYONE),
     **dict.fromkeys(["collections", "review_queue", "duplicates", "trash", "keys"], EVERYONE),
-    **dict.fromkeys(["change_password", "admin_change_password", "connect_sign_on"], EVERYONE),
+    **dict.fromkeys(
+        ["change_password", "admin_change_password", "connect_sign_on", "wait_for_documents"], EVERYONE
+    ),
     **dict.fromkeys(["collection", "document", "document_log", "download_document"], READERS),
     **dict.fromkeys(["viewer", "page_image", "download_viewed", "versions", "download_version"], READERS),
     **dict.fromkeys(["upload", "edit_document", "retry_document", "delete_document", "review_page"], EDITORS),
     **dict.fromkeys(["in_force", "link", "unlink", "duplicate", "question_from_selection"], EDITORS),
-    **dict.fromkeys(["restore_document", "purge_document"], EDITORS),
+    **dict.fromkeys(["restore_document", "purge_document", "selection", "discard_failure"], EDITORS),
     **dict.fromkeys(["collection_settings", "sharing", "unshare", "delete_collection", "activity"], OWNER),
     **dict.fromkeys(["restore_collection", "purge_collection", "unanswered", "revoke_key"], OWNER),
     **dict.fromkeys(["conversation", "follow_up", "rename_conversation", "delete_conversation"], OWNER),

@@ -31,7 +31,7 @@ def polls(response):
 
 def test_an_upload_takes_its_metadata_and_a_repeat_is_told_apart(upload):
     details = {"tags": "pumps, 2024", "field_name": ["product", "product"], "field_value": ["X1", "X2"]}
-    assert [upload("a.txt", b"Pumps hum.", **details).status_code for _ in range(2)] == [202, 204]
+    assert [upload("a.txt", b"Pumps hum.", **details).status_code for _ in range(2)] == [202, 200]
     assert Document.objects.get().given == {"tags": ["pumps", "2024"], "fields": {"product": ["X1", "X2"]}}
 
 

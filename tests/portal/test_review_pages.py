@@ -55,3 +55,29 @@ def test_a_page_that_the_model_read_says_so(portal, address, llm):
     run_jobs()
     assert "4478" in live_text()
     assert "A model read this page" in portal.get(f"/documents/{Document.objects.get().id}").text
+
+
+def test_a_page_can_be_emptied_unless_it_is_all_that_the_document_has(portal, address, add):
+    assert "cannot be emptied" in portal.post(address, {"action": "save", "text": " "}).text
+    assert PageScan.objects.get().needs_review
+
+    memo = add("memo.pdf", scanned_pdf("The lift is serviced in May.", "Smudge blot stain", typed=[1]))
+    emptied = portal.post(f"/review/{memo.version.scans.get().id}", {"action": "save"}, follow=True)
+    run_jobs()
+    memo.refresh_from_db()
+    assert "Page 2 was emptied" in emptied.text
+    assert markdown_of(memo.chunk_set_id).strip() == "The lift is serviced in May."
+
+
+def test_a_corrected_page_opens_again_and_a_second_editor_keeps_their_text(portal, address):
+    form = {"action": "save", "seen": find(portal.get(address), "//input[@name='seen']/@value")[0]}
+    portal.post(address, form | {"text": "The gate code is 1111."})
+    second = portal.post(address, form | {"text": "The gate code is 2222."})
+    assert (texts(second, ".theirs"), texts(second, "//textarea")) == (
+        ["The gate code is 1111."],
+        ["The gate code is 2222."],
+    )
+    form["seen"] = find(second, "//input[@name='seen']/@value")[0]
+    document_page = portal.post(address, form | {"text": "The gate code is 2222."}, follow=True)
+    run_jobs()
+    assert "2222" in live_text() and address in find(document_page, "//a/@href")

@@ -24,7 +24,9 @@ def layout_of_scan(scan: Scan, native: PageLayout | None = None) -> PageLayout:
         typed = _native_lines(native, record)
         exact = [[word for word in line if word.confidence >= DOUBTFUL] for line in typed]
         doubtful = [[word] for line in typed for word in line if word.confidence < DOUBTFUL]
-        lines = _uncovered(lines, exact) + exact + _uncovered(doubtful, lines)
+        # What an editor or a model left out must not come back from a garbled text layer.
+        gaps = [] if record.route in ("corrected", "model") else _uncovered(doubtful, lines)
+        lines = _uncovered(lines, exact) + exact + gaps
     scale = _LONGER_SIDE / max(record.width, record.height)
     mirrored = reads_right_to_left("".join(word.text for line in lines for word in line))
     frame = Frame(record.width * scale, record.height * scale, mirrored=mirrored)

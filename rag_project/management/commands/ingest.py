@@ -58,7 +58,7 @@ class Command(FootnoteCommand):
         try:
             with path.open("rb") as file:
                 document = upload(collection, File(file, path.name), user, metadata).document
-                return document.pending or document.current
+                return document.newest
         except FootnoteError as error:
             self._fail(path, error.code, error.message)
         except OSError as error:
