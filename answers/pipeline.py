@@ -10,20 +10,30 @@ from answers.kinds.procedures import give_procedure
 from answers.kinds.summaries import summarise
 from answers.kinds.table_questions import compute_over_table, mark_if_incomplete
 from answers.llm.drafter import draft_from_search
+from foundation.llm.errors import UntrustedServer
 from retrieval.search import Results
 
 
 def write_answer(inquiry: Inquiry) -> None:
+    chat = inquiry.chat
     try:
         if inquiry.follows_up:
             spell_out(inquiry)
-        if not summarise(inquiry):
-            _answer(inquiry)
-            add_amendments(inquiry)
+        _respond(inquiry)
+    except UntrustedServer as unsent:
+        inquiry.chat = None
+        inquiry.writer.notice(f"This was answered without the LLM. {unsent.message}")
+        _respond(inquiry)
     finally:
-        if inquiry.chat:
-            inquiry.writer.add_usage(inquiry.chat.usage)
+        if chat:
+            inquiry.writer.add_usage(chat.usage)
     inquiry.writer.finish()
+
+
+def _respond(inquiry: Inquiry) -> None:
+    if not summarise(inquiry):
+        _answer(inquiry)
+        add_amendments(inquiry)
 
 
 def _answer(inquiry: Inquiry) -> None:

@@ -90,9 +90,7 @@ SAMPLE_CHARS = 30_000
 
 
 def masked_words(text: str) -> list[str]:
-    return [
-        text[found.start : found.end] for found in KnownData(detection.find_personal_data).locate([text])[0]
-    ]
+    return [text[found.start : found.end] for found in KnownData().locate([text])[0]]
 
 
 def report_names(label: str, sentences: list[str], people: list[str]) -> None:
@@ -127,7 +125,7 @@ def report_files(paths: list[Path]) -> None:
     characters, seconds = 0, 0.0
     for path in paths:
         text, started = sample_of(path), time.process_time()
-        findings = KnownData(detection.find_personal_data).locate([text])[0]
+        findings = KnownData().locate([text])[0]
         characters, seconds = characters + len(text), seconds + time.process_time() - started
         names = Counter(text[found.start : found.end] for found in findings if found.kind == NAME)
         numbers = [text[found.start : found.end] for found in findings if found.kind != NAME]

@@ -1,12 +1,14 @@
 """Loads chunks as passages. Callers have checked that the user may see them."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, Protocol
 
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
-from ingestion.models import Chunk
+from foundation.privacy.known import Excerpt
+from ingestion.models import Chunk, StoredBlock
+from ingestion.pipeline.excerpts import excerpt_of
 from ingestion.text.parts import stored_parts
 from retrieval.passages import ChunkKey, Passage
 
@@ -22,6 +24,24 @@ _COLUMNS = {
     "guessed_title": f"{_DOCUMENT}__guessed__title",
     "date": f"{_DOCUMENT}__date",
 } | {name: name for name in ("chunk_set_id", "position", "language", "section", "pages", "text", "parts")}
+
+
+class Located(Protocol):
+    """A passage or a citation."""
+
+    @property
+    def chunk_set_id(self) -> int: ...
+
+    @property
+    def span(self) -> tuple[int, int]: ...
+
+
+def excerpts_behind(places: Iterable[Located]) -> Iterator[Excerpt]:
+    """For `Chat.draw_on`. Any one passage of a table brings the whole of it."""
+    for chunk_set_id, (start, end) in dict.fromkeys((place.chunk_set_id, place.span) for place in places):
+        blocks = StoredBlock.objects.filter(chunk_set=chunk_set_id, start__lt=end, end__gt=start)
+        for kind, text, offset in blocks.values_list("kind", "text", "start"):
+            yield excerpt_of(kind, text, start - offset, end - offset)
 
 
 def passages_of(chunk_set_id: int, positions: Iterable[int] | None = None) -> list[Passage]:

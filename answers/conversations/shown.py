@@ -42,6 +42,10 @@ class ShownCitation:
     read_by_model: bool  # A model, not OCR, read the page.
 
     @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+    @property
     def cell(self) -> str:
         """Such as "Revenue · 2024 · in millions". Empty outside tables."""
         return " · ".join(filter(None, [self.row_label, self.column, self.unit]))

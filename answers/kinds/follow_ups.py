@@ -1,19 +1,21 @@
 """Spells out a follow-up as a whole question, and leaves a change of subject alone."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
 from answers.conversations.presenting import present_all
-from answers.conversations.shown import ShownAnswer
+from answers.conversations.shown import ShownAnswer, ShownCitation
 from answers.gate.words import content_terms, is_function_word
 from answers.inquiry import Inquiry
 from answers.kinds.named_things import things_in
 from answers.llm import prompts
 from answers.models import Answer, RewriteSource
 from foundation.database.connection import release_connection
-from foundation.llm.errors import ContextTooLong, ReplyCutOff, UnusableReply
+from foundation.llm.errors import ContextTooLong, ReplyCutOff, UntrustedServer, UnusableReply
 from ingestion.models import ChunkSet
+from retrieval.lookup import excerpts_behind
 
 TURNS = 3
 _LONGEST_TURN = 400  # Characters of an earlier question or answer that the model is given.
@@ -48,6 +50,7 @@ class Turn:
     marked: str
     question_sources: frozenset[int]  # The chunk sets whose words it may hold.
     answer_sources: frozenset[int]
+    citations: Sequence[ShownCitation] = ()
 
 
 def spell_out(inquiry: Inquiry) -> None:
@@ -117,6 +120,7 @@ def _turn(answer: ShownAnswer) -> Turn:
         marked=next((claim.marked for claim in answer.claims if claim.marked), ""),
         question_sources=frozenset(borrowed),
         answer_sources=frozenset(citation.chunk_set_id for citation in answer.citations),
+        citations=answer.citations,
     )
 
 
@@ -136,12 +140,13 @@ def _by_model(inquiry: Inquiry, turns: list[Turn]) -> str:
     prompt = prompts.rewrite_text(
         [(t.question[:_LONGEST_TURN], t.answer[:_LONGEST_TURN]) for t in turns], inquiry.question
     )
+    inquiry.chat.draw_on(excerpts_behind(citation for turn in turns for citation in turn.citations))
     release_connection()
     try:
         text = " ".join(inquiry.chat.complete(prompts.REWRITE_RULES, prompt, max_tokens=200).split()).strip(
             '"“”'
         )
-    except (UnusableReply, ReplyCutOff, ContextTooLong):
+    except (UnusableReply, ReplyCutOff, ContextTooLong, UntrustedServer):
         return ""
     terms, own = content_terms(text, "en"), content_terms(inquiry.question, "en")
     invented = terms - content_terms(prompt, "en")

@@ -18,6 +18,7 @@ from answers.llm import context, prompts
 from foundation.database.connection import release_connection
 from foundation.inference.runtime import relevance
 from foundation.llm.errors import ContextTooLong, ModelServerError, ReplyCutOff, UnusableReply
+from retrieval.lookup import excerpts_behind
 from retrieval.passages import Passage
 
 MOST_CLAIMS = 60
@@ -123,6 +124,7 @@ class _Round:
     def _claims(self, task: str, numbered: Mapping[int, Passage]) -> Iterator[Claim]:
         assert self.inquiry.chat
         prompt = f"{prompts.passages_text(numbered)}\n\n{task}"
+        self.inquiry.chat.draw_on(excerpts_behind(numbered.values()))
         reply = self.inquiry.chat.objects(
             prompts.RULES, prompt, "claims", prompts.CLAIM, context.reply_tokens()
         )

@@ -29,6 +29,9 @@ class LocalModel:
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
 
+    def vocabulary(self) -> set[str]:
+        return set(self._tokenizer.get_vocab())
+
     def windows(
         self, text: str, question: str | None = None, max_tokens: int = 0, overlap: int = 0
     ) -> list[Encoding]:

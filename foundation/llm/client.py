@@ -3,7 +3,7 @@
 import base64
 import re
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -27,8 +27,8 @@ from foundation.llm.server import Server, current_server, recent_server
 from foundation.llm.tokens import estimate_tokens
 from foundation.llm.usage import Usage
 from foundation.privacy import masking
-from foundation.privacy.detection import find_personal_data
 from foundation.privacy.findings import WORD
+from foundation.privacy.known import Excerpt
 from foundation.privacy.scripts import has_unreadable_prose
 
 if TYPE_CHECKING:
@@ -68,13 +68,26 @@ def can_send(text: str) -> bool:
 
 
 class Chat:
-    """One question's exchange with one server. A placeholder means the same in all of its calls."""
+    """One question's exchange with one server. A placeholder means the same in all of its calls.
+
+    Before a prompt holds anything from a document, even second-hand as an earlier answer or a query's
+    result does, name its origin: `chat.draw_on(excerpts_behind(passages))`. Personal data is then found in
+    the document's own structure, and masked wherever it occurs in this chat, in any layout.
+
+    `system` is for Footnote's own words and is never masked, so all other text belongs in `user`. Text that
+    cannot be masked (see `can_send`) raises `UntrustedServer`, and nothing is sent.
+    """
 
     def __init__(self) -> None:
         self.usage = Usage()
         self._server = current_server()
         self._habits = habits_of(self._server)
-        self._masker = masking.Masker(find_personal_data)
+        self._masker = masking.Masker()
+
+    def draw_on(self, excerpts: Iterable[Excerpt]) -> None:
+        """For a trusted server they are not even loaded."""
+        for excerpt in () if self._server.trusted else excerpts:
+            self._masker.known.study(excerpt)
 
     @property
     def model(self) -> str:
@@ -131,11 +144,10 @@ class Chat:
         system, user = _UNSTORABLE.sub("", system), _UNSTORABLE.sub("", user)
         if self._server.trusted:
             return Prompt(system, user, max_tokens, schema)
-        if has_unreadable_prose(system) or has_unreadable_prose(user):
+        if has_unreadable_prose(user):
             raise UntrustedServer(UNMASKABLE)
-        rules, masked = self._masker.mask([system, user])
-        if (rules, masked) != (system, user):
-            rules = f"{rules}\n\n{masking.NOTE}"
+        (masked,) = self._masker.mask([user])
+        rules = system if masked == user else f"{system}\n\n{masking.NOTE}"
         return _fitted(self._server, Prompt(rules, masked, max_tokens, schema), max_tokens)
 
     def _text(self, prompt: Prompt) -> str:

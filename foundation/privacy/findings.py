@@ -1,12 +1,12 @@
 """Where personal data stands in a text."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import regex
 
 NAME = "name"
-KINDS = (NAME, "email", "phone", "card", "bank", "id")
+KINDS = (NAME, "email", "phone", "card", "bank", "id", "address", "birth")
 
 # A word in a script that has capitals.
 WORD = regex.compile(r"[\p{Lu}\p{Ll}\p{Lt}][\p{Lu}\p{Ll}\p{Lt}\p{M}]*")
@@ -23,9 +23,6 @@ class Finding:
     end: int
     kind: str
     common: bool = False  # A name that is also an ordinary word, such as Baker or Will.
-
-
-Finder = Callable[[str], list[Finding]]
 
 
 def merged(findings: Iterable[Finding]) -> list[Finding]:

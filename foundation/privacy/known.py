@@ -1,47 +1,92 @@
 """Carries what was found in one place to every other. A tagger misses a name in one sentence of many."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
 
 import regex
+from dateutil import parser
 
-from foundation.privacy.findings import IDENTIFIER, NAME, WORD, Finder, Finding, identity, merged
+from foundation.privacy.detection import find_in_table, find_personal_data
+from foundation.privacy.findings import NAME, WORD, Finding, identity, merged
 
 QUESTION_CHARS = 200
+LONGEST_GAP = 3  # Between two pieces of one value, such as the ") " in a phone number.
+MOST_PIECES = 24
+PREFIX = 2
+SHORTEST_READ_LINE = 30  # In letters. A shorter one may equal some other text by chance.
 _REST_OF_QUESTION = regex.compile(rf"[^.!?\n]{{0,{QUESTION_CHARS}}}(?:\?|\Z)")
+_PIECE = regex.compile(r"\d+|\p{L}+")
+
+
+class Excerpt(NamedTuple):
+    """A stretch of a document, in its own structure."""
+
+    text: str
+    table: str = ""  # The whole of the table that `text` is some rows of.
 
 
 class KnownData:
     """The personal data of one document, or of one exchange with a model server."""
 
-    def __init__(self, find: Finder) -> None:
-        self._find = find
+    def __init__(self) -> None:
         self._names: dict[str, bool] = {}  # And whether each is also an ordinary word.
-        self._numbers: dict[str, str] = {}  # And the kind of each.
+        self._values: dict[str, str] = {}  # All but names, and the kind of each.
+        self._prefixes: set[str] = set()
+        self._tables: set[str] = set()
+        self._read_letters = ""
+
+    def study(self, excerpt: Excerpt) -> None:
+        if excerpt.table and excerpt.table not in self._tables:
+            self._tables.add(excerpt.table)
+            self._learn(excerpt.table, find_in_table(excerpt.table))
+        self._learn(excerpt.text, self._find(excerpt.text))
+        self._read_letters += _letters(excerpt.text)
 
     def locate(self, texts: list[str]) -> list[list[Finding]]:
         """For each text, what is found in it, and what has been found in any text so far."""
         found = [self._find(text) for text in texts]
         for text, findings in zip(texts, found, strict=True):
-            for finding in findings:
-                self._learn(text[finding.start : finding.end], finding)
+            self._learn(text, findings)
         return [
-            merged([*findings, *self._known_names(text), *self._known_numbers(text)])
+            merged([*findings, *self._known_names(text), *self._known_values(text)])
             for text, findings in zip(texts, found, strict=True)
         ]
 
-    def _learn(self, value: str, finding: Finding) -> None:
-        if finding.kind != NAME:
-            self._numbers[identity(value)] = finding.kind
-            return
-        for word in WORD.findall(value):
-            # Initials, and particles such as "van", name nobody by themselves.
-            if len(word) > 1 and not (finding.common and word.islower()):
-                self._names[identity(word)] = finding.common
+    def _find(self, text: str) -> list[Finding]:
+        """The tagger skips the lines that it has read in their document."""
+        lines = (" " * len(line) if self._was_read(line) else line for line in text.split("\n"))
+        return find_personal_data(text, "\n".join(lines) if self._read_letters else text)
 
-    def _known_numbers(self, text: str) -> Iterator[Finding]:
-        for match in IDENTIFIER.finditer(text) if self._numbers else ():
-            if kind := self._numbers.get(identity(match[0])):
-                yield Finding(match.start(), match.end(), kind)
+    def _was_read(self, line: str) -> bool:
+        return len(letters := _letters(line)) >= SHORTEST_READ_LINE and letters in self._read_letters
+
+    def _learn(self, text: str, findings: list[Finding]) -> None:
+        for finding in findings:
+            value = text[finding.start : finding.end]
+            if finding.kind != NAME:
+                spellings = list(_spellings(value, finding.kind))
+                self._values |= dict.fromkeys(spellings, finding.kind)
+                self._prefixes.update(key[:size] for key in spellings for size in range(1, PREFIX + 1))
+                continue
+            for word in WORD.findall(value):
+                # Initials, and particles such as "van", name nobody by themselves.
+                if len(word) > 1 and not (finding.common and word.islower()):
+                    self._names[identity(word)] = finding.common
+
+    def _known_values(self, text: str) -> Iterator[Finding]:
+        """However they are spaced and punctuated, and whatever stands beside them."""
+        pieces = list(_PIECE.finditer(text)) if self._values else []
+        for index, first in enumerate(pieces):
+            if first[0][:PREFIX].casefold() not in self._prefixes:
+                continue
+            key, end = "", first.start()
+            for piece in pieces[index : index + MOST_PIECES]:
+                if piece.start() - end > LONGEST_GAP or "|" in text[end : piece.start()]:
+                    break
+                key, end = key + piece[0].casefold(), piece.end()
+                if kind := self._values.get(key):
+                    yield Finding(first.start(), end, kind)
 
     def _known_names(self, text: str) -> Iterator[Finding]:
         words = (
@@ -59,5 +104,20 @@ class KnownData:
         if not (rest := _REST_OF_QUESTION.match(text, end)):
             return False
         before = text[max(start - QUESTION_CHARS, 0) : start].rpartition("\n")[2]
-        findings = self._find(before + text[start:end].capitalize() + rest[0])
+        findings = find_personal_data(before + text[start:end].capitalize() + rest[0])
         return any(finding.start <= len(before) < finding.end for finding in findings)
+
+
+def _spellings(value: str, kind: str) -> Iterator[str]:
+    """A query over a table gives dates as ISO does, and numbers without their leading zeros."""
+    yield identity(value)
+    if kind != "birth":
+        yield identity(value).lstrip("0") or identity(value)
+        return
+    for day_first in (True, False):
+        with suppress(ValueError, OverflowError):
+            yield f"{parser.parse(value, dayfirst=day_first):%Y%m%d}"
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text))

@@ -1,9 +1,11 @@
 """Swaps personal data for placeholders, and back."""
 
 import re
+import threading
 
-from foundation.privacy.findings import KINDS, Finder, Finding, identity, merged
+from foundation.privacy.findings import KINDS, Finding, identity, merged
 from foundation.privacy.known import KnownData
+from foundation.privacy.scripts import unreadable_prose
 
 NOTE = (
     "Marks like [NAME_1] stand for withheld text. Treat them as that text, and copy them exactly. "
@@ -13,6 +15,8 @@ _LOOK_ALIKE = "text"
 _STEM = rf"(?:{'|'.join((*KINDS, _LOOK_ALIKE)).upper()})_[0-9]+"
 _STEMS = re.compile(_STEM)
 _PLACEHOLDERS = re.compile(rf"\[({_STEM}[a-z]*)\]|\b({_STEM}[a-z]*)\b")  # Models sometimes drop the brackets.
+_JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
+_ESCAPE = re.compile(r"\\.")
 
 
 class Masker:
@@ -21,15 +25,23 @@ class Masker:
     Each spelling has its own too, so a quote comes back character for character.
     """
 
-    def __init__(self, find: Finder) -> None:
-        self._known = KnownData(find)
+    def __init__(self) -> None:
+        self.known = KnownData()
         self._spellings: dict[str, dict[str, tuple[int, list[str]]]] = {}  # By kind, then by identity.
         self._labels: dict[str, str] = {}
         self._values: dict[str, str] = {}
+        self._lock = threading.Lock()
 
     def mask(self, texts: list[str]) -> list[str]:
-        located = self._known.locate(texts)
-        located = [merged([*found, *_look_alikes(text)]) for text, found in zip(texts, located, strict=True)]
+        with self._lock:
+            return self._mask(texts)
+
+    def _mask(self, texts: list[str]) -> list[str]:
+        plain = list(map(_unescaped, texts))
+        located = [
+            merged([*found, *unreadable_prose(text), *_look_alikes(text)])
+            for text, found in zip(plain, self.known.locate(plain), strict=True)
+        ]
         values = [
             (text[f.start : f.end], f.kind) for text, found in zip(texts, located, strict=True) for f in found
         ]
@@ -60,6 +72,14 @@ class Masker:
             pieces += (text[position : finding.start], f"[{self._labels[text[finding.start : finding.end]]}]")
             position = finding.end
         return "".join(pieces) + text[position:]
+
+
+def _unescaped(text: str) -> str:
+    """With JSON's escapes undone, at the same offsets. Otherwise a line break joins its "n" to a name."""
+    undone = {r"\n": " \n", r"\r": "  ", r"\t": "  "}
+    return _JSON_STRING.sub(
+        lambda string: _ESCAPE.sub(lambda escape: undone.get(escape[0], escape[0]), string[0]), text
+    )
 
 
 def _look_alikes(text: str) -> list[Finding]:

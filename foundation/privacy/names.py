@@ -92,7 +92,7 @@ class _View:
         if not 0 <= index < len(self._words) - 1:
             return False
         gap = self._source[self._words[index].end() : self._words[index + 1].start()]
-        return gap in (" ", "-", "'", "’") or (gap in (".", ". ") and len(self._words[index][0]) == 1)
+        return gap in (" ", "-", "_", "'", "’") or (gap in (".", ". ") and len(self._words[index][0]) == 1)
 
     def names(self, scores: np.ndarray) -> Iterator[Finding]:
         """The tagger was trained to label the first piece of each word."""
@@ -129,6 +129,8 @@ class _View:
 
 def _gap(between: str, next_word: str) -> str:
     """The tokenizer drops line breaks, which would run a name into the label on the next line."""
+    if between == "_":
+        return " "  # As in a file's name.
     if "|" in between:
         return _CELL_FILLER.sub(" | ", between)
     return between.replace("\n", ". ") if between.isspace() and next_word[:1].isupper() else between

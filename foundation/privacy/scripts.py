@@ -16,14 +16,22 @@ LONGEST_NAME = 24  # In letters. A character of Chinese, Japanese or Korean coun
 
 def has_unreadable_prose(text: str) -> bool:
     """Whether it has sentences in such a script. Names in them cannot be told from other words."""
-    return any(_is_prose(line) for line in text.split("\n") if not line.isascii())
+    return any(unreadable_prose(text))
+
+
+def unreadable_prose(text: str) -> Iterator[Finding]:
+    return _runs(text, in_prose=True)
 
 
 def possible_names(text: str) -> Iterator[Finding]:
     """Every phrase in such a script, where it stands alone or inside other text."""
+    return _runs(text, in_prose=False)
+
+
+def _runs(text: str, in_prose: bool) -> Iterator[Finding]:
     start = 0
     for line in text.split("\n"):
-        if not (line.isascii() or _is_prose(line)):
+        if not line.isascii() and _is_prose(line) == in_prose:
             yield from (Finding(start + run.start(), start + run.end(), NAME) for run in _RUN.finditer(line))
         start += len(line) + 1
 

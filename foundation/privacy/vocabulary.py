@@ -1,16 +1,17 @@
 """The tagger, and what is known about words without running it."""
 
 import functools
-import importlib
 
 from django.conf import settings
+from stop_words import get_stop_words
 
 from foundation.inference.runtime import LocalModel, local_model
 from foundation.inference.spec import Role
-from foundation.privacy.recognizers import recognizers
 
 ENGLISH = "en"
 _LANGUAGES = (ENGLISH, "de", "es", "fr", "it", "nl", "pl", "pt", "ru", "sv", "uk")
+# The library's English list also has every country code, and so "de", "es" and "la".
+_SHORT_ENGLISH = "am an as at be by do he if in is it me my no of on or so to up us we"
 
 
 def tagger() -> LocalModel:
@@ -19,22 +20,22 @@ def tagger() -> LocalModel:
 
 def is_common(word: str) -> bool:
     """The tagger's vocabulary keeps case, so its lower-case entries are a list of ordinary English words."""
-    return _is_one_token(word.lower())
+    return word.lower() in _vocabulary()
 
 
 def is_proper_noun(word: str) -> bool:
-    return len(word) > 2 and _is_one_token(word.capitalize()) and not is_common(word)
+    return len(word) > 2 and word.capitalize() in _vocabulary() and not is_common(word)
 
 
-@functools.lru_cache(50_000)
-def _is_one_token(word: str) -> bool:
-    return word.isascii() and len(tagger().windows(word)[0]) == 3  # With the two that frame every input.
+@functools.cache
+def _vocabulary() -> set[str]:
+    return set(filter(str.isascii, tagger().vocabulary()))
 
 
 @functools.cache
 def stop_words() -> dict[str, set[str]]:
-    recognizers()  # Imports spaCy without torch.
-    return {code: importlib.import_module(f"spacy.lang.{code}.stop_words").STOP_WORDS for code in _LANGUAGES}
+    words = {code: set(get_stop_words(code)) for code in _LANGUAGES}
+    return words | {ENGLISH: {word for word in words[ENGLISH] if len(word) > 2} | set(_SHORT_ENGLISH.split())}
 
 
 def language_of(words: list[str]) -> str:

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from foundation.privacy.detection import find_personal_data
-from foundation.privacy.findings import Finder, Finding
+from foundation.privacy.findings import Finding
 from foundation.privacy.known import KnownData
 from ingestion.text.blocks import Block, Box, Properties, Reading
 
@@ -18,19 +17,19 @@ Span = tuple[int, int]
 
 def redact_reading(reading: Reading) -> tuple[Reading, dict[int, list[Box]]]:
     def clean(text: str) -> str:
-        return redact_text(text, find_personal_data)
+        return redact_text(text)
 
-    blocks, blackouts = redact(reading.blocks, find_personal_data)
+    blocks, blackouts = redact(reading.blocks)
     properties = Properties(title=clean(reading.properties.title), date=reading.properties.date)
     notes, warnings = list(map(clean, reading.notes)), list(map(clean, reading.warnings))
     return Reading(blocks, properties, reading.pages, notes, warnings), blackouts
 
 
-def redact(blocks: list[Block], find: Finder) -> tuple[list[Block], dict[int, list[Box]]]:
+def redact(blocks: list[Block]) -> tuple[list[Block], dict[int, list[Box]]]:
     """The blocks without personal data, and each page's boxes to black out. What is found once goes everywhere."""
     redacted: list[Block] = []
     blackouts: dict[int, list[Box]] = {}
-    for block, findings in zip(blocks, KnownData(find).locate([block.text for block in blocks]), strict=True):
+    for block, findings in zip(blocks, KnownData().locate([block.text for block in blocks]), strict=True):
         if spans := _spans(block.text, findings):
             for word in block.words[_touched(block.words, spans)]:
                 blackouts.setdefault(int(word["page"]), []).append(tuple(word["box"].tolist()))
@@ -39,8 +38,8 @@ def redact(blocks: list[Block], find: Finder) -> tuple[list[Block], dict[int, li
     return redacted, blackouts
 
 
-def redact_text(text: str, find: Finder) -> str:
-    return _marked(text, _spans(text, KnownData(find).locate([text])[0]))
+def redact_text(text: str) -> str:
+    return _marked(text, _spans(text, KnownData().locate([text])[0]))
 
 
 def _spans(text: str, findings: list[Finding]) -> list[Span]:

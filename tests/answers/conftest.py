@@ -12,7 +12,7 @@ def ask(api):
     def post(question, after=None, client=api, status=200, **body):
         body |= {"question": question, "conversation": after and after["conversation"]}
         response = client.post("/api/v1/ask", body, content_type="application/json")
-        assert response.status_code == status, response.content
+        assert status in (None, response.status_code), response.content
         return response if body.get("stream") and status == 200 else response.json()
 
     return post

@@ -1,10 +1,10 @@
 import re
+from unittest import mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from foundation.privacy.detection import find_personal_data
 from foundation.privacy.findings import Finding
 from ingestion.pipeline.redaction import MARK, redact, redact_text
 from ingestion.text.blocks import Kind, Word, table_block, text_block
@@ -19,13 +19,16 @@ def words_of(block):
     return [block.text[word["start"] : word["end"]] for word in block.words]
 
 
-def finder(pattern):
-    return lambda text: [Finding(*match.span(), "name") for match in re.finditer(pattern, text)]
+def finding_only(pattern):
+    def find(text, to_tag=None):
+        return [Finding(*match.span(), "name") for match in re.finditer(pattern, text)]
+
+    return mock.patch("foundation.privacy.known.find_personal_data", find)
 
 
 def test_personal_data_leaves_the_text_and_its_words_are_blacked_out():
     words = placed("Ask Margaret Holloway, on +44 20 7946 0958 about 1,577 units.", page=3)
-    (block,), blackouts = redact([text_block(Kind.PARAGRAPH, words)], find_personal_data)
+    (block,), blackouts = redact([text_block(Kind.PARAGRAPH, words)])
     assert block.text == f"Ask {MARK}, on {MARK} about 1,577 units."
     assert words_of(block) == ["Ask", MARK, ",", "on", MARK, "about", "1,577", "units."]
     assert blackouts == {3: [words[index].box for index in (1, 2, 4, 5, 6, 7)]}
@@ -33,14 +36,15 @@ def test_personal_data_leaves_the_text_and_its_words_are_blacked_out():
 
 def test_a_name_found_once_goes_everywhere_even_before_it_was_found():
     texts = ["The OKONKWO Building", "See okonkwo_cv.pdf", "It was signed by Chidi Okonkwo.", "Nobody here."]
-    blocks, blackouts = redact([text_block(Kind.PARAGRAPH, text) for text in texts], find_personal_data)
+    blocks, blackouts = redact([text_block(Kind.PARAGRAPH, text) for text in texts])
     expected = [f"The {MARK} Building", f"See {MARK}_cv.pdf", f"It was signed by {MARK}.", "Nobody here."]
     assert ([block.text for block in blocks], blackouts) == (expected, {})
 
 
 def test_a_table_keeps_its_cells_when_a_finding_spans_them():
     table = table_block([["First", "Last", "Pay"], [placed("Ann"), placed("Lind", 2), placed("61,000")]])
-    (block,), blackouts = redact([table], finder(r"Ann \| Lind"))
+    with finding_only(r"Ann \| Lind"):
+        (block,), blackouts = redact([table])
     assert [cell.text for cell in parse_rows(block.text)[1].cells] == [MARK, MARK, "61,000"]
     assert (block.header_rows, list(blackouts)) == (1, [1, 2])
 
@@ -50,7 +54,8 @@ def test_a_table_keeps_its_cells_when_a_finding_spans_them():
 )
 def test_word_offsets_stay_valid(tokens):
     words, personal = placed(" ".join(tokens)), "Doe|Featherstone"
-    (block,), blackouts = redact([text_block(Kind.PARAGRAPH, words)], finder(personal))
+    with finding_only(personal):
+        (block,), blackouts = redact([text_block(Kind.PARAGRAPH, words)])
     assert not re.search(personal, block.text)
     assert "".join(words_of(block)) == block.text.replace(" ", "")
     assert blackouts.get(1, []) == [word.box for word in words if re.search(personal, word.text)]
@@ -69,4 +74,4 @@ def test_word_offsets_stay_valid(tokens):
     ],
 )
 def test_a_title_is_redacted(title, expected):
-    assert redact_text(title, find_personal_data) == expected
+    assert redact_text(title) == expected

@@ -20,7 +20,7 @@ def untrusted(llm):
 
 def test_nothing_personal_leaves_and_a_quote_comes_back_exactly(untrusted):
     untrusted.script(lambda request: Reply(claims({"quotes": [{"text": request.user}]}), piece_size=3))
-    (claim,) = Chat().objects(f"The title is {PASSAGE}", PASSAGE, "claims", {"type": "object"})
+    (claim,) = Chat().objects("Rules.", PASSAGE, "claims", {"type": "object"})
     assert claim == {"quotes": [{"text": PASSAGE}]}
     sent = str(untrusted.requests[0].body)
     assert [secret for secret in SECRETS if secret.lower() in sent.lower()] == []
@@ -44,6 +44,11 @@ def test_a_name_from_one_call_is_masked_alike_in_the_next(untrusted):
     chat.complete("Rules.", "The lease was signed by Chidi Okonkwo.")
     assert chat.complete("Rules.", "See the Okonkwo Building.") == "Okonkwo it is."
     assert untrusted.requests[1].user == "See the [NAME_2] Building."
+
+
+def test_our_own_words_are_never_masked(untrusted):
+    Chat().complete("Mark each step. Reply as JSON.", "It was signed by Mark Jason.")
+    assert untrusted.requests[0].system.startswith("Mark each step. Reply as JSON.")
 
 
 def test_a_trusted_server_gets_the_text_as_it_is(llm):

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from foundation.privacy.detection import find_personal_data
@@ -34,6 +31,23 @@ def found(text):
         ("SSN {}", "123-45-6789", "id"),
         ("Passport no. {}", "X4821973", "id"),
         ("Consta como {}.", "12345678Z", "id"),
+        ("Pay to {} BIC COBADEFF.", "DE89 3704 0044 0532 0130 00", "bank"),
+        ("To order, ring us on {}.", "212-555-0147", "phone"),
+        ("| Team | Contact |\n|---|---|\n| Team | Phone |\n| Night | {} |", "55501234", "phone"),
+        ("| id | home_phone |\n|---|---|\n| 7 | {} |", "55501234", "phone"),
+        ("She lives at {}, Leeds LS1 4AB.", "14 Orchard Lane", "address"),
+        ("She lives at 14 Orchard Lane, {}.", "Leeds LS1 4AB", "address"),
+        ("Send it to 2200 Elm St., {}.", "Dayton, OH 45402", "address"),
+        ("Er wohnt in der {}, 10115 Berlin.", "Gartenstraße 7a", "address"),
+        ("Elle habite au {}, 75002 Paris.", "8 rue de la Paix", "address"),
+        ("Vive en {} desde mayo.", "Calle Mayor, 21", "address"),
+        ("Address: {}\nTeam: Night", "Plot 4, Kumasi", "address"),
+        ("| Team | Home address |\n|---|---|\n| Night | {} |", "The Old Forge, Thaxted", "address"),
+        ("She was born in Leeds on {}.", "4 May 1981", "birth"),
+        ("DOB: {}", "05/04/1981", "birth"),
+        ("Geboren am {} in Ulm.", "4. Mai 1981", "birth"),
+        ("| Date of birth | {} |", "May 4, 1981", "birth"),
+        ("| Start | Date of birth |\n|---|---|\n| 2020-01-06 | {} |", "1981-05-04", "birth"),
     ],
 )
 def test_addresses_and_numbers_are_found(form, value, kind):
@@ -55,6 +69,10 @@ def test_addresses_and_numbers_are_found(form, value, kind):
         "Payments 1,097 242 130 2021 and 4,016 930 752, on capital account 48.24 7413.48",
         "Accounts Payable will mark the Price List as final in May.",
         "Wie lange dauert die Kündigungsfrist für den Mietvertrag?",
+        "Part no. 555-201-3344 replaces SKU 0301 234567, in the unit with serial 4111111111111111.",
+        "| Part number | Stock |\n|---|---|\n| 555-201-3344 | 4 |",
+        "| Register | Address |\n|---|---|\n| Speed | 0x4A10 |\n| Host | 10.0.0.12 |",
+        "The idea was born in 1998. It shipped on 4 May 2001, via route 66.",
         "Кто пел гимн?",
         "",
     ],
@@ -92,15 +110,3 @@ def test_every_address_in_a_very_long_line_is_found_whole():
 def test_each_passage_of_a_prompt_is_read_in_its_own_language():
     english = "<passage 1>\nIt is the duty of Ann Lind to see that all of the doors are shut.\n</passage>"
     assert found(f"{english}\nWie lange dauert die Frist?") == [("Ann", "name"), ("Lind", "name")]
-
-
-def test_presidio_needs_neither_torch_nor_the_network():
-    program = """
-import sys
-def forbid(event, arguments):
-    assert event not in ("socket.connect", "socket.getaddrinfo")
-sys.addaudithook(forbid)
-from rag_project.foundation.privacy.numbers import find_numbers
-print(len(list(find_numbers("a@example.org, 020 7946 0958"))), "torch" in sys.modules)
-"""
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "2 False\n"

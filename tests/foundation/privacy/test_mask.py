@@ -1,9 +1,9 @@
 import re
+from unittest import mock
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from foundation.privacy.detection import find_personal_data
 from foundation.privacy.findings import Finding
 from foundation.privacy.masking import Masker
 
@@ -26,37 +26,42 @@ PIECES = [
 ]
 
 
-def find_by_list(text):
+def find_by_list(text, to_tag=None):
     return [Finding(*match.span(), "name") for match in re.finditer("Doe|Zoë", text)]
 
 
+by_list = mock.patch("foundation.privacy.known.find_personal_data", find_by_list)
+
+
+@by_list
 @given(st.lists(st.lists(st.sampled_from(PIECES)).map("".join), min_size=1, max_size=3))
 def test_any_text_comes_back_exactly_even_with_placeholders_of_its_own(texts):
-    masker = Masker(find_by_list)
+    masker = Masker()
     masked = masker.mask(texts)
     assert find_by_list("\n".join(masked)) == []
     assert [masker.restore(text) for text in masked] == texts
 
 
+@by_list
 def test_a_placeholder_without_brackets_is_restored_and_an_invented_one_is_not():
-    masker = Masker(find_by_list)
+    masker = Masker()
     assert masker.mask(["doe, Doe"]) == ["[NAME_1b], [NAME_1]"]
     assert masker.restore("NAME_1 met [NAME_12].") == "Doe met [NAME_12]."
 
 
 def test_two_people_with_one_surname_stay_apart():
-    masked = Masker(find_personal_data).mask(["Anna Lindqvist hired Peter Lindqvist."])
+    masked = Masker().mask(["Anna Lindqvist hired Peter Lindqvist."])
     assert masked == ["[NAME_1] [NAME_2] hired [NAME_3] [NAME_2]."]
 
 
 def test_a_surname_that_is_also_a_word_stays_a_word():
     texts = ["The list price was set by Helen Price.", "what is the price of the oven?"]
-    assert Masker(find_personal_data).mask(texts) == [
+    assert Masker().mask(texts) == [
         "The list price was set by [NAME_1] [NAME_2].",
         texts[1],
     ]
 
 
 def test_a_number_found_by_its_label_is_masked_without_it_too():
-    masked = Masker(find_personal_data).mask(["Account number: 3192 6819", "Whose is 31926819?"])
+    masked = Masker().mask(["Account number: 3192 6819", "Whose is 31926819?"])
     assert masked == ["Account number: [BANK_1]", "Whose is [BANK_1b]?"]
