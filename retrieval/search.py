@@ -64,7 +64,8 @@ def search(scope: Scope, question: str, limit: int = 10, ideas: frozenset[Idea] 
     results = _search(scope, query, limit, ideas, trace)
     cannot_match = _cannot_match(scope, query)
     may_rewrite = Idea.REWRITING in ideas and client.is_configured() and scope.llm_allowed
-    if may_rewrite and client.can_send(query.text) and (cannot_match or results.best_relevance < FOUND_LITTLE):
+    may_rewrite = may_rewrite and client.can_send(query.text)
+    if may_rewrite and (cannot_match or results.best_relevance < FOUND_LITTLE):
         return _with_rewriting(scope, query, limit, ideas, results, needed=cannot_match)
     return replace(results, notice=OTHER_LANGUAGE) if cannot_match else results
 
