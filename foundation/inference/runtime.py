@@ -11,11 +11,12 @@ import numpy as np
 from django.conf import settings
 from tokenizers import Encoding, Tokenizer
 
+from foundation import jobs
 from foundation.inference.graph import fastest_graph
 from foundation.inference.spec import TOKENIZER_FILE, Role, Spec
 from foundation.inference.store import compiled_folder
 
-BACKGROUND_NICENESS = 15
+BACKGROUND_NICENESS, SMALL_WORK_NICENESS = 15, 3
 _loading = threading.Lock()
 
 
@@ -51,10 +52,11 @@ class LocalModel:
         return lead
 
     def run(self, inputs: Sequence[Encoding], background: bool = False) -> list[np.ndarray]:
-        """One output for each input. Background work gives way to questions."""
+        """One output for each input. Background work gives way to questions, and large work to small."""
         if len(inputs) == 1 and not background:
             return [self._run_one(inputs[0])]
-        return list(_threads(background).map(self._run_one, inputs))
+        niceness = SMALL_WORK_NICENESS if jobs.is_small() else BACKGROUND_NICENESS
+        return list(_threads(niceness if background else 0).map(self._run_one, inputs))
 
     def _run_one(self, encoding: Encoding) -> np.ndarray:
         ids = np.array([encoding.ids], dtype=np.int64)
@@ -102,11 +104,11 @@ def _unit(vector: np.ndarray) -> np.ndarray:
 
 
 @functools.cache
-def _threads(background: bool) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(settings.CORES, "model", initializer=_give_way if background else None)
+def _threads(niceness: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(settings.CORES, "model", initializer=_give_way, initargs=(niceness,))
 
 
-def _give_way() -> None:
+def _give_way(niceness: int) -> None:
     if sys.platform == "linux":  # Elsewhere, priority belongs to the process and not to the thread.
         current = os.getpriority(os.PRIO_PROCESS, 0)
-        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), max(current, BACKGROUND_NICENESS))
+        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), max(current, niceness))

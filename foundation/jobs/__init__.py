@@ -1,7 +1,7 @@
 """Queues jobs by name, so that the code that a job runs may itself queue one.
 
 Reading and embedding each have two lanes. Some of a worker's slots serve only the express lane, so that
-no import holds up a single upload. A job hands its priority on to those that it queues.
+no import holds up a small upload. A job hands its priority on to those that it queues.
 """
 
 import datetime
@@ -21,8 +21,9 @@ LONG_RUNNING = "long_running"  # Syncs, evaluations and rebuilds.
 UPKEEP = "upkeep"  # Short periodic jobs, which must not wait for any of the others.
 BULK_LANES = {READING: "bulk_reading", EMBEDDING: "bulk_embedding"}
 
-# Priorities. Between the first two lie those of a few files that were uploaded together.
+# Priorities. An upload's falls from the first to BULK with its size, and with what its sender has waiting.
 EXPRESS, BULK, REBUILD = 0, -20, -21
+SINGLE = -13  # Of a large file that is uploaded alone. It is the lowest in the express lane.
 _priority = ContextVar("priority", default=EXPRESS)
 
 
@@ -36,7 +37,7 @@ def defer_each(task: str, queue: str, by_lock: Mapping[Any, dict[str, Any]], del
     priority = _priority.get() if queue in BULK_LANES else EXPRESS
     shared: dict[str, Any] = {
         "task_name": task,
-        "queue": queue if priority == EXPRESS else BULK_LANES[queue],
+        "queue": queue if priority >= SINGLE else BULK_LANES[queue],
         "priority": priority,
         "queueing_lock": None,
         "scheduled_at": timezone.now() + datetime.timedelta(seconds=delay) if delay else None,
@@ -49,7 +50,7 @@ def defer_each(task: str, queue: str, by_lock: Mapping[Any, dict[str, Any]], del
 
 @contextmanager
 def in_bulk(priority: int = BULK) -> Iterator[None]:
-    """What is queued inside gives way to single uploads."""
+    """What is queued inside gives way to uploads."""
     token = _priority.set(min(priority, _priority.get()))
     try:
         yield
@@ -57,8 +58,9 @@ def in_bulk(priority: int = BULK) -> Iterator[None]:
         _priority.reset(token)
 
 
-def is_express() -> bool:
-    return _priority.get() == EXPRESS
+def is_small() -> bool:
+    """Whether the work in hand is so little that someone may be waiting for it."""
+    return _priority.get() > SINGLE
 
 
 def lanes(*queues: str) -> list[str]:

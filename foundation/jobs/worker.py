@@ -60,8 +60,8 @@ def _is_news(record: logging.LogRecord) -> bool:
 def _slots() -> dict[tuple[str, ...], int]:
     """How many jobs run at once, by the lanes that they are taken from."""
     return {
-        (jobs.READING,): 2,
-        (jobs.EMBEDDING,): 1,
+        (jobs.READING,): 3,
+        (jobs.EMBEDDING,): 2,
         # One more than there are cores, so that they stay busy while a job publishes.
         tuple(jobs.lanes(jobs.READING)): min(settings.CORES, 8) + 1,
         tuple(jobs.lanes(jobs.EMBEDDING)): 2,

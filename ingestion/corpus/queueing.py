@@ -1,5 +1,7 @@
 """Puts versions in the queue for reading."""
 
+import datetime
+import math
 from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
@@ -7,14 +9,17 @@ from uuid import UUID
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q, UUIDField
-from django.db.models.fields.json import KT
-from django.db.models.functions import Cast
+from django.db.models import Q
+from django.utils import timezone
 
 from foundation import jobs
 from ingestion.models import Collection, Status, Version
+from ingestion.models.documents import UNFINISHED
 
 READ_VERSION = "ingestion.tasks.read_version"
+SENT_TOGETHER = datetime.timedelta(minutes=1)
+BYTES_A_FILE_COSTS = 2**15  # However short it is.
+MOST_WEIGHED = 200  # Files. So many are an import, whatever their size.
 
 Chunking = list[dict[str, Any]]  # The fields of each of a collection's rules.
 
@@ -25,7 +30,7 @@ def queue_reading(version: Version) -> None:
     if version.status == Status.FAILED:
         version.status, version.error_code, version.error_message = Status.QUEUED, "", ""
         version.save(update_fields=["status", "error_code", "error_message"])
-    with jobs.in_bulk(-_files_ahead(version) if jobs.is_express() else jobs.EXPRESS):
+    with jobs.in_bulk(_priority(version)):
         queue_readings([version.id])
 
 
@@ -39,18 +44,20 @@ def reading_lock(version_id: UUID) -> str:
     return f"read {version_id}"
 
 
-def _files_ahead(version: Version) -> int:
-    """How many of its sender's files are ahead of the bulk. An import through the API has no other mark."""
-    # Spelled as the queue's two partial indexes are, so that a long queue costs nothing here.
-    ahead = jobs.waiting(jobs.READING).filter(
-        Q(status="todo", priority__gt=jobs.BULK) | Q(status="doing", priority__gt=jobs.BULK)
-    )
-    theirs = Version.objects.filter(
-        id__in=ahead.values(version=Cast(KT("args__version_id"), UUIDField())),
+def _priority(version: Version) -> int:
+    """Less work goes first. An import through the API shows only as many files from one sender at once."""
+    sent_together = Version.objects.filter(
+        UNFINISHED,
         uploaded_by=version.uploaded_by_id,
+        created_at__gt=timezone.now() - SENT_TOGETHER,
         document__collection=version.document.collection_id,
     )
-    return min(theirs.count(), -jobs.BULK)
+    others = list(sent_together.exclude(id=version.id).values_list("size", flat=True)[:MOST_WEIGHED])
+    work = 1 + len(others) + (version.size + sum(others)) / BYTES_A_FILE_COSTS
+    priority = -int(2 * math.log2(work))
+    if not others:
+        return max(priority, jobs.SINGLE)
+    return priority if priority > jobs.SINGLE else min(max(priority, jobs.BULK), jobs.SINGLE - 1)
 
 
 def reread_collection(collection: Collection) -> None:

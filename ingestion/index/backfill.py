@@ -39,7 +39,9 @@ def start(document: Document, chunk_set: ChunkSet) -> None:
     if latest is None or becomes_multilingual:
         name = embedders.name_in_settings(becomes_multilingual)
         begin_move(collection, embedders.embedder_named(name, becomes_multilingual))
-    queue(chunk_set.id)
+    # A small file can hold much text, and that shows only now.
+    with jobs.in_bulk(jobs.SINGLE - 1 if chunk_set.chunk_count > CHUNKS_PER_JOB else jobs.EXPRESS):
+        queue(chunk_set.id)
 
 
 def begin_move(collection: Collection, wanted: Embedder) -> None:

@@ -22,6 +22,9 @@ class Status(models.TextChoices):
     FAILED = "failed"
 
 
+UNFINISHED = models.Q(status__in=["queued", "reading", "searchable"])  # On versions.
+
+
 class Document(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="documents")
@@ -143,6 +146,12 @@ class Version(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "number"], name="one_version_per_number")]
+        # For what a sender has waiting, which decides the priority of their next upload.
+        indexes = [
+            models.Index(
+                fields=["uploaded_by", "created_at"], condition=UNFINISHED, name="unfinished_versions"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.name}, version {self.number}"

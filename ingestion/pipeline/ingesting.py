@@ -38,9 +38,10 @@ def readers() -> Children:
 
 def warm_up() -> None:
     """Starts the children and loads their parsers in the background, so that the first upload does not wait."""
-    for _ in range(min(settings.CORES, 2)):
+    for is_small in (True, False):
+        children = readers().for_job(is_small, lambda: None)
         threading.Thread(
-            target=readers().run, args=(FILE_SECONDS, page_steps.load_parsers), daemon=True
+            target=children.run, args=(FILE_SECONDS, page_steps.load_parsers), daemon=True
         ).start()
 
 
@@ -51,7 +52,7 @@ def ingest(version_id: str) -> None:
         return
     document, collection = version.document, version.document.collection
     Version.objects.filter(id=version.id, status=Status.QUEUED).update(status=Status.READING)
-    children = readers().for_job(jobs.is_express(), cancellation_check())
+    children = readers().for_job(jobs.is_small(), cancellation_check())
     try:
         reading = _read(version, children)
     except Withdrawn:

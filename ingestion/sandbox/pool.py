@@ -26,11 +26,11 @@ class _Seat:
 
 @dataclass(eq=False)
 class _Ticket:
-    is_express: bool
+    is_small: bool
 
 
 class Children:
-    """Tasks get a child in the order in which they came. One spare child serves only express work."""
+    """Tasks get a child in the order in which they came. A spare one, of higher priority, serves small work."""
 
     def __init__(self, count: int, niceness: int = 0) -> None:
         self.count, self._niceness = count, niceness
@@ -38,14 +38,14 @@ class Children:
         self._free = list(self._seats)
         self._line: list[_Ticket] = []
         self._changed = threading.Condition()
-        self._is_express = False
+        self._is_small = False
         self._check: Callable[[], None] = lambda: None
         threading.Thread(target=self._stop_idle_children, daemon=True).start()
 
-    def for_job(self, is_express: bool, check: Callable[[], None]) -> Self:
+    def for_job(self, is_small: bool, check: Callable[[], None]) -> Self:
         """The same children, for a job that `check` stops by raising."""
         view = copy.copy(self)
-        view._is_express, view._check = is_express, check
+        view._is_small, view._check = is_small, check
         return view
 
     def run(self, seconds: float, function: Callable[..., Result], *arguments: Any) -> Result:
@@ -78,12 +78,12 @@ class Children:
             return seat.child
         if seat.child:
             seat.child.stop()
-        seat.child = Child(self._niceness)
+        seat.child = Child(self._niceness // 3 if seat.is_spare else self._niceness)
         return seat.child
 
     @contextmanager
     def _seat(self) -> Iterator[_Seat]:
-        seat = self._wait_for_seat(_Ticket(self._is_express))
+        seat = self._wait_for_seat(_Ticket(self._is_small))
         try:
             yield seat
         finally:
@@ -106,9 +106,9 @@ class Children:
             return seat
 
     def _seat_for(self, ticket: _Ticket) -> _Seat | None:
-        """The one that was freed last, so that a second child starts only when two are needed at once."""
-        first_express = next((waiting for waiting in self._line if waiting.is_express), None)
-        for seat in sorted(self._free, key=lambda seat: seat.is_spare):
-            if ticket is (first_express if seat.is_spare else self._line[0]):
+        """The spare one for small work. Else the one freed last, so that no more start than are needed at once."""
+        first_small = next((waiting for waiting in self._line if waiting.is_small), None)
+        for seat in sorted(self._free, key=lambda seat: not seat.is_spare):
+            if ticket is (first_small if seat.is_spare else self._line[0]):
                 return seat
         return None

@@ -7,6 +7,7 @@ from django.db import connection
 from django.db.models import F
 
 from accounts.models import ApiKey
+from accounts.rates import counting
 from accounts.rates.counting import RateLimited, count_call
 from accounts.rates.models import RateLimit
 
@@ -15,6 +16,7 @@ CALL = "/api/v1/collections"
 
 def let_pass(seconds):
     RateLimit.objects.update(minute_began_at=F("minute_began_at") - datetime.timedelta(seconds=seconds))
+    counting._standings.clear()  # They hold for a few seconds only.
 
 
 def test_a_key_over_its_limit_waits_for_its_next_minute_and_other_keys_do_not(api, api_as, owner, settings):
@@ -76,3 +78,16 @@ def test_connections_that_count_at_once_admit_exactly_the_limit(owner, settings,
         count_call(key)
     with connection.cursor() as cursor:
         assert cursor.execute("SHOW synchronous_commit").fetchone() == ("on",)
+
+
+def test_a_busy_key_is_seldom_written_and_still_stops_at_its_limit(
+    owner, settings, django_assert_max_num_queries
+):
+    settings.RATE_LIMIT = 5000
+    key = ApiKey.objects.create(user=owner)
+    with django_assert_max_num_queries(400):
+        for _ in range(5000):
+            count_call(key)
+        for _ in range(1000):
+            with pytest.raises(RateLimited):
+                count_call(key)
