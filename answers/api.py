@@ -8,7 +8,7 @@ from ninja import Query, Router, Schema, Status
 
 from answers import asking
 from answers.conversations.access import answer_for, conversation_for, conversations_for
-from answers.conversations.events import event_stream, follow
+from answers.conversations.events import HEARTBEAT, event_stream, follow, server_sent
 from answers.conversations.feedback import give_feedback, set_reported
 from answers.conversations.markdown import as_markdown
 from answers.conversations.presenting import present, present_all
@@ -119,14 +119,14 @@ async def _events(request: ApiRequest, answer: Answer, after: int) -> AsyncItera
     yield _event("started", _Started(id=answer.id, conversation=answer.conversation_id))
     async for event in follow(request.auth, answer.id, after):
         if isinstance(event, ShownClaim):
-            yield f"id: {event.position}\n" + _event("claim", claim_out(event, request.build_absolute_uri))
+            yield _event("claim", claim_out(event, request.build_absolute_uri), event.position)
         elif not isinstance(event, ShownAnswer):
-            yield ": heartbeat\n\n"
+            yield HEARTBEAT
         elif event.error:
             yield _event("error", ErrorOut.model_validate(event.error))
         else:
             yield _event("answer", answer_out(event, request.build_absolute_uri))
 
 
-def _event(name: str, data: Schema) -> str:
-    return f"event: {name}\ndata: {data.model_dump_json()}\n\n"
+def _event(name: str, data: Schema, position: int | None = None) -> str:
+    return server_sent(data.model_dump_json(), name, position)

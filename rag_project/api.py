@@ -4,9 +4,10 @@ import logging
 from http import HTTPStatus
 
 from django.contrib.auth.models import User
-from django.core.exceptions import SuspiciousOperation
+from django.core.exceptions import DisallowedHost, SuspiciousOperation
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.http.multipartparser import MultiPartParserError
+from django.http.request import split_domain_port
 from django.utils.deprecation import MiddlewareMixin
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
@@ -15,6 +16,7 @@ from ninja.security import HttpBearer
 from accounts.keys import user_with_key
 from accounts.rates.counting import count_call
 from answers.api import router as answers
+from answers.bots.chat import error_body
 from answers.bots.mcp_route import router as mcp
 from answers.conversations.access import act_for
 from evaluation.api import router as evaluation
@@ -57,18 +59,34 @@ def error_response(status: int, code: str, message: str) -> JsonResponse:
 
 
 class UnknownCalls(MiddlewareMixin):
-    """A wrong address or method reaches no route, and so none of the handlers below."""
+    """A wrong host, address or method reaches no route, and so none of the handlers below."""
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         if not request.path.startswith(("/api/", "/v1/")) or "json" in response.get("Content-Type", ""):
             return response
-        if response.status_code == HTTPStatus.NOT_FOUND:
-            return error_response(404, "not_found", "There is no such call or id. See /api/v1/docs.")
-        if response.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
-            refusal = error_response(405, "method_not_allowed", f"This call takes {response['Allow']}.")
-            refusal["Allow"] = response["Allow"]
-            return refusal
-        return response
+        if not (cause := _why_unknown(request, response)):
+            return response
+        (code, message), status = cause, response.status_code
+        body = (
+            error_body(code, message, status)
+            if request.path.startswith("/v1/")
+            else {"code": code, "message": message}
+        )
+        headers = {"Allow": response["Allow"]} if "Allow" in response else {}
+        return JsonResponse(body, status=status, headers=headers)
+
+
+def _why_unknown(request: HttpRequest, response: HttpResponseBase) -> tuple[str, str] | None:
+    try:
+        request.get_host()
+    except DisallowedHost:
+        name, _ = split_domain_port(request.headers.get("Host", ""))
+        return "unknown_host", f"Footnote does not answer to “{name}”. Add that name to RAG_ALLOWED_HOSTS."
+    if response.status_code == HTTPStatus.NOT_FOUND:
+        return "not_found", "There is no such call or id. See /api/v1/docs."
+    if response.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
+        return "method_not_allowed", f"This call takes {response['Allow']}."
+    return None
 
 
 @api.exception_handler(FootnoteError)

@@ -79,7 +79,8 @@ if S3_BUCKET and not (S3_ACCESS_KEY and S3_SECRET_KEY):
 #: The address at which people reach Footnote, such as `https://footnote.example.org`. Links in mail and alerts start
 #: with it. With `https`, cookies are secure and a proxy's `X-Forwarded-Proto` is believed.
 PUBLIC_URL = _address("RAG_PUBLIC_URL", "https://HOST", "http", "https").rstrip("/")
-#: Host names to answer to, besides loopback, the address that is served, and the host of `RAG_PUBLIC_URL`.
+#: Host names to answer to, besides loopback, `host.docker.internal`, `host.containers.internal`, the
+#: address that is served, and the host of `RAG_PUBLIC_URL`.
 MORE_HOSTS = _list("RAG_ALLOWED_HOSTS")
 #: The addresses or networks of reverse proxies, whose `X-Forwarded-For` is believed.
 PROXIES = _list("RAG_PROXIES", "127.0.0.1 ::1")

@@ -53,6 +53,8 @@ DEBUG = False
 # `serve` and `web` add the address that they listen on.
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *MORE_HOSTS]
 CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in ALLOWED_HOSTS]
+# How a container names its host. Nobody can register these, so no web page can be rebound to them.
+ALLOWED_HOSTS += ["host.docker.internal", "host.containers.internal"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(re.sub(r":\d+$", "", urlsplit(PUBLIC_URL).netloc))
     CSRF_TRUSTED_ORIGINS.append(PUBLIC_URL)

@@ -1,4 +1,4 @@
-"""OpenAI's chat API, with a collection as the model."""
+"""OpenAI's chat API, with a collection, or all of them, as the model."""
 
 import json
 from collections import Counter
@@ -22,7 +22,7 @@ from answers.bots.chat_schemas import (
     TokensOut,
 )
 from answers.conversations.access import act_for, answers_for, end_user_of
-from answers.conversations.events import event_stream, follow
+from answers.conversations.events import HEARTBEAT, event_stream, follow, server_sent
 from answers.conversations.markdown import claim_as_markdown, remarks_and_sources
 from answers.conversations.presenting import present, present_all
 from answers.conversations.shown import NOT_FOUND, ShownAnswer, ShownClaim
@@ -31,9 +31,12 @@ from answers.kinds.follow_ups import TURNS
 from answers.models import Answer, AnswerStatus
 from answers.schemas import answer_out
 from foundation.api import ApiRequest, storable
+from foundation.errors import NotFound
 from ingestion.corpus.access import collection_named, collections_for
+from ingestion.models import Collection
 from retrieval.question.query import LONGEST_QUESTION
 
+ALL_COLLECTIONS = "All collections"
 _MOST_ALIKE = 10  # Answers to one wording among which an earlier reply is looked for.
 
 router = Router()
@@ -51,13 +54,16 @@ def list_models(request: ApiRequest) -> ModelsOut:
         )
         for c in collections
     ]
+    if models and ALL_COLLECTIONS.casefold() not in namesakes:
+        models.append(ModelOut(id=ALL_COLLECTIONS, created=min(model.created for model in models)))
     return ModelsOut(data=models)
 
 
 @router.get("/models/{path:model}", response=ModelOut)
 def get_model(request: ApiRequest, model: str) -> ModelOut:
+    collections = _meant_by(request.auth, storable(model)) or collections_for(request.auth)
     return ModelOut(
-        id=model, created=int(collection_named(request.auth, storable(model)).created_at.timestamp())
+        id=model, created=min((int(one.created_at.timestamp()) for one in collections), default=0)
     )
 
 
@@ -68,7 +74,7 @@ def complete(request: ApiRequest, body: ChatIn) -> CompletionOut | StreamingHttp
         act_for(user, name)
     question = asking.Question(
         body.messages[-1].text,
-        [collection_named(user, body.model).id],
+        [collection.id for collection in _meant_by(user, body.model)],
         body.filters,
         as_of=body.as_of,
         earlier=_earlier(user, body.messages),
@@ -89,6 +95,16 @@ def complete(request: ApiRequest, body: ChatIn) -> CompletionOut | StreamingHttp
 def error_body(code: str, message: str, status: int) -> dict[str, Any]:
     kind = "server_error" if status >= 500 else "invalid_request_error"
     return {"error": {"code": code, "message": message, "type": kind, "param": None}}
+
+
+def _meant_by(user: User, model: str) -> list[Collection]:
+    """Empty for all of them. A collection that has the very name keeps it."""
+    try:
+        return [collection_named(user, model)]
+    except NotFound:
+        if model.casefold() == ALL_COLLECTIONS.casefold():
+            return []
+        raise
 
 
 def _earlier(user: User, messages: list[Message]) -> list[ShownAnswer | str]:
@@ -141,7 +157,7 @@ async def _chunks(request: ApiRequest, body: ChatIn, answer: Answer) -> AsyncIte
         elif isinstance(event, ShownAnswer):
             whole = event
         else:
-            yield ": heartbeat\n\n"
+            yield HEARTBEAT
     if whole is None or whole.error:
         failure = (whole and whole.error) or SourceDeleted()
         yield _data(error_body(failure.code, failure.message, 500))
@@ -150,8 +166,8 @@ async def _chunks(request: ApiRequest, body: ChatIn, answer: Answer) -> AsyncIte
     yield chunk({}, "stop", footnote=answer_out(whole, request.build_absolute_uri).model_dump(mode="json"))
     if body.stream_options and body.stream_options.include_usage:
         yield _data(heading | {"choices": [], "usage": _tokens(whole).model_dump()})
-    yield "data: [DONE]\n\n"
+    yield server_sent("[DONE]")
 
 
 def _data(content: dict[str, Any]) -> str:
-    return f"data: {json.dumps(content)}\n\n"
+    return server_sent(json.dumps(content))

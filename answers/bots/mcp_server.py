@@ -15,6 +15,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
+from answers.bots.tool_schemas import plain_schema
 from answers.bots.tools import INSTRUCTIONS, TOOLS
 from foundation.api import ApiRequest, invalid_fields
 from foundation.outages import explained
@@ -23,7 +24,7 @@ _LISTED = [
     types.Tool(
         name=name,
         description=tool.description,
-        input_schema=tool.arguments.model_json_schema(),
+        input_schema=plain_schema(tool.arguments),
         annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=False),
     )
     for name, tool in TOOLS.items()

@@ -9,8 +9,9 @@ from pydantic import BaseModel, Field
 
 from answers import api as answers
 from answers.schemas import AskIn, QuestionIn
-from foundation.api import ApiRequest, Body, Paging
+from foundation.api import ApiRequest, Body, Paging, Text
 from ingestion.api import collections, documents
+from ingestion.corpus.access import collection_named
 from retrieval import api as retrieval
 from retrieval.schemas import SearchIn
 
@@ -43,8 +44,31 @@ class PageIn(Body):
     )
 
 
-def _ask(request: ApiRequest, question: QuestionIn) -> Any:
-    return answers.ask(request, AskIn.model_construct(**vars(question)))
+class _ByName(Body):
+    collections: list[Text] | None = Field(
+        None, description="Names or ids. All that you may read, if left out."
+    )
+
+    def with_ids(self, request: ApiRequest) -> dict[str, Any]:
+        return vars(self) | {
+            "collections": [collection_named(request.auth, one).id for one in self.collections or ()]
+        }
+
+
+class ToolSearchIn(_ByName, SearchIn):  # type: ignore[misc]
+    pass
+
+
+class ToolQuestionIn(_ByName, QuestionIn):  # type: ignore[misc]
+    pass
+
+
+def _search(request: ApiRequest, wanted: ToolSearchIn) -> BaseModel:
+    return retrieval.search_passages(request, SearchIn.model_construct(**wanted.with_ids(request)))
+
+
+def _ask(request: ApiRequest, question: ToolQuestionIn) -> Any:
+    return answers.ask(request, AskIn.model_construct(**question.with_ids(request)))
 
 
 def _read_page(request: ApiRequest, wanted: PageIn) -> BaseModel:
@@ -54,13 +78,13 @@ def _read_page(request: ApiRequest, wanted: PageIn) -> BaseModel:
 TOOLS = {
     "search": Tool(
         "Find passages by meaning and by keyword, best first, each with its document, pages and link.",
-        SearchIn,
-        retrieval.search_passages,
+        ToolSearchIn,
+        _search,
     ),
     "ask": Tool(
         "Answer a question from the documents, with checked quotes and links, or say NOT FOUND. "
         "Pass on the citations and the notices.",
-        QuestionIn,
+        ToolQuestionIn,
         _ask,
     ),
     "read_page": Tool(
@@ -69,7 +93,7 @@ TOOLS = {
         _read_page,
     ),
     "list_collections": Tool(
-        "List the collections that you may read, with the ids that narrow a search or a question.",
+        "List the collections that you may read, whose names narrow a search or a question.",
         CollectionsIn,
         lambda request, wanted: collections.list_collections(request, wanted, wanted.name),
     ),

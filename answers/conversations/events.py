@@ -1,6 +1,7 @@
 """Follows an answer while it is written. All comes from the database, so any process can follow any answer."""
 
 import asyncio
+import re
 import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from foundation.database.connection import release_connection
 from foundation.errors import NotFound
 
 HEARTBEAT_SECONDS = 2.0
+HEARTBEAT = ": heartbeat\n\n"
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 0.4
 
 
@@ -60,6 +62,15 @@ async def follow(user: User, answer_id: UUID, after: int = -1) -> AsyncIterator[
             last_sent = time.monotonic()
         await asyncio.sleep(pause)
         pause = min(pause * 1.15, _LONGEST_PAUSE)
+
+
+def server_sent(data: str, name: str | None = None, id: int | None = None) -> str:
+    """`id` is what a client that reconnects sends back, as Last-Event-ID."""
+    lines = re.split(
+        r"\r\n?|\n", data
+    )  # Not `splitlines`, which also splits at characters that JSON may hold.
+    fields = [("id", id), ("event", name), *(("data", line) for line in lines)]
+    return "".join(f"{field}: {value}\n" for field, value in fields if value is not None) + "\n"
 
 
 def event_stream(events: AsyncIterator[str]) -> StreamingHttpResponse:

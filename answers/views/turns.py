@@ -16,7 +16,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from accounts.views import PortalRequest
 from answers.asking import Question, start_asking
 from answers.conversations.access import answer_for
-from answers.conversations.events import event_stream, follow
+from answers.conversations.events import HEARTBEAT, event_stream, follow, server_sent
 from answers.conversations.feedback import give_feedback, set_reported
 from answers.conversations.markdown import as_markdown
 from answers.conversations.presenting import present
@@ -90,15 +90,11 @@ def _start(request: PortalRequest, text: str, limits: Limits, conversation_id: U
 async def _as_events(user: User, answer_id: UUID, after: int, site: str) -> AsyncIterator[str]:
     async for event in follow(user, answer_id, after):
         if isinstance(event, ShownClaim):
-            yield f"id: {event.position}\n" + _event(
-                "claim", render_to_string("answers/claim.html", {"claim": event})
+            yield server_sent(
+                render_to_string("answers/claim.html", {"claim": event}), "claim", event.position
             )
         elif isinstance(event, ShownAnswer):
             context = {"answer": event, "markdown": as_markdown(event, site)}
-            yield _event("answer", render_to_string("answers/answer.html", context))
+            yield server_sent(render_to_string("answers/answer.html", context), "answer")
         else:
-            yield ": heartbeat\n\n"
-
-
-def _event(name: str, html: str) -> str:
-    return f"event: {name}\n" + "".join(f"data: {line}\n" for line in html.splitlines()) + "\n"
+            yield HEARTBEAT

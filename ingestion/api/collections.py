@@ -8,9 +8,9 @@ from pydantic import Field
 
 from foundation.api import ApiRequest, Body, Listing, Paging, Text, storable
 from foundation.errors import InvalidRequest, NotFound
-from ingestion.api.schemas import CollectionIn, CollectionOut
+from ingestion.api.schemas import CollectionChanges, CollectionIn, CollectionOut
 from ingestion.corpus import access, deleting, sharing
-from ingestion.corpus.editing import create_collection
+from ingestion.corpus.editing import change_collection, create_collection
 from ingestion.models import Collection, Membership
 
 router = Router(tags=["Collections"])
@@ -32,7 +32,7 @@ class MemberOut(Schema):
 @router.post("/collections", response={201: CollectionOut})
 def add_collection(request: ApiRequest, body: CollectionIn) -> Status[Collection]:
     """The collection is private to its creator."""
-    return Status(201, create_collection(request.auth, body.name))
+    return Status(201, create_collection(request.auth, **body.model_dump()))
 
 
 @router.get("/collections", response=Listing[CollectionOut])
@@ -51,6 +51,14 @@ def list_collections(
 @router.get("/collections/{uuid:collection_id}", response=CollectionOut)
 def get_collection(request: ApiRequest, collection_id: UUID) -> Collection:
     return access.collection_for(request.auth, collection_id)
+
+
+@router.patch("/collections/{uuid:collection_id}", response=CollectionOut)
+def edit_collection(request: ApiRequest, collection_id: UUID, body: CollectionChanges) -> Collection:
+    """What is left out stays. After a change of `redact` or `write_context`, its documents are read again."""
+    collection = access.managed_collection_for(request.auth, collection_id)
+    change_collection(collection, request.auth, **body.model_dump(exclude_unset=True))
+    return collection
 
 
 @router.delete("/collections/{uuid:collection_id}", response={204: None})

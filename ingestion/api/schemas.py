@@ -13,13 +13,23 @@ from ingestion.models import Document, Status, Version
 from ingestion.pipeline.moving import MOST_AT_ONCE
 
 
-class CollectionIn(Body):
+class CollectionChanges(Body):
+    name: Text = ""
+    allow_llm: bool = Field(True, description="If false, none of its text goes to the LLM.")
+    write_context: bool = Field(False, description="Has the LLM write a sentence of context for each chunk.")
+    redact: bool = Field(False, description="Removes personal data from its text and pages.")
+
+
+class CollectionIn(CollectionChanges):
     name: Text
 
 
 class CollectionOut(Schema):
     id: UUID
     name: str
+    allow_llm: bool
+    write_context: bool
+    redact: bool
 
 
 class TrashedCollectionOut(CollectionOut):

@@ -1,7 +1,8 @@
 """Changes to collections and documents, each with the work that must follow it."""
 
 import datetime
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -14,7 +15,8 @@ from foundation.errors import Conflict, InvalidRequest, NotFound
 from ingestion.corpus import audit, in_force
 from ingestion.corpus.access import check_may_create_collections
 from ingestion.corpus.metadata import Metadata, added_to, facet, facets_of
-from ingestion.corpus.queueing import queue_reading
+from ingestion.corpus.queueing import chunking_of, queue_reading
+from ingestion.corpus.settings_changes import follow_settings
 from ingestion.index import backfill
 from ingestion.index.names import NamedIn, name_terms, period_term, years_in
 from ingestion.index.postings import postings_of
@@ -26,16 +28,35 @@ from ingestion.text.cleaning import clean_line
 LONGEST_NAME = 255
 
 
-def create_collection(user: User, name: str) -> Collection:
+def create_collection(user: User, name: str, **switches: bool) -> Collection:
     check_may_create_collections(user)
+    with _naming_a_collection(name) as name:
+        collection = Collection.objects.create(name=name, owner=user, **switches)
+        audit.record(user, "added", collection)
+        return collection
+
+
+def change_collection(collection: Collection, user: User, **wanted: Any) -> None:
+    with _naming_a_collection(wanted.get("name", collection.name)) as name:
+        changed = {
+            key: value
+            for key, value in (wanted | {"name": name}).items()
+            if getattr(collection, key) != value
+        }
+        for key, value in changed.items():
+            setattr(collection, key, value)
+        collection.save(update_fields=changed)  # A worker may be changing the other fields.
+        follow_settings(collection, list(changed), chunking_of(collection), user)
+
+
+@contextmanager
+def _naming_a_collection(name: str) -> Iterator[str]:
     name = clean_line(name)
     if not 0 < len(name) <= LONGEST_COLLECTION_NAME:
         raise InvalidRequest(f"A collection needs a name of 1 to {LONGEST_COLLECTION_NAME} characters.")
     try:
         with transaction.atomic():
-            collection = Collection.objects.create(name=name, owner=user)
-            audit.record(user, "added", collection)
-            return collection
+            yield name
     except IntegrityError as error:
         raise Conflict(
             f"You already have a collection named “{name}”. Use it, or choose another name."

@@ -52,7 +52,7 @@ ALLOWED = {
         EDITORS,
     ),
     **calls(
-        """DELETE collections/*, GET collections/*/members, POST collections/*/members,
+        """PATCH collections/*, DELETE collections/*, GET collections/*/members, POST collections/*/members,
         DELETE collections/*/members/*, POST collections/*/trash, POST collections/*/restore,
         GET collections/*/unanswered, GET answers/*, GET answers/*/events, GET answers/*/receipt,
         GET answers/*/markdown, POST answers/*/feedback, POST answers/*/report, POST answers/*/question,
@@ -78,6 +78,7 @@ def bodies(ids):
     collection, search = ids["collection_id"], {"name": "search", "arguments": {"query": QUESTION}}
     return {
         "POST collections": {"name": "New"},
+        "PATCH collections/*": {"allow_llm": False},
         "POST collections/*/members": {"user": "stranger"},
         "POST documents/move": {"documents": [ids["document_id"]], "collection": collection},
         "POST documents/*/links": {"kind": "amends", "document": ids["other_document_id"]},

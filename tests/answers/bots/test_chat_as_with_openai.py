@@ -26,7 +26,7 @@ def said(*arguments, **options):
 
 def test_a_collection_is_a_model_that_answers_alike_streamed_or_not(connect, gates, ovens, site):
     client = connect()
-    assert [model.id for model in client.models.list()] == ["Handbook", "Site / Gates"]
+    assert [model.id for model in client.models.list()] == ["Handbook", "Site / Gates", "All collections"]
     assert client.models.retrieve("Site / Gates").id == "Site / Gates"
     whole = chat(client, PRICE, temperature=0.7, max_tokens=500, user="U1")
     text = whole.choices[0].message.content
@@ -78,9 +78,26 @@ def test_a_failing_model_server_is_an_error_streamed_or_not(connect, llm, ovens)
     )
 
 
+def test_one_model_answers_from_all_that_the_key_may_read(collection, connect, gates, ovens):
+    client, narrow = connect(), connect(collections=[collection.id])
+    model = client.models.retrieve("All collections").id
+    assert "4471" in said(client, GATE, model=model) and "$700" in said(client, PRICE, model=model)
+    assert said(narrow, GATE, model=model).startswith("NOT FOUND")
+
+
+def test_a_client_in_a_container_is_served_or_told_the_remedy(connect):
+    client = connect()
+    client.models.list(extra_headers={"Host": "host.docker.internal:8000"})
+    with pytest.raises(
+        openai.BadRequestError, match=r"“web”\. Add that name to RAG_ALLOWED_HOSTS"
+    ) as refusal:
+        client.models.list(extra_headers={"Host": "web:8000"})
+    assert refusal.value.code == "unknown_host"
+
+
 def test_keys_keep_their_limits(collection, connect, gates, ovens, settings, stranger):
     narrow = connect(collections=[collection.id], read_only=True)
-    assert [model.id for model in narrow.models.list()] == ["Handbook"]
+    assert [model.id for model in narrow.models.list()] == ["Handbook", "All collections"]
     assert "$700" in said(narrow, PRICE)
     for client in (narrow, connect(user=stranger)):
         with pytest.raises(openai.NotFoundError):
@@ -111,4 +128,8 @@ def test_namesakes_go_by_their_ids_and_what_cannot_be_served_is_refused(collecti
     assert not Answer.objects.exists()
     namesake = Collection.objects.create(name="handbook", owner=stranger)
     Membership.objects.create(collection=namesake, user=owner)
-    assert {model.id for model in client.models.list()} == {str(collection.id), str(namesake.id)}
+    assert {model.id for model in client.models.list()} == {
+        str(collection.id),
+        str(namesake.id),
+        "All collections",
+    }

@@ -61,6 +61,30 @@ def test_filters_apply_and_a_misspelled_argument_is_an_error(call, new_key, oven
     assert call(key, "ask", question=PRICE, stream=True)["code"] == "invalid_request"
 
 
+def test_collections_go_by_name_too(call, gates, new_key, ovens):
+    key = new_key()
+    found = call(key, "search", query=PRICE, collections=["site / gates"])["passages"]
+    assert {passage["document"] for passage in found} == {"gates.md"}
+    assert "$700" in call(key, "ask", question=PRICE, collections=["Handbook"])["answer"]
+    assert call(key, "ask", question=PRICE, collections=["Handbok"])["code"] == "not_found"
+
+
+def test_the_tools_schemas_use_only_keywords_that_every_model_takes(api):
+    def parts_of(schema):
+        yield schema
+        for inner in [*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])]:
+            yield from parts_of(inner)
+
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    listing = api.post("/api/v1/mcp", message, "application/json", headers={"Accept": "application/json"})
+    schemas = {tool["name"]: tool["inputSchema"] for tool in listing.json()["result"]["tools"]}
+    for part in (part for schema in schemas.values() for part in parts_of(schema)):
+        assert part.keys() <= {"type", "description", "properties", "items", "required", "minimum", "maximum"}
+        assert part["type"] != "object" or part["properties"]
+    assert schemas["search"]["required"] == ["query"]
+    assert "YYYY-MM-DD" in schemas["ask"]["properties"]["filters"]["properties"]["date_to"]["description"]
+
+
 def test_keys_keep_their_limits(call, collection, gates, new_key, ovens, settings, site, stranger):
     narrow = new_key(collections=[collection.id], read_only=True)
     assert "$700" in call(narrow, "ask", question=PRICE)["answer"]
