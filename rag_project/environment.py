@@ -143,6 +143,10 @@ _roots = _text("RAG_SOURCE_ROOTS").split(os.pathsep)
 SOURCE_ROOTS = [Path(root).expanduser().resolve() for root in _roots if root]
 #: The private hosts and networks that a source may reach, such as `wiki.corp,.intra.example,10.1.0.0/16`.
 SOURCE_PRIVATE_HOSTS = _list("RAG_SOURCE_PRIVATE_HOSTS")
+#: The file in which `rclone config` has set up the remotes that may be [drives](drives.md). Every worker and web
+#: server must see it. Without it, no drive can be a source.
+_rclone_config = _text("RAG_RCLONE_CONFIG")
+RCLONE_CONFIG = Path(_rclone_config).expanduser().resolve() if _rclone_config else None
 
 # == Mail and alerts
 

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
+from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path, reverse
 from django.utils.decorators import method_decorator
@@ -16,9 +17,12 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from foundation.errors import Conflict
+from ingestion.corpus.sharing import members_of
 from sources import managing
+from sources.errors import SourceError
 from sources.forms import SourceForm
 from sources.models import Source, SourceFile
+from sources.places.drives import folders_in
 from sources.state import FILE_STATES, SOURCE_STATES, files_with_state, sources_with_state
 
 
@@ -28,6 +32,18 @@ class ForSuperusers(admin.ModelAdmin):
 
     has_add_permission = has_change_permission = has_delete_permission = has_view_permission
     has_module_permission = has_view_permission
+
+
+class SelectWithReaders(forms.Select):
+    """Each collection says who reads it, for the form to show."""
+
+    def create_option(self, name: str, value: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        option = super().create_option(name, value, *args, **kwargs)
+        if value:
+            members = [str(m.user or f"the group {m.group}") for m in members_of(value.instance)]
+            readers = ", ".join([str(value.instance.owner), *members])
+            option["attrs"]["data-readers"] = f"Today that is {readers} and all superusers."
+        return option
 
 
 @admin.register(Source)
@@ -41,7 +57,7 @@ class SourceAdmin(ForSuperusers):
 
     class Media:
         css = {"all": ["sources/admin.css"]}
-        js = ["sources/admin.js"]
+        js = ["sources/admin.js", "sources/drive_browser.js"]
 
     def get_queryset(self, request: Any) -> QuerySet[Source]:
         return sources_with_state()
@@ -51,12 +67,13 @@ class SourceAdmin(ForSuperusers):
         secret = ["username", "secret", *(["forget_secret"] if obj and obj.secret else [])]
         groups = [
             ("", "", ["name", "collection", "kind", "location", "every_minutes", "exclude"]),
+            ("Confluence", "confluence", ["spaces"]),
             ("Metadata", "", ["metadata", "folder_fields", "metadata_file"]),
-            ("Link back", "folder s3", ["link_base"]),
+            ("Link back", "folder s3 rclone", ["link_base"]),
             ("Following links", "site", ["depth"]),
             ("Limits", "site sitemap", ["max_pages", "pause_seconds"]),
             ("S3 server", "s3", ["endpoint", "region"]),
-            ("Signing in", "page site sitemap s3", secret),
+            ("Signing in", "page site sitemap s3 confluence", secret),
         ]
         return [
             (title or None, {"fields": fields, "classes": [f"for-{kind}" for kind in kinds.split()]})
@@ -65,7 +82,10 @@ class SourceAdmin(ForSuperusers):
 
     def get_form(self, request: Any, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change, **kwargs)
-        form.base_fields["collection"].widget = form.base_fields["collection"].widget.widget  # No edit icons.
+        collection = form.base_fields["collection"]
+        collection.widget = SelectWithReaders()
+        collection.help_text = "Everyone who can read the collection can read all that the source brings."
+        form.base_fields["location"].widget.attrs["data-folders"] = reverse("admin:source_folders")
         return form
 
     @admin.display(ordering="state")
@@ -106,6 +126,7 @@ class SourceAdmin(ForSuperusers):
         self.message_user(request, f"Queued for syncing: {len(sources)}.")
 
     def get_urls(self) -> Any:
+        folders = path("folders/", self.admin_site.admin_view(self.folders_view), name="source_folders")
         views = {"sync": self.sync_view, "confirm": self.confirm_view}
         return [
             path(
@@ -114,7 +135,16 @@ class SourceAdmin(ForSuperusers):
                 name=f"source_{name}",
             )
             for name, view in views.items()
-        ] + super().get_urls()
+        ] + [folders, *super().get_urls()]
+
+    def folders_view(self, request: Any) -> HttpResponse:
+        """For browsing a drive."""
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        try:
+            return JsonResponse({"folders": list(folders_in(request.GET.get("location", "")).items())})
+        except SourceError as error:
+            return JsonResponse({"message": error.message}, status=error.status)
 
     def sync_view(self, request: Any, source_id: UUID) -> HttpResponse:
         managing.request_sync(source := self._source(request, source_id))

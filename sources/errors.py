@@ -30,6 +30,14 @@ class NotAllowed(SourceError):
     status = 422
 
 
+class Restricted(SourceError):
+    code = "restricted"
+    default_message = (
+        "Only some people may view this page, or one above it. It is left out, since everyone who reads the "
+        "collection could read it here."
+    )
+
+
 class StillBeingWritten(SourceError):
     code = "still_being_written"
     default_message = "This file is still being written. It is taken once it stops changing."

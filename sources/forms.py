@@ -12,7 +12,9 @@ from foundation.validation import CommaListField
 from ingestion.corpus.metadata import parse_metadata
 from ingestion.models import Collection
 from sources.models import S3_LOCATION, Kind, Source
+from sources.places.confluence.client import base_of
 from sources.places.folders import allowed_folder
+from sources.places.rclone import allowed_location
 from sources.sync.metadata_file import field_name
 from sources.web_addresses import normalized, site_of
 
@@ -35,9 +37,9 @@ class SourceForm(forms.ModelForm):
         fields = [
             *("name", "collection", "kind", "location", "every_minutes", "exclude"),
             *("metadata", "folder_fields", "metadata_file", "link_base"),
-            *("depth", "max_pages", "pause_seconds", "endpoint", "region", "username", "secret"),
+            *("depth", "max_pages", "pause_seconds", "spaces", "endpoint", "region", "username", "secret"),
         ]
-        field_classes = dict.fromkeys(["exclude", "folder_fields"], CommaListField)
+        field_classes = dict.fromkeys(["exclude", "folder_fields", "spaces"], CommaListField)
         widgets = {"metadata": forms.Textarea(attrs={"rows": 3})}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -53,19 +55,26 @@ class SourceForm(forms.ModelForm):
 
     def clean_location(self) -> str:
         kind, location = self.cleaned_data.get("kind"), self.cleaned_data["location"]
-        if kind == Kind.FOLDER:
+        if kind in (Kind.FOLDER, Kind.RCLONE):
             try:
                 # A folder that is gone for now must not keep its other settings from being changed.
                 if location != self._before["location"]:
-                    allowed_folder(location)
+                    (allowed_folder if kind == Kind.FOLDER else allowed_location)(location)
             except FootnoteError as error:
                 raise forms.ValidationError(error.message) from error
         elif kind == Kind.S3:
             if not S3_LOCATION.fullmatch(location):
                 raise forms.ValidationError("Write it as s3://bucket or s3://bucket/prefix.")
+        elif kind == Kind.CONFLUENCE:
+            return base_of(_web_address(location))
         elif kind:
             return _web_address(location)
         return location
+
+    def clean_spaces(self) -> list[str]:
+        if self.cleaned_data.get("kind") == Kind.CONFLUENCE and not self.cleaned_data["spaces"]:
+            raise forms.ValidationError("Name at least one space, by its key.")
+        return list(dict.fromkeys(self.cleaned_data["spaces"]))
 
     def clean_metadata(self) -> dict[str, Any]:
         try:
@@ -82,7 +91,9 @@ class SourceForm(forms.ModelForm):
         path, location = self.cleaned_data["metadata_file"], self.cleaned_data.get("location")
         if not path or not location:
             return path
-        if self.cleaned_data.get("kind") in (Kind.FOLDER, Kind.S3):
+        if self.cleaned_data.get("kind") == Kind.CONFLUENCE:
+            raise forms.ValidationError("Confluence takes no CSV file. Its labels become tags.")
+        if Source(kind=self.cleaned_data.get("kind", "")).has_files:
             inside = PurePosixPath(path.removeprefix(f"{location.rstrip('/')}/").replace("\\", "/"))
             if not inside.is_absolute() and ".." not in inside.parts:
                 return str(inside)
@@ -116,8 +127,8 @@ class SourceForm(forms.ModelForm):
 
     def _check_credentials(self, kind: str, username: str, secret: str) -> None:
         in_header = username if kind == Kind.S3 else "" if username else secret
-        if kind == Kind.FOLDER and (username or secret):
-            self.add_error("secret", "A folder takes no user name or secret.")
+        if kind in (Kind.FOLDER, Kind.RCLONE) and (username or secret):
+            self.add_error("secret", "A folder or a drive takes no user name or secret.")
         elif kind == Kind.S3 and bool(username) != bool(secret):
             self.add_error(
                 "secret", "Give both the access key and its secret or, for a public bucket, neither."

@@ -4,7 +4,7 @@ import uuid
 from typing import Self
 
 from django.contrib.postgres.fields import ArrayField
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models import F
 from django.db.models.functions import MD5, Coalesce, Lower
@@ -24,6 +24,8 @@ class Kind(models.TextChoices):
     SITE = "site", "Web site"
     SITEMAP = "sitemap", "Sitemap"
     S3 = "s3", "S3 prefix"
+    RCLONE = "rclone", "Drive (Google Drive, SharePoint, Dropbox, SFTP and others)"
+    CONFLUENCE = "confluence", "Confluence"
 
 
 class Source(models.Model):
@@ -33,7 +35,7 @@ class Source(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     location = models.CharField(
         max_length=LONGEST_URL,
-        help_text="Such as /srv/documents, https://example.com/help/ or s3://bucket/prefix.",
+        help_text="Such as /srv/documents, https://example.com/help/, s3://bucket/prefix or remote:folder.",
     )
     every_minutes = models.PositiveIntegerField(
         "minutes between syncs",
@@ -84,6 +86,16 @@ class Source(models.Model):
         "seconds between requests", default=1, validators=[MinValueValidator(0), MaxValueValidator(60)]
     )
 
+    spaces = ArrayField(
+        models.CharField(
+            max_length=255,
+            validators=[RegexValidator(r"^~?[\w.@:+-]+\Z", "Give a space’s key, and not its name.")],
+        ),
+        default=list,
+        blank=True,
+        help_text="Their keys, such as HR,ENG. A space’s key follows /spaces/ or /display/ in its address.",
+    )
+
     endpoint = models.CharField(max_length=500, blank=True, help_text="For servers other than Amazon’s.")
     region = models.CharField(max_length=60, blank=True)
     username = models.CharField("access key or user name", max_length=200, blank=True)
@@ -112,6 +124,10 @@ class Source(models.Model):
     @property
     def is_web(self) -> bool:
         return self.kind in (Kind.PAGE, Kind.SITE, Kind.SITEMAP)
+
+    @property
+    def has_files(self) -> bool:
+        return self.kind in (Kind.FOLDER, Kind.S3, Kind.RCLONE)
 
 
 class Missing(models.TextChoices):

@@ -23,6 +23,7 @@ class _Settings(Schema):
     depth: int = 3
     max_pages: int = 1000
     pause_seconds: float = 1
+    spaces: list[Text] = Field([], description="The keys of Confluence’s spaces.")
     endpoint: Text = ""
     region: Text = ""
     username: Text = Field("", description="The S3 access key, or a site’s user name.")

@@ -7,7 +7,7 @@ from django.db.models import Case, CharField, Count, Exists, F, OuterRef, Q, Que
 from django.db.models.functions import Cast, Coalesce, Concat
 
 from foundation import jobs
-from sources.errors import Outdated, StillBeingWritten
+from sources.errors import Outdated, Restricted, StillBeingWritten
 from sources.models import Missing, Source, SourceFile
 
 SOURCE_STATES = {
@@ -22,6 +22,7 @@ FILE_STATES = {
     "synced": "Synced",
     "waiting": "Still being written",
     "failed": "Not taken",
+    "restricted": "Left out, restricted",
     "missing": "Missing, awaits confirmation",
     "withdrawn": "Withdrawn",
     "removed": "Removed by a person",
@@ -60,7 +61,7 @@ def sources_with_state() -> QuerySet[Source]:
         ),
         document_count=_count(files.filter(document__isnull=False, document__trashed_at=None)),
         held_count=_count(files.filter(missing=Missing.HELD)),
-        failed_count=_count(files.exclude(error_code__in=["", StillBeingWritten.code])),
+        failed_count=_count(files.exclude(error_code__in=["", StillBeingWritten.code, Restricted.code])),
     )
 
 
@@ -72,6 +73,7 @@ def files_with_state() -> QuerySet[Any]:
     return files.annotate(
         state=Case(
             When(error_code=StillBeingWritten.code, then=Value("waiting")),
+            When(error_code=Restricted.code, then=Value("restricted")),
             When(~Q(error_code=""), then=Value("failed")),
             When(is_withdrawn, then=Value("withdrawn")),
             When(is_trashed, then=Value("removed")),

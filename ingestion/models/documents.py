@@ -85,6 +85,10 @@ class Document(models.Model):
         return self.name
 
     @property
+    def origin_is_link(self) -> bool:
+        return self.origin.lower().startswith(("http://", "https://"))
+
+    @property
     def current(self) -> "Version":
         assert self.version
         return self.version

@@ -47,7 +47,6 @@ def show(request: PortalRequest, document_id: UUID) -> HttpResponse:
         return render(request, "ingestion/document_status.html", {"document": document, "busy": busy})
     context = _common(request.user, document)
     context |= {"busy": busy, "details": _details(document), "links": links_of([document.id])}
-    context["origin_is_link"] = document.origin.lower().startswith(("http://", "https://"))
     if chunk_set := context["chunk_set"]:
         context["viewing"] = viewing_of(request.user, chunk_set, outline_chunks=True)
     if context["can_edit"]:

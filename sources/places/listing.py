@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from django.conf import settings
@@ -32,6 +33,7 @@ class Entry:
     origin: str
     fingerprint: str  # Changes whenever its content does, and is known without reading it.
     copy_to: Callable[[Path], None]
+    metadata: dict[str, Any] | None = None  # What the place itself says of it.
 
 
 @dataclass
@@ -42,6 +44,7 @@ class Listing:
     has_folders: bool = True  # Whether an error stands for all the paths below its own.
     is_complete: bool = True
     checked: set[str] = field(default_factory=set)  # What an incomplete listing did look for.
+    restricted: set[str] = field(default_factory=set)  # Origins whose documents must go at once.
     metadata_path: str = ""
     warnings: list[str] = field(default_factory=list)
 
@@ -64,7 +67,7 @@ class Listing:
 def file_entry(
     source: Source, path: str, origin: str, fingerprint: str, copy: Callable[[Path], None]
 ) -> Entry:
-    """For a file in a folder or a bucket."""
+    """For a file in a folder, a bucket or a drive."""
     if source.link_base:
         origin = f"{source.link_base.rstrip('/')}/{quote(path, errors='surrogateescape')}"
     *folders, name = (path := printable(path)).split("/")
@@ -78,7 +81,7 @@ def printable(path: str) -> str:
 
 def exclusion(source: Source) -> Callable[[str], bool]:
     """Whether a path is left out. A pattern matches a name or a run of names, at any level."""
-    patterns = [pattern.strip("/") for pattern in source.exclude] + ([] if source.is_web else CLUTTER)
+    patterns = [pattern.strip("/") for pattern in source.exclude] + (CLUTTER if source.has_files else [])
     expression = re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)", re.IGNORECASE)
 
     def is_left_out(path: str) -> bool:

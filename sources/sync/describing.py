@@ -1,4 +1,4 @@
-"""The metadata that a source gives a file: its defaults, then folder names, then the row of the CSV file."""
+"""A file's metadata: the source's defaults, folder names, the file's own labels, then its row in the CSV file."""
 
 import tempfile
 import unicodedata
@@ -43,7 +43,8 @@ class Describer:
     def metadata_of(self, entry: Entry) -> Values:
         if entry.folders not in self._by_folder:
             self._by_folder[entry.folders] = self._of_folders(entry.folders)
-        return _combined(self._by_folder[entry.folders], self._by_path.get(entry.path, {}))
+        values = _combined(self._by_folder[entry.folders], entry.metadata or {})
+        return _combined(values, self._by_path.get(entry.path, {}))
 
     def _of_folders(self, folders: tuple[str, ...]) -> Values:
         values = self._source.metadata

@@ -27,10 +27,14 @@ class Follower:
     def __init__(self, source: Source, listing: Listing, scratch: Path) -> None:
         self._source, self._copy = source, scratch / "copy"
         self._files = {file.path: file for file in source.files.with_documents()}
+        origins = {entry.origin for entry in listing.entries.values()} | listing.restricted
         self._vanished: dict[str, list[SourceFile]] = defaultdict(list)
+        self._vanished_at: dict[str | None, SourceFile] = {}  # Some origins outlast a move and an edit.
         for path, file in self._files.items():
             if file.given_sha256 and path not in listing.entries and path not in listing.errors:
-                self._vanished[file.sha256].append(file)
+                self._vanished_at[file.origin] = file
+                if file.origin not in origins:
+                    self._vanished[file.sha256].append(file)
         # What a deleted source left behind, so that setting it up again makes no second copies.
         left = source.collection.documents.filter(
             key__startswith=KEY_PREFIX, source_file=None, trashed_at=None
@@ -47,10 +51,10 @@ class Follower:
             hold_current(self._source)
             file = self._identify(file, entry, sha256)
             file = locked(file) if file.pk else file
-            file.path = entry.path
             if sha256:
                 file.fingerprint, file.sha256 = entry.fingerprint, sha256
             outcome = "unchanged" if file.is_removed else self._update(file, entry, metadata, bool(sha256))
+            file.path = entry.path
             file.save()
         return outcome
 
@@ -64,9 +68,11 @@ class Follower:
         """A file that is new here may be a known one that has moved."""
         if file.given_sha256:
             return file
-        if candidates := self._vanished.get(sha256):
+        moved = self._vanished_at.pop(entry.origin, None)
+        if not moved and (candidates := self._vanished.get(sha256)):
             moved = next((c for c in candidates if c.path.endswith(f"/{entry.name}")), candidates[0])
             candidates.remove(moved)
+        if moved:
             self._source.files.filter(id=file.pk).delete()
             return moved
         left = self._left_behind.pop(entry.origin, None)
@@ -118,7 +124,7 @@ def _refresh(document: Document, file: SourceFile, entry: Entry, metadata: dict[
     if (given := keeping_edits(document.given, file.given_metadata, metadata)) != document.given:
         set_metadata(document, given)
         outcome = "described"
-    if document.origin != entry.origin:
+    if document.origin != entry.origin or file.path != entry.path:
         rename_document(
             document, document.name if file.is_replaced else entry.name, document.key, entry.origin
         )

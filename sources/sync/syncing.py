@@ -13,15 +13,17 @@ from django.utils import timezone
 from foundation.alerts import clear_alert, raise_alert
 from foundation.errors import FootnoteError
 from foundation.secrets import usable
-from sources.errors import Outdated, StillBeingWritten
+from sources.errors import Outdated, Restricted, StillBeingWritten
 from sources.models import Kind, Missing, Source, SourceFile
+from sources.places.confluence.spaces import open_spaces
+from sources.places.drives import open_drive
 from sources.places.folders import open_folder
 from sources.places.listing import Listing, Patience
 from sources.places.web.crawling import open_site
 from sources.state import current_sources, hold_current
 from sources.sync.describing import Describer
 from sources.sync.following import Follower
-from sources.sync.withdrawing import withdraw_missing
+from sources.sync.withdrawing import withdraw_missing, withdraw_restricted
 
 ALERT_CAUSES = ("failed", "shrunk", "metadata")
 
@@ -45,7 +47,7 @@ def sync(source_id: str) -> None:
             listing = _follow_files(source, result)
         except FootnoteError as error:
             result.error = error
-        result.counts["withdrawn"] = withdraw_missing(source, listing, result.started_at)
+        result.counts["withdrawn"] += withdraw_missing(source, listing, result.started_at)
         _report(source, result)
 
 
@@ -66,11 +68,13 @@ def _open(source: Source) -> AbstractContextManager[Listing]:
         from sources.places.buckets import open_bucket  # Boto is slow to import.
 
         return open_bucket(source)
-    return open_site(source) if source.is_web else open_folder(source)
+    openers = {Kind.FOLDER: open_folder, Kind.RCLONE: open_drive, Kind.CONFLUENCE: open_spaces}
+    return open_site(source) if source.is_web else openers[Kind(source.kind)](source)
 
 
 def _follow_files(source: Source, result: _Result) -> Listing:
     with _open(source) as listing, tempfile.TemporaryDirectory() as scratch:
+        result.counts["withdrawn"] = withdraw_restricted(source, listing)
         describer, patience = Describer(source, listing), Patience()
         follower = Follower(source, listing, Path(scratch))
         for entry in listing.entries.values():
@@ -78,7 +82,9 @@ def _follow_files(source: Source, result: _Result) -> Listing:
                 result.counts[follower.follow(entry, describer.metadata_of(entry))] += 1
     _record_errors(source, listing.errors)
     waiting = sum(isinstance(error, StillBeingWritten) for error in listing.errors.values())
-    result.counts.update(waiting=waiting + describer.is_waiting, failed=len(listing.errors) - waiting)
+    restricted = sum(isinstance(error, Restricted) for error in listing.errors.values())
+    failed = len(listing.errors) - waiting - restricted
+    result.counts.update(waiting=waiting + describer.is_waiting, restricted=restricted, failed=failed)
     result.warnings, result.has_bad_table = (
         listing.warnings,
         bool(describer.error) and not describer.is_waiting,

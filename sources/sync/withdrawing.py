@@ -24,6 +24,12 @@ def withdraw_missing(source: Source, listing: Listing | None, started_at: dateti
     return sum(_withdraw(source, file) for file in due)
 
 
+def withdraw_restricted(source: Source, listing: Listing) -> int:
+    """However many there are, and before anything else can fail: these must not wait for an administrator."""
+    files = source.files.withdrawable().filter(origin__in=listing.restricted).exclude(missing=Missing.SETTLED)
+    return sum(_withdraw(source, file) for file in files)
+
+
 def _note_presence(source: Source, listing: Listing) -> None:
     files = source.files.values_list("id", "path", "missing")
     back = [pk for pk, path, missing in files if missing and _is_back(path, missing, listing)]

@@ -10,3 +10,13 @@ document.addEventListener("DOMContentLoaded", () => {
   kind.addEventListener("change", show);
   show();
 });
+
+// Says who can read the chosen collection.
+document.addEventListener("DOMContentLoaded", () => {
+  const collection = document.getElementById("id_collection");
+  if (!collection) return;
+  const readers = document.getElementById("id_collection_helptext").appendChild(document.createElement("div"));
+  const show = () => (readers.textContent = collection.selectedOptions[0]?.dataset.readers ?? "");
+  collection.addEventListener("change", show);
+  show();
+});

@@ -14,7 +14,7 @@ MODELS = """accounts_apikey alerts_alert answers_feedback answers_retention auth
     sources_sourcefile"""
 OWN_PAGES = """alerts_alert_dismiss auth_user_password_change evaluation_goldenquestion_import evaluation_run_compare
     evaluation_run_inspect insight_dashboard_changelist operations_deadletter_retry
-    operations_job_cancel operations_rebuild_roll_back source_confirm source_sync
+    operations_job_cancel operations_rebuild_roll_back source_confirm source_folders source_sync
     llm_modelserver_changelist llm_modelserver_models llm_modelserver_remove llm_modelserver_test"""
 STANDARD = ("changelist", "add", "change", "history", "delete")
 PAGES = {f"{model}_{view}" for model in MODELS.split() for view in STANDARD} | set(OWN_PAGES.split())

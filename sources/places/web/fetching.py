@@ -59,11 +59,14 @@ class Fetcher:
                 method, body = "GET", None
         raise Refused("This address redirects in a circle.")
 
-    def _get_politely(self, url: str, headers: Mapping[str, str]) -> httpx2.Response:
+    def _pause_before(self, url: str) -> float:
         robots = self._robots_of(url)
         if not robots.can_fetch(url, AGENT):
             raise Gone(f"The site’s robots.txt forbids this address. Ask its owner to allow “{AGENT}”.")
-        pause = min(max(self._source.pause_seconds, robots.crawl_delay(AGENT) or 0), LONGEST_PAUSE)
+        return min(max(self._source.pause_seconds, robots.crawl_delay(AGENT) or 0), LONGEST_PAUSE)
+
+    def _get_politely(self, url: str, headers: Mapping[str, str]) -> httpx2.Response:
+        pause = self._pause_before(url)
         for retry_seconds in (*RETRY_SECONDS, None):
             time.sleep(max(self._asked_at + pause - time.monotonic(), 0))
             response = self._send("GET", url, headers)

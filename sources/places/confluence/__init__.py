@@ -1,0 +1,1 @@
+"""Spaces of Confluence, Cloud or Data Center."""
