@@ -1,4 +1,10 @@
-// A list of choices writes into a text field, which also takes what is not listed.
-document.addEventListener("change", ({ target }) => {
-  if (target.dataset.fills) document.getElementById(target.dataset.fills).value = target.value;
+const field = (id) => document.getElementById(id);
+
+document.addEventListener("input", ({ target }) => {
+  // A list of choices writes into a text field, which also takes what is not listed.
+  if (target.dataset.fills) field(target.dataset.fills).value = target.value;
+  if (target.id === "id_address") field("known-server").value = "";
+  // Trust was given to the server that is being replaced.
+  const isAnotherServer = ["id_address", "known-server"].includes(target.id);
+  if (isAnotherServer && !field("id_trusted").disabled) field("id_trusted").checked = false;
 });
