@@ -76,7 +76,9 @@ def dismiss_dead_letter(request: ApiRequest, letter_id: int) -> Status:
 @router.post("/collections/{uuid:collection_id}/embedder", response={202: RebuildOut})
 def change_embedder(request: ApiRequest, collection_id: UUID, body: EmbedderIn) -> Status:
     collection, user = collection_for(request.auth, collection_id), _administrator(request)
-    return Status(202, changes.change_embedder(collection, body.model, body.multilingual, user))
+    return Status(
+        202, changes.change_embedder(collection, body.model, body.multilingual, user, body.late_chunking)
+    )
 
 
 @router.post("/collections/{uuid:collection_id}/chunking", response={202: RebuildOut})

@@ -58,6 +58,7 @@ class EmbedderIn(Body):
         max_length=500, description="Its name on Hugging Face, or empty to follow the settings."
     )
     multilingual: bool = False
+    late_chunking: bool = Field(False, description="Embed each chunk together with its neighbours.")
 
 
 class RuleIn(Body):

@@ -111,6 +111,29 @@ MULTILINGUAL_RERANKER = _text("RAG_MULTILINGUAL_RERANKER", "cross-encoder/mmarco
 READER = "deepset/tinyroberta-squad2"
 NAME_TAGGER = "dslim/bert-base-NER"
 
+# == Models on a server
+
+#: An [embedder on a server](search.md#models-on-a-server), for the collections that allow the LLM.
+EMBED_MODEL = _text("RAG_EMBED_MODEL")
+#: The address of its OpenAI-style server, such as `http://127.0.0.1:11434/v1`.
+EMBED_URL = _address("RAG_EMBED_URL", "http://HOST:PORT/v1", "http", "https")
+#: The key that is sent to that server as a bearer token.
+EMBED_API_KEY = _text("RAG_EMBED_API_KEY")
+#: With `true`, that server may see personal data, and text is not masked for it.
+EMBED_TRUSTED = _flag("RAG_EMBED_TRUSTED")
+if EMBED_MODEL and not EMBED_URL:
+    raise SetupError("RAG_EMBED_MODEL needs RAG_EMBED_URL, such as http://127.0.0.1:11434/v1 for Ollama.")
+#: A reranker on a server, for searches in collections that allow the LLM.
+RERANK_MODEL = _text("RAG_RERANK_MODEL")
+#: The whole address of its call, such as `http://127.0.0.1:8080/rerank`.
+RERANK_URL = _address("RAG_RERANK_URL", "http://HOST:PORT/rerank", "http", "https")
+#: The key that is sent to that server as a bearer token.
+RERANK_API_KEY = _text("RAG_RERANK_API_KEY")
+#: With `true`, that server may see personal data, and text is not masked for it.
+RERANK_TRUSTED = _flag("RAG_RERANK_TRUSTED")
+if RERANK_MODEL and not RERANK_URL:
+    raise SetupError("RAG_RERANK_MODEL needs RAG_RERANK_URL, such as http://127.0.0.1:8080/rerank.")
+
 # == LLM
 
 #: The name of the [LLM](llm.md) that writes answers. With it, the server that was chosen in Administration is ignored.

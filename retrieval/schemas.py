@@ -40,7 +40,9 @@ class PassageOut(PlaceOut):
 
 class SearchOut(Schema):
     passages: list[PassageOut]
-    notice: str | None = Field(None, description="Why nothing can match, where there is a known cause.")
+    notice: str | None = Field(
+        None, description="Why nothing can match, or what the search had to do without."
+    )
 
 
 def passage_out(request: HttpRequest, passage: Passage) -> PassageOut:

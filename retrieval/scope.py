@@ -81,7 +81,7 @@ def scope_for(
     as_of: datetime.date | None = None,
 ) -> Scope:
     """With no ids, every collection that the user may read. It holds what is in force on `as_of`, or today."""
-    visible = collections_for(user).select_related("embedder")
+    visible = collections_for(user).select_related("embedder", "next_embedder")
     collections = list(visible.filter(id__in=collection_ids) if collection_ids else visible)
     if len(collections) < len(set(collection_ids)):
         raise NotFound("One of these collections does not exist, or it is not shared with you.")

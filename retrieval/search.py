@@ -9,6 +9,7 @@ from foundation.llm import client
 from foundation.llm.errors import ModelServerError
 from foundation.llm.usage import Usage
 from foundation.privacy import detection
+from foundation.remote_models.permission import permitted
 from retrieval.ideas import ALL_IDEAS, Idea
 from retrieval.passages import Passage
 from retrieval.question.query import Query, parse_query
@@ -35,7 +36,7 @@ class Results:
     query: str  # The question, cut down to what it asks.
     named_documents: list[UUID] = field(default_factory=list)
     trace: Trace = field(default_factory=Trace)
-    notice: str = ""  # Why nothing can match, where there is a known cause.
+    notice: str = ""  # Why nothing can match, or what the search had to do without.
     usage: Usage | None = None  # What rewriting the question took.
 
     @property
@@ -57,6 +58,13 @@ class Results:
 
 def search(scope: Scope, question: str, limit: int = 10, ideas: frozenset[Idea] = ALL_IDEAS) -> Results:
     trace = Trace()
+    with permitted(scope.llm_allowed) as permit:
+        results = _results(scope, question, limit, ideas, trace)
+    notices = dict.fromkeys(filter(None, [results.notice, *trace.notices, *permit.notices]))
+    return replace(results, notice=" ".join(notices))
+
+
+def _results(scope: Scope, question: str, limit: int, ideas: frozenset[Idea], trace: Trace) -> Results:
     with trace.timed("scope"):
         query = parse_query(question, shorten=Idea.SHORTENING in ideas)
         if not (scope.extent.documents and query.asked):

@@ -14,6 +14,7 @@ class Trace:
     # Scores, best first, of the stages keyword, vector, fused, rerank (the shortlist) and final.
     rankings: dict[str, dict[ChunkKey, float]] = field(default_factory=dict)
     terms: dict[str, float] = field(default_factory=dict)  # What keyword search looked for, with its weight.
+    notices: list[str] = field(default_factory=list)  # What a stage had to do without.
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:

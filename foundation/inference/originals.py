@@ -1,5 +1,6 @@
 """Loads a model as its makers published it. Imports torch, so only the compiler's process uses it."""
 
+import sys
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,6 +44,8 @@ class _Network(torch.nn.Module):
             features["token_type_ids"] = token_type_ids
         if self.role is Role.EMBEDDER:
             return self.model(features)["sentence_embedding"]
+        if self.role is Role.ENCODER:
+            return self.model(features)["token_embeddings"]
         if self.role is Role.RERANKER:
             return self.model(features)["scores"]
         output = self.model(**features)
@@ -51,15 +54,24 @@ class _Network(torch.nn.Module):
         return output.logits
 
 
+def _only_takes_the_mean(model: Any) -> bool:
+    _, pooling, *rest = model
+    return getattr(pooling, "pooling_mode", "") == "mean" and all(
+        type(step).__name__ == "Normalize" for step in rest
+    )
+
+
 def load_original(role: Role, name: str) -> Original:
     if role in (Role.READER, Role.TAGGER):
         return _load_token_model(role, name)
     kind = (
         sentence_transformers.SentenceTransformer
-        if role is Role.EMBEDDER
+        if role in (Role.EMBEDDER, Role.ENCODER)
         else sentence_transformers.CrossEncoder
     )
     model = kind(name, device="cpu", model_kwargs=LOADING)
+    if role is Role.ENCODER and not _only_takes_the_mean(model):
+        sys.exit(f"Late chunking needs an embedder that takes the mean of its tokens, which {name} does not.")
     prompts = model.prompts
     default = prompts.get(model.default_prompt_name, "")
     # E5 models were trained with these prefixes, but their folders do not declare them.

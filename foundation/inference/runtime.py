@@ -1,4 +1,4 @@
-"""Runs compiled models, spreading texts over the cores."""
+"""Runs models: compiled ones here, spreading texts over the cores, or else on the operator's server."""
 
 import functools
 import os
@@ -6,6 +6,8 @@ import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
+from typing import Protocol
 
 import numpy as np
 from django.conf import settings
@@ -14,10 +16,22 @@ from tokenizers import Encoding, Tokenizer
 from foundation import jobs
 from foundation.inference.graph import fastest_graph
 from foundation.inference.spec import TOKENIZER_FILE, Role, Spec
-from foundation.inference.store import compiled_folder
+from foundation.inference.store import ModelUnavailable, compiled_folder, is_compiled
 
 BACKGROUND_NICENESS, SMALL_WORK_NICENESS = 15, 3
+REMOTE, LATE = "remote:", "late:"  # Before an embedder's name: it is on a server, or it chunks late.
 _loading = threading.Lock()
+
+
+class Remote(Protocol):
+    def embed(self, model: str, texts: Sequence[str]) -> list[np.ndarray]: ...
+
+    def rerank(self, question: str, texts: Sequence[str]) -> list[float] | None:
+        """None where the local model has to."""
+
+
+# Only `foundation.remote_models.permission` sets it. Masking needs the local models, so it stands above them.
+remote: ContextVar[Remote | None] = ContextVar("remote", default=None)
 
 
 class LocalModel:
@@ -40,10 +54,11 @@ class LocalModel:
         room = min(max_tokens or self.spec.max_tokens, self.spec.max_tokens)
         room -= self._tokenizer.num_special_tokens_to_add(is_pair=question is not None)
         body = self._tokenizer.encode(text, add_special_tokens=False)
-        leads = [] if question is None else [self._lead(question, room // 3)]
-        body.truncate(room - sum(map(len, leads)), stride=overlap)
+        lead = None if question is None else self._lead(question, room // 3)
+        body.truncate(room - len(lead or ()), stride=overlap)
         # One by one, because the tokenizer's template gives token types only to the first of a text's windows.
-        return [self._tokenizer.post_process(*leads, part) for part in [body, *body.overflowing]]
+        frame = self._tokenizer.post_process
+        return [frame(part) if lead is None else frame(lead, part) for part in [body, *body.overflowing]]
 
     def _lead(self, question: str, most_tokens: int) -> Encoding:
         lead = self._tokenizer.encode(question, add_special_tokens=False)
@@ -78,28 +93,50 @@ def _load(role: Role, name: str) -> LocalModel:
     return LocalModel(role, name)
 
 
+def is_at_hand(embedder_name: str) -> bool:
+    """Whether it can embed a question without a download first."""
+    return embedder_name.startswith(REMOTE) or is_compiled(Role.EMBEDDER, embedder_name.removeprefix(LATE))
+
+
 def embed_query(model_name: str, query: str) -> np.ndarray:
-    model = local_model(Role.EMBEDDER, model_name)
-    return _unit(model.run(model.windows(model.spec.query_prefix + query)[:1])[0])
+    if model_name.startswith(REMOTE):
+        return _embed_remotely(model_name, [query])[0]
+    model = local_model(Role.EMBEDDER, model_name.removeprefix(LATE))
+    return unit(model.run(model.windows(model.spec.query_prefix + query)[:1])[0])
 
 
 def embed_passages(model_name: str, texts: Sequence[str]) -> list[np.ndarray]:
     """Unit vectors. A text that is too long for the model gets the mean of its windows, and is never cut."""
+    if model_name.startswith(REMOTE):
+        return _embed_remotely(model_name, texts)
     model = local_model(Role.EMBEDDER, model_name)
     windows = [model.windows(model.spec.passage_prefix + text) for text in texts]
     outputs = iter(model.run([window for group in windows for window in group], background=True))
-    return [_unit(np.sum([len(w) * _unit(next(outputs)) for w in group], axis=0)) for group in windows]
+    return [unit(np.sum([len(w) * unit(next(outputs)) for w in group], axis=0)) for group in windows]
+
+
+def _embed_remotely(model_name: str, texts: Sequence[str]) -> list[np.ndarray]:
+    if not (server := remote.get()):
+        raise ModelUnavailable(f"The embedder {model_name} is on a server, to which this text may not go.")
+    return server.embed(model_name.removeprefix(REMOTE), texts)
 
 
 def relevance(model_name: str, question: str, texts: Sequence[str], max_tokens: int = 0) -> list[float]:
-    """A reranker's logit for each text, from the best of its windows. Above 0, it probably answers."""
+    """A reranker's logit for each text. Above 0, it probably answers. One on a server may stand in."""
+    server = remote.get()
+    logits = server.rerank(question, texts) if server and texts else None
+    return logits or local_relevance(model_name, question, texts, max_tokens)
+
+
+def local_relevance(model_name: str, question: str, texts: Sequence[str], max_tokens: int = 0) -> list[float]:
+    """From the best of each text's windows."""
     model = local_model(Role.RERANKER, model_name)
     windows = [model.windows(text, question, max_tokens) for text in texts]
     outputs = iter(model.run([window for group in windows for window in group]))
     return [max([float(next(outputs)[-1]) for _ in group]) for group in windows]
 
 
-def _unit(vector: np.ndarray) -> np.ndarray:
+def unit(vector: np.ndarray) -> np.ndarray:
     return vector / (np.linalg.norm(vector) or 1)
 
 

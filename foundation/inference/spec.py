@@ -13,6 +13,7 @@ SPEC_FILE = "spec.json"
 
 
 class Role(StrEnum):
+    ENCODER = "encoder"  # An embedder before it takes the mean: one vector for each token.
     EMBEDDER = "embedder"  # One vector for a text.
     RERANKER = "reranker"  # One logit for a question and a passage.
     READER = "reader"  # Start and end logits for each token.

@@ -13,14 +13,13 @@ from pgvector import HalfVector
 
 from foundation import jobs
 from foundation.database.bulk import copy_rows
-from foundation.inference.runtime import embed_passages
 from foundation.inference.spec import Role
 from foundation.inference.store import ModelUnavailable, compiled_folder
 from foundation.jobs.declaring import end_with_transaction
-from ingestion.index import embedders
-from ingestion.index.texts import model_text
+from foundation.privacy.known import Excerpt
+from foundation.remote_models.permission import draw_on, permitted
+from ingestion.index import embedders, vectors
 from ingestion.models import Chunk, ChunkSet, Collection, Document, Embedder, Embedding, Status, Version
-from ingestion.text.parts import stored_parts
 
 CHUNKS_PER_JOB = 128
 
@@ -30,18 +29,33 @@ def start(document: Document, chunk_set: ChunkSet) -> None:
     collection = document.collection
     embedders.lock(collection)
     latest = collection.next_embedder or collection.embedder
-    # Once multilingual, a collection stays so: moving back and forth would cost more than it gains.
     becomes_multilingual = (
         chunk_set.foreign_characters > 0
         and not (collection.embedder_is_chosen or (latest and latest.multilingual))
         and embedders.has_much_foreign_text(collection)
     )
     if latest is None or becomes_multilingual:
-        name = embedders.name_in_settings(becomes_multilingual)
-        begin_move(collection, embedders.embedder_named(name, becomes_multilingual))
+        begin_move(
+            collection, embedders.embedder_named(*embedders.in_settings(collection, becomes_multilingual))
+        )
     # A small file can hold much text, and that shows only now.
     with jobs.in_bulk(jobs.SINGLE - 1 if chunk_set.chunk_count > CHUNKS_PER_JOB else jobs.EXPRESS):
         queue(chunk_set.id)
+
+
+@transaction.atomic
+def follow_permission(collection: Collection) -> None:
+    """When it begins or ceases to allow the LLM, it moves to or from the embedder on a server."""
+    embedders.lock(collection)
+    latest = collection.next_embedder or collection.embedder
+    must_leave = embedders.is_remote(latest) and not collection.allow_llm
+    if must_leave or (latest and settings.EMBED_MODEL and not collection.embedder_is_chosen):
+        wanted = embedders.embedder_named(
+            *embedders.in_settings(collection, embedders.needs_multilingual(collection))
+        )
+        if wanted != latest:
+            begin_move(collection, wanted)
+            embedders.finish_move(collection)  # It may be empty.
 
 
 def begin_move(collection: Collection, wanted: Embedder) -> None:
@@ -55,7 +69,8 @@ def begin_move(collection: Collection, wanted: Embedder) -> None:
         live = embedders.live_sets(collection)
         live.filter(embedded_by__contains=[wanted.id]).update(embedded_by=others)
         with jobs.in_bulk(jobs.REBUILD):
-            _queue_each(live.order_by("id").values_list("id", flat=True))
+            # In no order, so that those that are done are a fair sample for a query adapter.
+            _queue_each(live.order_by("?").values_list("id", flat=True))
     collection.save(update_fields=["embedder", "next_embedder"])
 
 
@@ -95,14 +110,19 @@ def embed_chunks(chunk_set_id: int, first: int) -> None:
     collection, end = document.collection, first + CHUNKS_PER_JOB
     chunks = list(Chunk.objects.filter(chunk_set=chunk_set_id, position__gte=first, position__lt=end))
     in_use = list(filter(None, [collection.embedder, collection.next_embedder]))
-    try:
-        for embedder in in_use:
+    with permitted(collection.allow_llm, in_background=True):
+        for embedder in list(in_use):
             legible = [c for c in chunks if embedder.multilingual or embedders.is_english(c.language)]
-            _fill(document, embedder, legible)
-    except ModelUnavailable as error:
-        if embedder == collection.embedder:
-            raise
-        embedders.abandon_move(collection, in_use.pop(), error)
+            try:
+                _fill(document, embedder, legible)
+            except ModelUnavailable as error:
+                # A model that is on its way out is not waited for, and a server that is down may come back.
+                is_next = embedder == collection.next_embedder
+                if len(in_use) == 1 or (is_next and embedders.is_remote(embedder)):
+                    raise
+                in_use.remove(embedder)
+                if is_next:
+                    embedders.abandon_move(collection, embedder, error)
     if end < document.chunk_set.chunk_count:
         with transaction.atomic():
             end_with_transaction()
@@ -112,23 +132,22 @@ def embed_chunks(chunk_set_id: int, first: int) -> None:
 
 
 def _fill(document: Document, embedder: Embedder, chunks: list[Chunk]) -> None:
-    texts = {
-        c.position: model_text(
-            document.title, c.section, c.text, stored_parts(c.parts), c.context, figures=False
-        )
-        for c in chunks
-    }
-    hashes = {position: _hash(document.collection_id, text) for position, text in texts.items()}
+    inputs = vectors.inputs_of(embedder.name, document.title, chunks)
+    hashes = {position: _hash(document.collection_id, str(given)) for position, given in inputs.items()}
     own = Embedding.objects.filter(chunk_set=document.chunk_set_id, embedder=embedder)
     present = dict(own.filter(position__in=hashes).values_list("position", "text_hash"))
     missing = {
         position: text_hash for position, text_hash in hashes.items() if present.get(position) != text_hash
     }
     known = Embedding.objects.filter(embedder=embedder, text_hash__in=missing.values()).distinct("text_hash")
-    vectors = dict(known.values_list("text_hash", "vector"))
-    new = {text_hash: texts[position] for position, text_hash in missing.items() if text_hash not in vectors}
+    by_hash = dict(known.values_list("text_hash", "vector"))
+    new = {text_hash: inputs[position] for position, text_hash in missing.items() if text_hash not in by_hash}
     if new:
-        vectors |= zip(new, embed_passages(embedder.name, list(new.values())), strict=True)
+        draw_on([Excerpt(chunk.text) for chunk in chunks if hashes[chunk.position] in new])
+        made = vectors.embed(embedder.name, list(new.values()))
+        embedders.check_dimensions(embedder, made[0])
+        Embedder.objects.filter(id=embedder.id, dimensions=None).update(dimensions=len(made[0]))
+        by_hash |= zip(new, made, strict=True)
     with transaction.atomic():
         # The lock keeps a deletion or a move from slipping in between this check and the rows.
         locked = Document.objects.select_for_update(no_key=True)
@@ -136,11 +155,11 @@ def _fill(document: Document, embedder: Embedder, chunks: list[Chunk]) -> None:
             own.filter(position__in=missing).delete()
             owners = document.collection_id, document.chunk_set_id, embedder.id
             rows = (
-                (*owners, at, text_hash, vector_text(vectors[text_hash])) for at, text_hash in missing.items()
+                (*owners, at, text_hash, vector_text(by_hash[text_hash])) for at, text_hash in missing.items()
             )
             columns = ["collection_id", "chunk_set_id", "embedder_id", "position", "text_hash", "vector"]
             copy_rows(Embedding, columns, rows)
-            ChunkSet.objects.filter(id=document.chunk_set_id).update(embedded_at=Now())
+            ChunkSet.objects.filter(live_document=document).update(embedded_at=Now())
 
 
 def _finish(document: Document, chunk_set: ChunkSet, in_use: list[Embedder]) -> None:
@@ -150,7 +169,7 @@ def _finish(document: Document, chunk_set: ChunkSet, in_use: list[Embedder]) -> 
     ChunkSet.objects.filter(id=chunk_set.id).update(embedded_by=done)
     older = ChunkSet.objects.filter(version__document=document, id__lt=chunk_set.id)
     Embedding.objects.filter(chunk_set__in=older).delete()
-    if len(in_use) > 1:
+    if document.collection.next_embedder:
         embedders.finish_move(document.collection)
     if len(done) == len(in_use):
         live = Document.objects.filter(chunk_set=chunk_set).values("version")

@@ -1,11 +1,14 @@
 """Which embedder a collection uses, and the move from one to another."""
 
+import numpy as np
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet, Sum
 
 from foundation.alerts import clear_alert, raise_alert
 from foundation.errors import FootnoteError
+from foundation.inference.runtime import REMOTE
+from foundation.inference.store import ModelUnavailable
 from ingestion.models import ChunkSet, Collection, Embedder, Embedding
 
 MOST_FOREIGN_TEXT = 0.1
@@ -35,8 +38,29 @@ def has_much_foreign_text(collection: Collection) -> bool:
     return sizes["foreign"] > MOST_FOREIGN_TEXT * sizes["all"]
 
 
-def name_in_settings(multilingual: bool) -> str:
-    return settings.MULTILINGUAL_EMBEDDER if multilingual else settings.EMBEDDER
+def is_remote(embedder: Embedder | None) -> bool:
+    return embedder is not None and embedder.name.startswith(REMOTE)
+
+
+def in_settings(collection: Collection, for_foreign_text: bool) -> tuple[str, bool]:
+    """A name, and whether it is given text in every language. Masking would leave little of some scripts."""
+    if settings.EMBED_MODEL and collection.allow_llm and (settings.EMBED_TRUSTED or not for_foreign_text):
+        return REMOTE + settings.EMBED_MODEL, settings.EMBED_TRUSTED
+    return (settings.MULTILINGUAL_EMBEDDER if for_foreign_text else settings.EMBEDDER), for_foreign_text
+
+
+def needs_multilingual(collection: Collection) -> bool:
+    """Once multilingual, a collection stays so: moving back and forth would cost more than it gains."""
+    latest = collection.next_embedder or collection.embedder
+    return bool(latest and latest.multilingual and not is_remote(latest)) or has_much_foreign_text(collection)
+
+
+def check_dimensions(embedder: Embedder, vector: np.ndarray) -> None:
+    if embedder.dimensions not in (None, len(vector)):
+        raise ModelUnavailable(
+            f"The embedder {embedder} gave {embedder.dimensions} dimensions before, and now gives {len(vector)}. "
+            "Put the old model back, or give the new one another name."
+        )
 
 
 def embedder_named(name: str, multilingual: bool) -> Embedder:
@@ -51,8 +75,7 @@ def finish_move(collection: Collection) -> None:
     with transaction.atomic():
         lock(collection)
         following = collection.next_embedder
-        # The newest are embedded last, so looking at them first keeps this quick throughout a move.
-        if following and not sets_without(collection, following).order_by("-id").values("id")[:1]:
+        if following and not sets_without(collection, following).exists():
             collection.embedder, collection.next_embedder = following, None
             collection.save(update_fields=["embedder", "next_embedder"])
             clear_alert(_alert_key(collection))

@@ -3,7 +3,7 @@
 from django.db import migrations, models
 
 # Xor undoes itself. Changing the column's type rewrites the table once, where an update would double it.
-REKEY = [
+REKEY = (
     """
     CREATE FUNCTION pg_temp.collection_key(bigint) RETURNS bigint LANGUAGE sql STABLE AS $$
         SELECT ('x' || right(replace(collection_id::text, '-', ''), 16))::bit(64)::bigint & 9223372036854775807
@@ -21,7 +21,7 @@ REKEY = [
     "DROP FUNCTION pg_temp.collection_key",
     "SET CONSTRAINTS ALL IMMEDIATE",
     "ANALYZE ingestion_posting",
-]
+)
 DROP_HNSW = """
     DO $$ DECLARE embedder bigint; BEGIN
         FOR embedder IN SELECT id FROM ingestion_embedder LOOP

@@ -36,6 +36,7 @@ class Abbreviation(models.Model):
 class Embedder(models.Model):
     name = models.TextField()
     multilingual = models.BooleanField()
+    dimensions = models.PositiveIntegerField(null=True)  # Noted when it next embeds a chunk.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["name", "multilingual"], name="one_row_per_embedder")]

@@ -39,6 +39,10 @@ class EmbedderForm(forms.Form):
     multilingual = forms.BooleanField(
         required=False, help_text="If off, text in other languages than English is found by its words alone."
     )
+    late_chunking = forms.BooleanField(
+        required=False,
+        help_text="Embeds each chunk together with its neighbours. Keep it only if the golden questions score better.",
+    )
 
 
 @admin.register(Rebuild)
@@ -65,9 +69,9 @@ class RebuildAdmin(OperationsAdmin):
         form = EmbedderForm(request.POST or None, initial={"collection": request.GET.get("collection")})
         form.fields["collection"].queryset = collections_for(request.user).select_related("embedder")  # type: ignore[attr-defined]
         if form.is_valid():
-            collection, model, multilingual = form.cleaned_data.values()
+            collection, model, multilingual, late = form.cleaned_data.values()
             try:
-                return redirect(changes.change_embedder(collection, model, multilingual, request.user))
+                return redirect(changes.change_embedder(collection, model, multilingual, request.user, late))
             except FootnoteError as error:
                 form.add_error("model", error.message)
         return self._page(request, "change_embedder", title="Change a collection’s embedder", form=form)

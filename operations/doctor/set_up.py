@@ -13,13 +13,15 @@ from django.utils import timezone
 
 from foundation import jobs
 from foundation.errors import FootnoteError
-from foundation.inference.runtime import LocalModel
+from foundation.inference.runtime import LATE, LocalModel
 from foundation.inference.spec import Role
 from foundation.inference.store import compiled_folder, is_compiled
 from foundation.jobs.heartbeats import live_workers
 from foundation.llm.server import current_server
 from foundation.llm.trial import try_out
+from foundation.remote_models import checks as remote
 from foundation.storage import store
+from ingestion.index.embedders import is_remote
 from ingestion.models import Collection, Embedder
 from ingestion.ocr import tesseract
 from ingestion.ocr.languages import packs_for, rapidocr_reads
@@ -66,16 +68,28 @@ def check_bucket() -> Iterator[Finding]:
 def check_models() -> Iterator[Finding]:
     for role, name in _needed_models():
         yield _compiled_model(role, name) if is_compiled(role, name) else _absent_model(role, name)
+    for endpoint in remote.configured():
+        try:
+            remote.try_out(endpoint)
+            yield Finding(State.OK, "models", f"The {endpoint.role} {endpoint.model} answers on its server.")
+        except FootnoteError as error:
+            yield Finding(
+                State.FAULT, "models", f"The {endpoint.role} {endpoint.model} fails.", error.message
+            )
 
 
 def _needed_models() -> list[tuple[Role, str]]:
     embedders = list(Embedder.objects.filter(id__in=Collection.objects.values("embedder")))
-    needed = [(Role.EMBEDDER, name) for name in [settings.EMBEDDER, *(one.name for one in embedders)]]
+    embedders = [one for one in embedders if not is_remote(one)]
+    names = [settings.EMBEDDER, *(one.name for one in embedders)]
+    needed = [(Role.EMBEDDER, name.removeprefix(LATE)) for name in names]
+    needed += [(Role.ENCODER, name.removeprefix(LATE)) for name in names if name.startswith(LATE)]
     needed += [(Role.RERANKER, settings.RERANKER), (Role.READER, settings.READER)]
     if any(embedder.multilingual for embedder in embedders):
         needed.append((Role.RERANKER, settings.MULTILINGUAL_RERANKER))
     server = current_server()
-    if (server.model and not server.trusted) or Collection.objects.filter(redact=True).exists():
+    is_masking = (server.model and not server.trusted) or remote.needs_masking()
+    if is_masking or Collection.objects.filter(redact=True).exists():
         needed.append((Role.TAGGER, settings.NAME_TAGGER))
     return list(dict.fromkeys(needed))
 

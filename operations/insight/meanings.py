@@ -13,6 +13,7 @@ from django.utils import timezone
 from answers.models import Answer, AnswerStatus, StoredPassage
 from foundation.counters.counting import DAYS_KEPT_APART
 from foundation.inference.runtime import embed_query
+from ingestion.index.embedders import is_remote
 from ingestion.models import Collection
 from operations.insight.models import Unanswered
 
@@ -48,7 +49,8 @@ def note_unanswered(most: int) -> None:
 
 def _row(answer_id: UUID, question: str, collection: Collection | None) -> Unanswered:
     """As it was typed: a follow-up that is spelled out can hold words from documents."""
-    name = collection.embedder.name if collection and collection.embedder else settings.EMBEDDER
+    own = collection.embedder if collection else None
+    name = own.name if own and not is_remote(own) else settings.EMBEDDER
     vector = embed_query(name, question).astype(np.float16).tobytes()
     return Unanswered(pk=answer_id, collection=collection, embedder=name, vector=vector, reach=_reach(name))
 

@@ -3,12 +3,13 @@
 import datetime
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from foundation.errors import Conflict, NotFound
+from foundation.errors import Conflict, InvalidRequest, NotFound
 from ingestion.corpus import audit
 from ingestion.corpus.queueing import Chunking, chunking_of
 from ingestion.index import embedders
@@ -38,12 +39,14 @@ def describe(rebuild: Rebuild, setting: Any) -> str:
     return str(Choice(**setting)) if rebuild.kind == Kind.EMBEDDER else chunking.describe(setting)
 
 
-def _wanted(collection: Collection, name: str, multilingual: bool) -> Choice:
+def _wanted(collection: Collection, name: str, multilingual: bool, late_chunking: bool) -> Choice:
     """Without a name, the collection follows the settings again."""
+    if late_chunking and not name:
+        raise InvalidRequest(f"Name the model that is to chunk late, such as {settings.EMBEDDER}.")
     wanted = (
-        embedder.chosen(name, multilingual)
+        embedder.chosen(name, multilingual, late_chunking)
         if name
-        else embedder.from_settings(embedders.has_much_foreign_text(collection))
+        else embedder.from_settings(collection, embedders.has_much_foreign_text(collection))
     )
     if _open(collection, Kind.EMBEDDER).exists():
         raise Conflict("This collection is moving to another embedder. Wait for that, or roll it back.")
@@ -53,9 +56,11 @@ def _wanted(collection: Collection, name: str, multilingual: bool) -> Choice:
 
 
 @transaction.atomic
-def change_embedder(collection: Collection, name: str, multilingual: bool, user: User) -> Rebuild:
+def change_embedder(
+    collection: Collection, name: str, multilingual: bool, user: User, late_chunking: bool = False
+) -> Rebuild:
     embedders.lock(collection)
-    return _move(collection, _wanted(collection, name, multilingual), user)
+    return _move(collection, _wanted(collection, name, multilingual, late_chunking), user)
 
 
 def follow_settings() -> None:
@@ -64,8 +69,7 @@ def follow_settings() -> None:
         with transaction.atomic():
             embedders.lock(collection)
             latest = collection.next_embedder or collection.embedder
-            is_multilingual = bool(latest and latest.multilingual)
-            wanted = embedder.from_settings(is_multilingual or embedders.has_much_foreign_text(collection))
+            wanted = embedder.from_settings(collection, embedders.needs_multilingual(collection))
             is_free = not collection.embedder_is_chosen and not _open(collection, Kind.EMBEDDER).exists()
             if is_free and not wanted.is_model(latest):
                 # A model that cannot be loaded is tried at every start, and listed once.

@@ -8,9 +8,10 @@ from django.conf import settings
 
 from foundation import jobs
 from foundation.errors import Conflict, FootnoteError, InvalidRequest
-from foundation.inference.runtime import embed_query
+from foundation.inference.runtime import LATE, embed_query
 from foundation.inference.store import ModelUnavailable
-from ingestion.index import backfill, embedders
+from foundation.remote_models.permission import permitted
+from ingestion.index import backfill, embedders, vectors
 from ingestion.models import Collection, Embedder
 from operations.models import Rebuild
 
@@ -29,9 +30,10 @@ class Choice(NamedTuple):
     def __str__(self) -> str:
         remarks = [
             "multilingual" if self.multilingual else "English",
+            *["late chunking"] * self.name.startswith(LATE),
             *["from the settings"] * (not self.chosen),
         ]
-        return f"{self.name} ({', '.join(remarks)})"
+        return f"{self.name.removeprefix(LATE)} ({', '.join(remarks)})"
 
     def is_model(self, embedder: Embedder | None) -> bool:
         return embedder is not None and (embedder.name, embedder.multilingual) == self[:2]
@@ -39,15 +41,15 @@ class Choice(NamedTuple):
 
 def choice_of(collection: Collection) -> Choice:
     if collection.embedder is None:
-        return from_settings(multilingual=False)
+        return from_settings(collection, for_foreign_text=False)
     return Choice(collection.embedder.name, collection.embedder.multilingual, collection.embedder_is_chosen)
 
 
-def from_settings(multilingual: bool) -> Choice:
-    return Choice(embedders.name_in_settings(multilingual), multilingual, chosen=False)
+def from_settings(collection: Collection, for_foreign_text: bool) -> Choice:
+    return Choice(*embedders.in_settings(collection, for_foreign_text), chosen=False)
 
 
-def chosen(name: str, multilingual: bool) -> Choice:
+def chosen(name: str, multilingual: bool, late_chunking: bool) -> Choice:
     """A folder on the server can be named only by the server's operator, in the settings."""
     is_on_hub = _HUB_NAME.fullmatch(name) and not Path(name).exists()
     if not is_on_hub and name not in (settings.EMBEDDER, settings.MULTILINGUAL_EMBEDDER):
@@ -55,15 +57,21 @@ def chosen(name: str, multilingual: bool) -> Choice:
             "Name a model as Hugging Face does, such as intfloat/e5-small-v2. For a model in a folder, "
             "set RAG_EMBEDDER."
         )
-    return Choice(name, multilingual or name == settings.MULTILINGUAL_EMBEDDER, chosen=True)
+    return Choice(
+        LATE * late_chunking + name, multilingual or name == settings.MULTILINGUAL_EMBEDDER, chosen=True
+    )
 
 
 def prepare(rebuild: Rebuild) -> None:
     """Whoever asked is waiting for a verdict, so a model that does not load is not tried again."""
+    name = Choice(**rebuild.after).name
     try:
-        embed_query(Choice(**rebuild.after).name, "Ready?")
+        with permitted(rebuild.collection.allow_llm, in_background=True):
+            vectors.try_out(name)
+            embed_query(name, "Ready?")
     except ModelUnavailable as error:
-        raise ModelRefused(error.message) from error
+        hint = " Late chunking takes only a model that pools by the mean." if name.startswith(LATE) else ""
+        raise ModelRefused(error.message + hint) from error
 
 
 def begin(rebuild: Rebuild) -> None:

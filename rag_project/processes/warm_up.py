@@ -7,6 +7,7 @@ from foundation.inference.spec import Role
 from foundation.inference.store import compiled_folder
 from foundation.llm.server import current_server
 from foundation.privacy import detection
+from foundation.remote_models.checks import needs_masking
 from ingestion.text.language import detect_language
 
 
@@ -23,5 +24,5 @@ def load_models() -> None:
     for role, name in _models().items():
         local_model(role, name)
     detect_language("")
-    if (server := current_server()).model and not server.trusted:
+    if ((server := current_server()).model and not server.trusted) or needs_masking():
         detection.prepare()

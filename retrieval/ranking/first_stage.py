@@ -18,7 +18,7 @@ from retrieval.ranking.keyword import KeywordSearch
 from retrieval.ranking.naming import Naming, naming_in
 from retrieval.scope import Scope
 from retrieval.trace import Trace
-from retrieval.vectors.questions import query_vector
+from retrieval.vectors.questions import vector_searches
 from retrieval.vectors.search import VectorSearch
 
 HITS = 50  # From each search.
@@ -93,14 +93,8 @@ class FirstStage:
         return named if len(named) <= MOST_NAMED_DOCUMENTS else []
 
     def vector_searches(self, text: str) -> list[VectorSearch]:
-        embedders = {
-            collection.embedder for collection in self.scope.collections if Idea.VECTOR in self.ideas
-        }
-        return [
-            VectorSearch(self.scope, embedder, query_vector(embedder.name, text))
-            for embedder in embedders
-            if embedder and (embedder.multilingual or self.query.is_english)
-        ]
+        searches = vector_searches(self.scope, text, self.query.is_english, self.trace)
+        return list(searches) if Idea.VECTOR in self.ideas else []
 
     def vector_hits(self, search: VectorSearch, named: list[int]) -> Scores:
         return search.nearest(self.hits) | (search.nearest_exactly(self.hits, named) if named else {})

@@ -9,8 +9,10 @@ from foundation.inference.memo import Memo
 from foundation.inference.runtime import relevance
 from foundation.inference.spec import Role
 from foundation.inference.store import is_compiled
+from foundation.remote_models.permission import draw_on
 from ingestion.index.embedders import is_english
 from ingestion.index.texts import model_text
+from retrieval.lookup import excerpts_behind
 from retrieval.passages import Passage
 from retrieval.question.query import Query
 from retrieval.ranking.first_stage import Candidates
@@ -38,6 +40,7 @@ def rerank(query: Query, candidates: Candidates) -> list[Passage]:
         return candidates.passages
     question = " ".join([query.asked, *candidates.spelled_out])
     texts = [model_text(p.title, p.section, p.text, p.parts) for p in shortlist]
+    draw_on(excerpts_behind(shortlist))  # A reranker on a server gets the texts masked.
     logits = memo.get((model, question), texts, partial(relevance, model, question))
     tabular = sum(passage.has_table for passage in shortlist[:FEWEST]) / len(shortlist[:FEWEST])
     weight = TABLE_WEIGHT + (PROSE_WEIGHT - TABLE_WEIGHT) * (1 - tabular) ** 4

@@ -1,12 +1,54 @@
 """A question's vector, for each embedder in a scope."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
 
-from foundation.inference.runtime import embed_query
+from foundation.inference.runtime import embed_query, is_at_hand, unit
+from foundation.inference.store import ModelUnavailable
+from ingestion.index.embedders import check_dimensions
+from ingestion.models import Embedder
+from retrieval.scope import Scope
+from retrieval.trace import Trace
+from retrieval.vectors.adapters import TooFewPairs, adapter
+from retrieval.vectors.search import VectorSearch
+
+BY_KEYWORD = "Passages were found by their words alone, and not by their meaning."
 
 
 @lru_cache(maxsize=1000)
 def query_vector(model_name: str, text: str) -> np.ndarray:
     return embed_query(model_name, text)
+
+
+def vector_searches(scope: Scope, text: str, is_english: bool, trace: Trace) -> Iterator[VectorSearch]:
+    """One for each embedder that can read the question. Without its model, search goes on by keyword."""
+    moves = {(collection.embedder, collection.next_embedder) for collection in scope.collections}
+    for embedder in {embedder for embedder, _ in moves if embedder and (embedder.multilingual or is_english)}:
+        following = next((following for old, following in moves if following and old == embedder), None)
+        try:
+            yield VectorSearch(scope, embedder, _vector(embedder, following, text))
+        except ModelUnavailable as error:
+            trace.notices.append(f"{BY_KEYWORD} {error.message}")
+
+
+def _vector(embedder: Embedder, following: Embedder | None, text: str) -> np.ndarray:
+    try:
+        # No question waits for the download of a model that is on its way out.
+        if following and not is_at_hand(embedder.name):
+            raise ModelUnavailable(
+                f"The embedder {embedder} is gone, and {following} has only begun to replace it."
+            )
+        return _checked(embedder, text)
+    except ModelUnavailable:
+        if following:
+            with suppress(TooFewPairs):
+                return unit(adapter(embedder.id, following.id) @ _checked(following, text))
+        raise
+
+
+def _checked(embedder: Embedder, text: str) -> np.ndarray:
+    check_dimensions(embedder, vector := query_vector(embedder.name, text))
+    return vector

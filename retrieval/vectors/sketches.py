@@ -146,7 +146,7 @@ def _joined(*parts: Rows) -> Rows:
     return Rows(*(np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True)))
 
 
-def _fetch(statement: str, *arguments: object) -> Any:
+def _fetch(statement: str, *arguments: int | str) -> Any:
     with connection.cursor() as cursor:
         cursor.execute(statement, arguments)
         return cursor.fetchone()[0]

@@ -1,7 +1,7 @@
 import pytest
 
 from ingestion.corpus.editing import set_metadata, suggested_doc_type
-from ingestion.index import backfill
+from ingestion.index import vectors
 from ingestion.index.embedders import drop_unused_vectors
 from ingestion.models import Chunk, ChunkingRule, Embedding
 from tests.fake_llm import Failure
@@ -14,8 +14,8 @@ GERMAN = "Die Garantie gilt zwei Jahre ab dem Kaufdatum und umfasst alle Teile a
 @pytest.fixture
 def embedded(monkeypatch):
     """The texts that reach the real embedder."""
-    texts, embed = [], backfill.embed_passages
-    monkeypatch.setattr(backfill, "embed_passages", lambda name, new: texts.extend(new) or embed(name, new))
+    texts, embed = [], vectors.embed_passages
+    monkeypatch.setattr(vectors, "embed_passages", lambda name, new: texts.extend(new) or embed(name, new))
     return texts
 
 

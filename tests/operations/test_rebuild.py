@@ -12,12 +12,12 @@ from evaluation.golden.questions import import_cases
 from foundation import jobs
 from foundation.alerts.models import Alert
 from foundation.inference.store import ModelUnavailable
-from ingestion.index import backfill
+from ingestion.index import vectors
 from ingestion.models import Chunk, Embedding
 from operations import doctor
 from operations.dead_letters import runner
 from operations.models import Rebuild
-from operations.rebuilds import changes, embedder
+from operations.rebuilds import changes
 from tests.evaluation.questions import BY_QUOTE, CANTEEN, jsonl
 from tests.library import queue, run_job, run_jobs, take
 
@@ -111,7 +111,8 @@ def test_a_rollback_embeds_nothing_again(change, post, state, answers, collectio
     reply = change("embedder", model=OTHER_EMBEDDER)
     run_jobs()
     changes.drop_old_vectors()
-    monkeypatch.setattr(backfill, "embed_passages", None)
+    monkeypatch.setattr(vectors, "try_out", lambda name: None)
+    monkeypatch.setattr(vectors, "embed", None)
     back = post(f"/rebuilds/{reply.json()['id']}/rollback")
     run_jobs()
     assert (state(reply)["state"], state(back)["state"]) == ("rolled_back", "done")
@@ -135,7 +136,7 @@ def test_a_model_that_does_not_load_changes_nothing(
     def refuse(*_):
         raise ModelUnavailable("It could not be downloaded.")
 
-    monkeypatch.setattr(embedder, "embed_query", refuse)
+    monkeypatch.setattr(vectors, "embed_passages", refuse)
     reply = change("embedder", model="nobody/nothing")
     run_jobs()
     assert (state(reply)["state"], state(reply)["error"]) == ("failed", "It could not be downloaded.")

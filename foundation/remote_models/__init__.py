@@ -1,0 +1,1 @@
+"""Embedders and rerankers on a server."""

@@ -1,0 +1,21 @@
+"""What the start and the doctor ask about these servers."""
+
+from foundation.remote_models import embedding, endpoints, reranking
+from foundation.remote_models.endpoints import Endpoint
+from foundation.remote_models.permission import QUESTION_SECONDS
+
+
+def configured() -> list[Endpoint]:
+    return list(filter(None, [endpoints.embedder(), endpoints.reranker()]))
+
+
+def needs_masking() -> bool:
+    return not all(endpoint.trusted for endpoint in configured())
+
+
+def try_out(endpoint: Endpoint) -> None:
+    """With words of Footnote's own, which need no permission."""
+    if endpoint == endpoints.embedder():
+        embedding.embed(endpoint, ["Ready?"], QUESTION_SECONDS)
+    else:
+        reranking.rerank(endpoint, "Ready?", ["Ready."], QUESTION_SECONDS)
