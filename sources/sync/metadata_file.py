@@ -13,7 +13,7 @@ from ingestion.readers.sheets.csv import parse
 from ingestion.readers.sheets.grid import SheetRow
 from ingestion.text.cleaning import clean_line
 from sources.errors import BadMetadataFile
-from sources.sync import dates
+from ingestion.text import dates
 
 LARGEST_FILE = 50 * 2**20
 ROWS_ABOVE_HEADER = 30
