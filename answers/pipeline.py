@@ -8,8 +8,8 @@ from answers.kinds.follow_ups import spell_out
 from answers.kinds.lists import give_list
 from answers.kinds.procedures import give_procedure
 from answers.kinds.summaries import summarise
-from answers.kinds.table_questions import compute_over_table, mark_if_incomplete
 from answers.llm.drafter import draft_from_search
+from answers.tables import answer_locally
 from foundation.llm.errors import UntrustedServer
 from retrieval.search import Results
 
@@ -39,8 +39,22 @@ def _respond(inquiry: Inquiry) -> None:
 def _answer(inquiry: Inquiry) -> None:
     if not compare(inquiry):
         results = inquiry.search(inquiry.question)
-        if not any(give(inquiry, results) for give in (compute_over_table, give_procedure, give_list)):
+        if not any(give(inquiry, results) for give in (_from_tables, give_procedure, give_list)):
             _state_facts(inquiry, results)
+
+
+def _from_tables(inquiry: Inquiry, results: Results) -> bool:
+    writer = inquiry.writer
+    with writer.timed("table"):
+        answer = answer_locally(results.query, results.passages)
+    if answer is None or (inquiry.chat and not answer.claims):
+        return False
+    for notice in answer.notices:
+        writer.notice(notice)
+    writer.nearest = answer.nearest or writer.nearest
+    writer.supply(excerpt.passage for claim in answer.claims for excerpt in claim.excerpts)
+    writer.show(answer.claims)
+    return True
 
 
 def _state_facts(inquiry: Inquiry, results: Results) -> None:
@@ -49,4 +63,3 @@ def _state_facts(inquiry: Inquiry, results: Results) -> None:
     else:
         inquiry.writer.show(inquiry.extract(inquiry.question, results))
     add_disagreement(inquiry, results)
-    mark_if_incomplete(inquiry, results)

@@ -7,7 +7,7 @@ from ingestion.corpus import deleting
 from ingestion.duplicates import comparing
 from ingestion.index import backfill
 from ingestion.models import ChunkSet
-from ingestion.pipeline import ingesting, review
+from ingestion.pipeline import ingesting, review, storing_tables
 
 
 def _reading_failed(error: FootnoteError, version_id: str, **_: object) -> None:
@@ -47,3 +47,8 @@ def purge_trash() -> None:
 @periodic("ingestion.corpus_tasks.compare_new_documents", "* * * * *", jobs.LONG_RUNNING)
 def compare_new_documents() -> None:
     comparing.compare_new_documents()
+
+
+@periodic("ingestion.tasks.add_missing_tables", "* * * * *", jobs.LONG_RUNNING)
+def add_missing_tables() -> None:
+    storing_tables.add_missing_tables()

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from answers.claims import Claim
 from answers.extractive.fields import field_value
-from answers.extractive.lookup import look_up
 from answers.extractive.question import Question
 from answers.extractive.replies import ready_reply, section_on
 from answers.extractive.sentences import by_reader, by_reranker
@@ -21,9 +20,6 @@ def draft(question: str, results: Results) -> list[Claim]:
     """No claim means NOT FOUND."""
     asked = Question.of(results.query or question)
     passages = results.more_relevant_than(LEAST_RELEVANCE)
-    # The reranker judges tables poorly, and a row that is named in full needs no second opinion.
-    if cells := look_up(asked, passages) or look_up(asked, results.passages[:3]):
-        return _as_many_as_fit(cells)
     if not passages:
         return []
     prose = [passage for passage in passages if passage.sentences]

@@ -1,6 +1,6 @@
 from ingestion.models.audit import AuditEntry
 from ingestion.models.collections import ChunkingRule, Collection, Membership
-from ingestion.models.content import Chunk, ChunkSet, Page, PageScan, StoredBlock
+from ingestion.models.content import Chunk, ChunkSet, Page, PageScan, StoredBlock, StoredTable
 from ingestion.models.documents import Document, Status, Version
 from ingestion.models.index import Abbreviation, Embedder, Embedding, Posting
 from ingestion.models.relations import Duplicate, Fingerprint, Link
@@ -24,5 +24,6 @@ __all__ = [
     "Posting",
     "Status",
     "StoredBlock",
+    "StoredTable",
     "Version",
 ]

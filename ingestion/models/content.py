@@ -22,6 +22,12 @@ class ChunkSet(models.Model):
     name_keys = ArrayField(models.BigIntegerField(), default=list)  # The postings that follow its metadata.
     embedded_by = ArrayField(models.BigIntegerField(), default=list)  # The embedders that are done with it.
     embedded_at = models.DateTimeField(null=True, db_index=True)  # When vectors were last written for it.
+    tables_stored = models.BooleanField(db_default=True)  # An older release stored none.
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["id"], condition=models.Q(tables_stored=False), name="lacking_tables")
+        ]
 
     def __str__(self) -> str:
         return f"Reading {self.pk}"
@@ -92,6 +98,20 @@ class StoredBlock(models.Model):
         place = Place(**self.place | {"rows": tuple(self.place.get("rows", ()))})
         words = np.frombuffer(self.words, PLACED_WORD)
         return Block(Kind(self.kind), self.text, words, self.level, self.header_rows, place)
+
+
+class StoredTable(models.Model):
+    """A stored `Table`. Only live chunk sets have them. `start` and `end` are its rows' offsets."""
+
+    pk = models.CompositePrimaryKey("chunk_set", "start")
+    chunk_set = models.ForeignKey(ChunkSet, models.CASCADE, related_name="tables", db_index=False)
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    column_names = ArrayField(models.TextField())
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Table at {self.start}"
 
 
 class Chunk(models.Model):

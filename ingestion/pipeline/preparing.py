@@ -1,22 +1,35 @@
 """From a reading to all that publishing writes. This is the slow part, so it runs in a child."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ingestion.index.abbreviations import abbreviations_in
 from ingestion.index.names import OPENING_CHARACTERS
 from ingestion.index.postings import Postings, postings_of
 from ingestion.index.terms import terms_of
 from ingestion.index.texts import keyword_text
+from ingestion.tables.finding import tables_in
 from ingestion.text.blocks import Block, Kind
 from ingestion.text.chunking import ChunkSize, Piece, chunk
 from ingestion.text.language import detect_language
+from ingestion.text.parts import Part
 
 LANGUAGE_SAMPLES = 24
 SHORTEST_SAMPLE = 80  # Characters. Less than this says little about a chunk's language.
 MINOR_LANGUAGE = 0.1
 LONGEST_GUESSED_TITLE = 150
 MAX_ABBREVIATIONS = 2000
+
+
+class PackedTable(NamedTuple):
+    """The fields of a `StoredTable`."""
+
+    start: int
+    end: int
+    column_names: list[str]
+    data: bytes
 
 
 @dataclass(frozen=True)
@@ -30,6 +43,7 @@ class Prepared:
     opening: str
     first_heading: str
     notes: list[str]
+    tables: list[PackedTable]
 
 
 def prepare(blocks: list[Block], size: ChunkSize, contexts: list[str] | None = None) -> Prepared:
@@ -57,7 +71,20 @@ def prepare(blocks: list[Block], size: ChunkSize, contexts: list[str] | None = N
         opening,
         _first_heading(blocks),
         chunking.notes,
+        packed_tables(blocks, (piece.parts for piece in pieces), main),
     )
+
+
+def packed_tables(
+    blocks: list[Block], chunks: Iterable[Sequence[Part]], languages: list[str]
+) -> list[PackedTable]:
+    chunk_starts = [next((part for part in parts if not part.repeated), parts[-1]).offset for parts in chunks]
+    return [
+        PackedTable(
+            int(table.starts[0]), int(table.ends[-1]), [c.name for c in table.columns], table.packed()
+        )
+        for table in tables_in(blocks, chunk_starts, "".join(languages[:1]))
+    ]
 
 
 def _languages_of(pieces: list[Piece]) -> list[str]:

@@ -23,9 +23,11 @@ from ingestion.models import (
     Posting,
     Status,
     StoredBlock,
+    StoredTable,
     Version,
 )
 from ingestion.pipeline.preparing import Prepared
+from ingestion.pipeline.storing_tables import store_tables
 from ingestion.text.blocks import NOWHERE, Box, Reading, text_offsets
 
 
@@ -41,6 +43,7 @@ def publish(
     chunk_set = _create_set(version, reading, prepared, redacted=blackouts is not None)
     _write_content(chunk_set, reading, blackouts or {})
     _write_index(chunk_set, prepared)
+    store_tables(chunk_set, prepared.tables)
     if document.chunk_set_id:
         retire(document.chunk_set_id)
     if document.pending_id == version.id:
@@ -131,7 +134,7 @@ def _chunk_rows(chunk_set: ChunkSet, prepared: Prepared) -> Iterator[tuple[Any, 
 
 def retire(old_id: int) -> None:
     """The old set keeps its blocks and pages for citations. Its vectors wait for the backfill to reuse them."""
-    for model in (Posting, Chunk, Abbreviation):
+    for model in (Posting, Chunk, Abbreviation, StoredTable):
         model.objects.filter(chunk_set=old_id).delete()
 
 

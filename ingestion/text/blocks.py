@@ -2,7 +2,7 @@
 
 import datetime
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -40,6 +40,16 @@ class Word(NamedTuple):
     after: str = " "  # What follows it: "" inside a word that a line break cut, "\n" before a list item.
 
 
+Raw = float | datetime.date
+
+
+class SheetValue(str):
+    """A spreadsheet cell's text, where the cell holds more than it shows: 1.4 shown as "1", or a formula."""
+
+    raw: Raw | None = None
+    is_sum: bool = False  # Its formula sums up cells above or below it.
+
+
 # Formats with pages give words, and the others plain text.
 Content = str | Sequence[Word]
 
@@ -68,6 +78,9 @@ class Block:
     level: int = 0  # A heading's depth, from 1.
     header_rows: int = 0  # How many of a table's first rows name its columns.
     place: Place = NOWHERE
+    # From a table's `SheetValue`s, by row and column. They are stored with the table, and not with the block.
+    raw: Mapping[tuple[int, int], Raw] = field(default_factory=dict)
+    sum_rows: frozenset[int] = frozenset()
 
     @property
     def markup(self) -> tuple[str, str]:
@@ -149,7 +162,15 @@ def table_block(rows: Sequence[Sequence[Content]], header_rows: int = 1, place: 
                 writer.add(" |")
         if index == 0:
             writer.add("\n|" + "---|" * width)
-    return Block(Kind.TABLE, writer.text(), writer.words(), header_rows=header_rows, place=place)
+    values = [
+        (index, column, cell)
+        for index, row in enumerate(rows)
+        for column, cell in enumerate(row)
+        if isinstance(cell, SheetValue)
+    ]
+    raw = {(index, column): cell.raw for index, column, cell in values if cell.raw is not None}
+    sum_rows = frozenset(index for index, _, cell in values if cell.is_sum)
+    return Block(Kind.TABLE, writer.text(), writer.words(), 0, header_rows, place, raw, sum_rows)
 
 
 def _escape_pipes(text: str) -> str:

@@ -59,10 +59,8 @@ _WHOLE = re.compile(
 _WELL_GROUPED = re.compile(r"\d*[.,٫]?\d+|\d{1,3}(?:([ .,'’٬])\d\d\d?)*(?<=\d{3})(?:(?!\1)[.,٫]\d+)?")
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-).split()
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+seventeen eighteen nineteen""".split()  # noqa: SIM905
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa: SIM905
 _WORD_VALUES = dict(zip([*_SMALL, *_TENS], [*range(20), *range(20, 100, 10)], strict=True))
 _UNDER_100 = rf"(?:(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_SMALL[1:10])}))?|{'|'.join(_SMALL)})\b"
@@ -84,7 +82,9 @@ def read_number(text: str, decimal_comma: bool = False) -> Number | None:
     match = _WHOLE.fullmatch(text)
     if not match or not _WELL_GROUPED.fullmatch(match["digits"]):
         return None
-    is_bracketed = (match["open"] or "(" in (match["inner"] or "")) and (match["close"] or match["late_close"])
+    is_bracketed = (match["open"] or "(" in (match["inner"] or "")) and (
+        match["close"] or match["late_close"]
+    )
     number = _number(match, decimal_comma, is_negative=bool(is_bracketed or match["late_minus"]))
     return number._replace(unit=number.unit or (match["measure"] or "").lower())
 

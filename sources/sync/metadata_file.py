@@ -11,9 +11,9 @@ from ingestion.corpus.metadata import Metadata
 from ingestion.readers.common.decoding import decode
 from ingestion.readers.sheets.csv import parse
 from ingestion.readers.sheets.grid import SheetRow
+from ingestion.text import dates
 from ingestion.text.cleaning import clean_line
 from sources.errors import BadMetadataFile
-from ingestion.text import dates
 
 LARGEST_FILE = 50 * 2**20
 ROWS_ABOVE_HEADER = 30

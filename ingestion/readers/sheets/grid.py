@@ -1,12 +1,13 @@
 """Finds the titles, tables and notes in a grid of cells."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from ingestion.readers.common.outline import count_header_rows
-from ingestion.text.blocks import Block, Kind, Place, table_block, text_block
+from ingestion.text.blocks import Block, Kind, Place, SheetValue, table_block, text_block
 from ingestion.text.cleaning import clean_line
 
 _FIGURE = re.compile(r"(?:[A-Z]{3} )?[^\w#]{0,3}\d[\d\W]*(?:[A-Za-z]{1,3}\b.*)?")
@@ -15,10 +16,10 @@ _PLACEHOLDER = re.compile(r"\W*|n/?a|nan|null|none|tb[cd]|#.*", re.IGNORECASE)
 _LONGEST_NOTE = 8  # Lines. A longer run of single values is a table of one column.
 
 
-class Repeated(str):
+class Repeated(SheetValue):
     """The text of a merged cell, in the other places that it covers."""
 
-    __slots__ = ()
+    raw = math.nan  # A merged amount counts once.
 
 
 class SheetRow(NamedTuple):

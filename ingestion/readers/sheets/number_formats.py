@@ -1,10 +1,16 @@
 """A number as Excel displays it."""
 
+import datetime
 import re
 from functools import lru_cache
 
 from xlfmt import format_value
+from xlrd import xldate_as_datetime
 from xlrd.formatting import std_format_strings
+
+from ingestion.text import dates
+from ingestion.text.blocks import Raw, SheetValue
+from ingestion.text.numbers import read_number
 
 # Excel shows these dates in each reader's own locale. The ISO order is the one that nobody misreads.
 LOCAL_DATE_FORMATS = {
@@ -15,6 +21,10 @@ LOCAL_DATE_FORMATS = {
 BUILT_IN_FORMATS: dict[int, str] = std_format_strings | LOCAL_DATE_FORMATS
 _DOT_IN_DATE = re.compile(r'("[^"]*"|\\.)|(?<=[dmyh])\.', re.IGNORECASE)
 _ERA = re.compile(r"(^|\])g+e", re.IGNORECASE)
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*\]')
+_DAY = re.compile(r"[dy]|mmm", re.IGNORECASE)
+_TIME_OR_THOUSANDS = re.compile(r"[hs]|[0#],+(?![0#,])", re.IGNORECASE)
+_LAST_DAY = 2_957_003  # In the year 9999, in either of Excel's calendars.
 
 
 @lru_cache(maxsize=50_000)
@@ -25,9 +35,30 @@ def displayed(number: float, code: str = "General", date1904: bool = False) -> s
         except (ArithmeticError, ValueError):  # Out of the format's range: the bare number says more.
             text = "##"
         if not text.startswith("##"):
-            return text
+            return with_raw(text.strip(), _raw(number, code, date1904))
     # All fifteen digits that Excel keeps, so that a long product code stays whole.
     return f"{number:.15g}"
+
+
+def with_raw(text: str, raw: Raw | None) -> str:
+    """A cell's text. It carries the raw value only if it does not say as much itself."""
+    if isinstance(raw, datetime.date):
+        says_it = dates.readings(text) == {"": raw}
+    else:
+        says_it = raw is None or bool((number := read_number(text)) and float(number.value) == raw)
+    if says_it or not text:
+        return text
+    value = SheetValue(text)
+    value.raw = raw
+    return value
+
+
+def _raw(number: float, code: str, date1904: bool) -> Raw | None:
+    """On the scale that is shown: 15 for 15%."""
+    code = _LITERAL.sub("", code)
+    if _DAY.search(code) and 0 <= number <= _LAST_DAY:
+        return xldate_as_datetime(number, date1904).date()
+    return None if _TIME_OR_THOUSANDS.search(code) else float(f"{number * 100 ** ('%' in code):.15g}")
 
 
 @lru_cache(maxsize=1000)

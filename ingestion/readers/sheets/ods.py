@@ -1,5 +1,7 @@
 """OpenDocument spreadsheets, streamed row by row. They store each cell's text as it is displayed."""
 
+import datetime
+from contextlib import suppress
 from pathlib import Path
 
 from xlrd import cellname
@@ -7,8 +9,9 @@ from xlrd import cellname
 from ingestion.readers.common.package import Element, Package, without_namespaces
 from ingestion.readers.members import Members
 from ingestion.readers.office.opendocument import Walker, open_properties, pictures
+from ingestion.readers.sheets.number_formats import with_raw
 from ingestion.readers.sheets.sheet import Merge, Sheet
-from ingestion.text.blocks import Reading
+from ingestion.text.blocks import Raw, Reading
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
@@ -50,13 +53,22 @@ def _values(row: Element, number: int, sheet: Sheet, walker: Walker) -> list[str
         if cell.tag == f"{_TABLE}table-cell" and (text := _text(cell, number, column, sheet, walker).strip()):
             if column + repeats > _WIDEST_SHEET:
                 raise ValueError("No sheet has so many columns.")
-            values += [""] * (column - len(values)) + [text] * repeats
+            values += [""] * (column - len(values)) + [with_raw(text, _raw(cell))] * repeats
             right = column + int(cell.get(f"{_TABLE}number-columns-spanned", 1)) - 1
             bottom = number + int(cell.get(f"{_TABLE}number-rows-spanned", 1)) - 1
             if (bottom, right) != (number, column):
                 sheet.merges.append(Merge(number, column, bottom, right))
         column += repeats
     return values
+
+
+def _raw(cell: Element) -> Raw | None:
+    with suppress(ValueError):
+        if day := cell.get(f"{_OFFICE}date-value"):
+            return datetime.date.fromisoformat(day[:10])
+        percent = cell.get(f"{_OFFICE}value-type") == "percentage"
+        return float(f"{float(cell.get(f'{_OFFICE}value', '')) * 100**percent:.15g}")
+    return None
 
 
 def _text(cell: Element, number: int, column: int, sheet: Sheet, walker: Walker) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ingestion.errors import FileTooLarge
 from ingestion.readers.common.outline import Outline
 from ingestion.readers.sheets.grid import Repeated, SheetRow, grid_blocks
-from ingestion.text.blocks import Kind, Place, Reading, text_block
+from ingestion.text.blocks import Kind, Place, Reading, SheetValue, text_block
 
 MAX_CELLS = 10_000_000
 
@@ -32,7 +32,8 @@ class Sheet:
     _cells: int = 0
 
     def add_row(self, number: int, values: list[str]) -> None:
-        values = [sys.intern(value.strip()) for value in values]  # Long sheets repeat their values.
+        # Long sheets repeat their values.
+        values = [value if isinstance(value, SheetValue) else sys.intern(value.strip()) for value in values]
         while values and not values[-1]:
             values.pop()
         if values:

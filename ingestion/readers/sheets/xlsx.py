@@ -11,11 +11,14 @@ from ingestion.readers.members import Members
 from ingestion.readers.office.drawings import Drawings, pictures
 from ingestion.readers.sheets.number_formats import BUILT_IN_FORMATS, displayed
 from ingestion.readers.sheets.sheet import Merge, Sheet
-from ingestion.text.blocks import Place, Reading
+from ingestion.text.blocks import Place, Reading, SheetValue
 
 MAX_CALCULATED_BYTES = 30 * 2**20  # Of the sheets' XML: calculating holds the whole workbook in memory.
 _ESCAPED_CHARACTER = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
 _DAY_ZERO = datetime.datetime(1899, 12, 30)
+_SUM_OF_A_COLUMN = re.compile(
+    r"(?:(?:SUM|AVERAGE|MEDIAN|MIN|MAX|COUNTA?)\(|SUBTOTAL\(\d+,)(?P<column>[A-Z]+)\d+:(?P=column)\d+\)"
+)
 _MERGED_RANGE = re.compile(r"([A-Z]+)(\d+):([A-Z]+)(\d+)")
 
 
@@ -116,6 +119,8 @@ class _Workbook:
                 if column >= len(values):
                     values += [""] * (column + 1 - len(values))
                 values[column] = self._displayed(cell)
+                if len(cell) > 1 and _sums_its_column(cell):
+                    values[column] = _as_sum(values[column])
         return values
 
     def _displayed(self, cell: Element) -> str:
@@ -154,6 +159,17 @@ class _Workbook:
         for comment in package.linked_elements(part, "comments", "comment"):
             if comment.get("ref") not in copies:
                 sheet.extras.add_comment("".join(comment.xpath(".//t/text()")), cell=comment.get("ref", ""))
+
+
+def _sums_its_column(cell: Element) -> bool:
+    found = _SUM_OF_A_COLUMN.fullmatch(cell.findtext("{*}f", "").replace("$", ""))
+    return bool(found and found["column"] == cell.get("r", "").rstrip("0123456789"))
+
+
+def _as_sum(text: str) -> SheetValue:
+    value = SheetValue(text)
+    value.raw, value.is_sum = getattr(text, "raw", None), True
+    return value
 
 
 def _string(item: Element) -> str:

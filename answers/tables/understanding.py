@@ -1,0 +1,144 @@
+"""Matches each word of a question to a table: to a column, a value, a limit or an operation."""
+
+import re
+from contextlib import suppress
+from functools import reduce
+
+import numpy as np
+
+from answers.tables.conditions import MOST_SEARCHED, NEGATION, Condition, Unclear, named_values, one_of
+from answers.tables.limits import COMPARING, Mention, limits
+from answers.tables.sources import Source
+from answers.tables.words import Question, Word, same_meaning
+from ingestion.tables.table import UNITS, ColumnType
+
+OPERATIONS = {
+    "count": r"(?:how many|(?:total )?(?:number|count) of)(?: different| distinct| unique)?|count",
+    "sum": r"totals?|sum|combined|add up",
+    "avg": r"average|mean",
+    "max": r"highest|largest|biggest|greatest|maximum|most(?: recent(?:ly)?)?|latest|newest",
+    "min": r"lowest|smallest|minimum|(?<!at )least|fewest|earliest|oldest",
+}
+MOST_COLUMNS, MOST_UNKNOWN_WORDS = 60, 3
+_ANY_TABLE_HAS = "rows entries records items times per each"
+_YES, _NO = {"yes", "y", "true", "x", "✓", "✔"}, {"no", "n", "false", "-", ""}
+_YES_OR_NO = re.compile(r"(?i)\W*(?:is|are|was|were|do|does|did|has|have|can(?! you))\b")
+_BEFORE_A_SUBJECT = re.compile(r"(?i)(?:^|\b(?:how many|number of|which|list|all|most|fewest)(?: the)? )$")
+
+
+class Request:
+    """What a question asks of one table. It is whole only if every word is accounted for."""
+
+    def __init__(self, text: str, source: Source) -> None:
+        self.source, self.table = source, source.table
+        self.question = Question(text, source.passage.language)
+        self.around = self.question.terms(source.subject, _ANY_TABLE_HAS)
+        self.columns = [column for column in self.table.columns if not column.name.endswith(UNITS)]
+        self.conditions: list[Condition] = []
+        self.mentions: list[Mention] = []
+        self.operations: dict[str, re.Match[str]] = {}
+        self.is_whole = False
+        with suppress(Unclear):
+            self._read()
+
+    @property
+    def rows(self) -> np.ndarray:
+        """Those that meet the conditions that were found."""
+        met = (np.isin(each.column.codes, each.codes) for each in self.conditions)
+        return np.flatnonzero(reduce(np.logical_and, met, ~self.table.is_total))
+
+    @property
+    def asked(self) -> list[Mention]:
+        """The first mention of each column that has no condition."""
+        seen = {condition.column for condition in self.conditions}
+        return [each for each in self.mentions if not (each.column in seen or seen.add(each.column))]  # type: ignore[func-returns-value]
+
+    def _read(self) -> None:
+        question = self.question
+        self.conditions += named_values(question, self.table, whole=True)
+        self._take_columns()
+        self._take_operations()
+        unknown = [word for word in question.free_words() if word.text.isalpha() and self._is_unknown(word)]
+        for word in unknown if len(unknown) <= MOST_UNKNOWN_WORDS else ():
+            self._take_by_meaning(word)
+        self.mentions.sort(key=lambda mention: mention.start)
+        self.conditions += limits(question, self.table, self.mentions)
+        self._take_ticks()
+        for word in question.free_words():
+            if word.term in self.around:
+                question.take(word.start, word.end)
+        self.conditions += named_values(question, self.table, whole=False)
+        self.is_whole = not (question.free_words() or _YES_OR_NO.match(question.text))
+
+    def _take_columns(self) -> None:
+        """By their own words. Of "Supplier" and "Supplier city", the one that the question has most of."""
+        question, fits = self.question, []
+        for column in self.columns:
+            terms = question.terms(column.name) or {column.name.lower()}
+            for run in _runs([word for word in question.words if question.is_free(word)], terms):
+                said = {word.term for word in run}
+                fits.append((-len(said), len(question.terms(column.bare_name) - said), run, column))
+        for *fit, run, column in sorted(fits, key=lambda each: each[:2]):
+            words = " ".join(word.text for word in run)
+            if all(map(question.is_free, run)) and not re.fullmatch(
+                "|".join([*OPERATIONS.values(), "number"]), words
+            ):
+                if sum(list(other[:3]) == [*fit, run] for other in fits) == 1:
+                    self.mentions.append(Mention(column, run[0].start, run[-1].end, is_partial=fit[1] > 0))
+                elif not _BEFORE_A_SUBJECT.search(question.text, 0, run[0].start):
+                    raise Unclear
+                question.take(run[0].start, run[-1].end)
+
+    def _take_operations(self) -> None:
+        for name, pattern in OPERATIONS.items():
+            for found in self.question.find(pattern):
+                self.operations.setdefault(name, found)
+                self.question.take(*found.span())
+        has_amount = any(mention.column.type == ColumnType.NUMBER for mention in self.mentions)
+        if (total := self.table.column("total")) and "sum" in self.operations and not has_amount:
+            self.mentions.append(Mention(total, *self.operations.pop("sum").span()))
+        for name in ("sum", "count"):  # As in "the highest total number of".
+            if len(self.operations) > 1:
+                self.operations.pop(name, None)
+        if len(self.operations) > 1:
+            raise Unclear
+
+    def _is_unknown(self, word: Word) -> bool:
+        """A word that a cell has may be a value."""
+        texts = ("\n".join(c.texts[:MOST_SEARCHED]) for c in self.table.columns if c.type == ColumnType.TEXT)
+        in_cell = (re.search(rf"(?i)\b{word.text.removesuffix('s')}s?\b", text) for text in texts)
+        return not (word.text in COMPARING or word.term in self.around or any(in_cell))
+
+    def _take_by_meaning(self, word: Word) -> None:
+        """Such as "cost" for the column "Price", or "staff" for the rows of a sheet of employees."""
+        columns = self.columns[:MOST_COLUMNS]
+        is_subject = _BEFORE_A_SUBJECT.search(self.question.text, 0, word.start)
+        subjects = re.findall(r"[^\W\d_]{4,}", self.source.subject)[:MOST_COLUMNS] if is_subject else []
+        index = same_meaning(word.text, [*(column.bare_name for column in columns), *subjects])
+        if index is not None:
+            self.mentions += [Mention(column, word.start, word.end) for column in columns[index : index + 1]]
+            self.question.take(word.start, word.end)
+
+    def _take_ticks(self) -> None:
+        """A column of yes and no that is named is a condition, unless it is asked of one row."""
+        for column, start, *_ in self.asked:
+            said = [text.lower() for text in column.texts[:10]]
+            ticks = [code for code, text in enumerate(said) if text in _YES]
+            if (
+                ticks
+                and set(said) <= _YES | _NO
+                and len(self.rows) > 1
+                and not self.question.is_grouping(start)
+            ):
+                self.conditions.append(one_of(column, ticks, self.question.take_before(start, NEGATION)))
+
+
+def _runs(words: list[Word], terms: set[str]) -> list[list[Word]]:
+    """Stretches of the question that have only these terms, and small words between them."""
+    runs: list[list[Word]] = [[]]
+    for word in words:
+        if word.term in terms:
+            runs[-1].append(word)
+        elif word.is_content or word.text in ("and", "or"):
+            runs.append([])
+    return [run for run in runs if run and not re.fullmatch(r"\d{1,3}", "".join(word.text for word in run))]

@@ -1,0 +1,142 @@
+"""Puts a query in plain words. What it has no words for stays SQL."""
+
+import datetime
+from decimal import Decimal
+from typing import Any
+
+from sqlglot import exp
+
+from ingestion.tables.table import AS_WRITTEN, ROW_NUMBER
+
+MOST_NAMED = 4
+_PHRASES: dict[type, str] = {
+    exp.Sum: "the total of {0}",
+    exp.Avg: "the average of {0}",
+    exp.Median: "the median of {0}",
+    exp.Min: "the lowest {0}",
+    exp.Max: "the highest {0}",
+    exp.Year: "the year of {0}",
+    exp.Month: "the month of {0}",
+    exp.Abs: "the size of {0}",
+    exp.EQ: "{0} is {1}",
+    exp.Is: "{0} is {1}",
+    exp.NEQ: "{0} is not {1}",
+    exp.GT: "{0} is over {1}",
+    exp.GTE: "{0} is at least {1}",
+    exp.LT: "{0} is under {1}",
+    exp.LTE: "{0} is at most {1}",
+    exp.Like: "{0} contains {1}",
+    exp.ILike: "{0} contains {1}",
+    exp.And: "{0} and {1}",
+    exp.Or: "{0} or {1}",
+    exp.Add: "{0} + {1}",
+    exp.Sub: "{0} − {1}",
+    exp.Mul: "{0} × {1}",
+    exp.Div: "{0} ÷ {1}",
+    exp.Paren: "({0})",
+    exp.Subquery: "({0})",
+    exp.Filter: "{0} {1}",
+    exp.Where: "where {0}",
+    exp.Having: "where {0}",
+    exp.Null: "empty",
+    exp.Star: "the rows",
+    **dict.fromkeys(
+        [exp.Alias, exp.Cast, exp.TryCast, exp.Round, exp.Lower, exp.Upper, exp.Trim, exp.Coalesce], "{0}"
+    ),
+}
+
+
+def in_words(node: Any) -> str:
+    match node:
+        case None:
+            return ""
+        case exp.Select():
+            return _select(node)
+        case exp.Column(name=name) if not node.is_star:
+            return "the place in the table" if name == ROW_NUMBER else f"“{name.removesuffix(AS_WRITTEN)}”"
+        case exp.Cast(this=exp.Literal(name=day)) if node.is_type("date"):
+            return str(day)
+        case exp.Literal(name=text):
+            is_pattern = isinstance(node.parent, exp.Like | exp.ILike)
+            return f"“{text.strip('%') if is_pattern else text}”" if node.is_string else text
+        case exp.Count(this=exp.Distinct(expressions=[column])):
+            return f"the number of different values of {in_words(column)}"
+        case exp.Count(this=column):
+            return "the number of rows" + f" with {in_words(column)}" * isinstance(column, exp.Column)
+        case exp.In(expressions=[_, *_] as values):
+            return f"{in_words(node.this)} is {listed(list(map(in_words, values)), 'or')}"
+        case exp.Between():
+            return (
+                f"{in_words(node.this)} is from {in_words(node.args['low'])} to {in_words(node.args['high'])}"
+            )
+        case exp.Not(this=exp.In() | exp.Is() | exp.Between() as test):
+            return (
+                in_words(test).replace("” is ", "” is not ", 1)
+                if isinstance(test.this, exp.Column)
+                else f"not ({in_words(test)})"
+            )
+        case _ if type(node) in _PHRASES and not node.args.get("negate"):
+            return _PHRASES[type(node)].format(in_words(node.this), in_words(node.args.get("expression")))
+    return node.sql("duckdb")
+
+
+def listed(items: list[str], joiner: str = "and", most: int = MOST_NAMED) -> str:
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} others"]
+    return f" {joiner} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def formatted(value: Any, unit: str = "", is_year: bool = False) -> str:
+    """A computed value. Fourteen digits hide what binary fractions add to a sum."""
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, datetime.timedelta):
+        return counted(value.days, "day")
+    if not isinstance(value, int | float | Decimal):
+        return "" if value is None else str(value)
+    number = Decimal(f"{value:.14g}" if abs(float(value)) >= 0.01 or not value else f"{value:.4g}")
+    text = f"{abs(number):{'' if is_year else ','}.{4 if abs(float(value)) >= 0.01 else 20}f}".rstrip(
+        "0"
+    ).rstrip(".")
+    if unit and unit in "$€£¥₹":
+        return f"{'-' * (number < 0)}{unit}{text}{'0' * (text[-2:-1] == '.')}"
+    return f"{'-' * (number < 0)}{text}{' ' * (unit not in '%')}{unit}"
+
+
+def _select(select: exp.Select) -> str:
+    parts = select.args
+    keys = [_resolved(key, select) for key in parts["group"].expressions] if parts.get("group") else []
+    ranking = (
+        parts["qualify"].find(exp.Order)
+        if parts.get("qualify")
+        else parts.get("limit") and parts.get("order")
+    )
+    shown = [each for each in select.expressions if ranking or each.unalias() not in keys] or keys
+    words = [listed([in_words(each) for each in shown], most=8), in_words(parts.get("where"))]
+    if not isinstance(source := parts.get("from_") and parts["from_"].this, exp.Table | None):
+        words.insert(1, f"from {in_words(source)}")
+    if keys and not ranking:
+        words.append(f"for each {listed(list(map(in_words, keys)))}")
+    words.append(in_words(parts.get("having")))
+    if ranking:
+        first = ranking.expressions[0]
+        key = in_words(_resolved(first.this, select)).removeprefix("the ")
+        words.append(f"with the {'highest' if first.args.get('desc') else 'lowest'} {key}")
+    if parts.get("offset"):
+        words.append(f"after the first {in_words(parts['offset'].expression)}")
+    return " ".join(filter(None, words))
+
+
+def _resolved(key: Any, select: exp.Select) -> Any:
+    """What a number or an alias in GROUP BY or ORDER BY stands for."""
+    named = {str(number): each for number, each in enumerate(select.expressions, 1)}
+    named |= {each.alias: each for each in select.expressions if each.alias}
+    return (
+        named[key.name].unalias() if isinstance(key, exp.Literal | exp.Column) and key.name in named else key
+    )

@@ -1,0 +1,50 @@
+import django.contrib.postgres.fields
+import django.db.models.deletion
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [("ingestion", "0007_embedder_dimensions")]
+
+    operations = [
+        migrations.CreateModel(
+            name="StoredTable",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "chunk_set", "start", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("start", models.PositiveIntegerField()),
+                ("end", models.PositiveIntegerField()),
+                (
+                    "column_names",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None),
+                ),
+                ("data", models.BinaryField()),
+                (
+                    "chunk_set",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tables",
+                        to="ingestion.chunkset",
+                    ),
+                ),
+            ],
+        ),
+        # The readings that exist lack their tables, and later ones have them.
+        migrations.AddField(
+            model_name="chunkset", name="tables_stored", field=models.BooleanField(db_default=False)
+        ),
+        migrations.AlterField(
+            model_name="chunkset", name="tables_stored", field=models.BooleanField(db_default=True)
+        ),
+        migrations.AddIndex(
+            model_name="chunkset",
+            index=models.Index(
+                condition=models.Q(("tables_stored", False)), fields=["id"], name="lacking_tables"
+            ),
+        ),
+    ]
