@@ -9,7 +9,7 @@ from ninja import Query, Router, Schema, Status
 from answers import asking
 from answers.conversations.access import answer_for, conversation_for, conversations_for
 from answers.conversations.events import HEARTBEAT, event_stream, follow, server_sent
-from answers.conversations.feedback import give_feedback, set_reported
+from answers.conversations.feedback import give_feedback, report, take_report_back
 from answers.conversations.markdown import as_markdown
 from answers.conversations.presenting import present, present_all
 from answers.conversations.receipts import Receipt, receipt_of
@@ -65,8 +65,12 @@ def post_feedback(request: ApiRequest, answer_id: UUID, body: FeedbackIn) -> Fee
 @router.post("/answers/{uuid:answer_id}/report", response=Report)
 def post_report(request: ApiRequest, answer_id: UUID, body: Report) -> Report:
     """Shows a question that got NOT FOUND to the collection's owner, without its asker, or takes that back."""
-    set_reported(answer_for(request.auth, answer_id), body.reported)
-    return body
+    answer = answer_for(request.auth, answer_id)
+    if body.reported:
+        report(request.auth, answer, body.collection)
+    else:
+        take_report_back(answer)
+    return Report(reported=answer.reported, collection=answer.reported_to)
 
 
 @router.get("/answers/{uuid:answer_id}/receipt", response=Receipt)

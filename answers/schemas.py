@@ -53,6 +53,7 @@ class FeedbackOut(Schema):
 
 class Report(Body):
     reported: bool
+    collection: UUID | None = Field(None, description="Whose owner sees it. If left out, the likeliest.")
 
 
 class RelatedOut(Schema):

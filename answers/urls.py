@@ -13,6 +13,6 @@ urlpatterns = [
     path("answers/<uuid:answer_id>/events", turns.events, name="answer_events"),
     path("answers/<uuid:answer_id>/retry", turns.retry, name="retry_answer"),
     path("answers/<uuid:answer_id>/feedback", turns.feedback, name="answer_feedback"),
-    path("answers/<uuid:answer_id>/report", turns.report, name="report_answer"),
+    path("answers/<uuid:answer_id>/report", turns.reporting, name="report_answer"),
     path("answers/<uuid:answer_id>/receipt", turns.receipt, name="answer_receipt"),
 ]

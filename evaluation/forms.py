@@ -1,20 +1,23 @@
-"""The forms of the portal and of the admin."""
+"""The forms for golden questions, runs and the inspector."""
 
 from typing import Any
 
 import pydantic
 from django import forms
-from django.contrib.auth.models import User
 
-from evaluation.golden.entries import Answers, faults_in
+from evaluation.errors import InvalidQuestions
+from evaluation.golden.cases import Case
+from evaluation.golden.entries import Answers, Entry, as_line, faults_in
 from evaluation.golden.from_feedback import Proposal
+from evaluation.golden.naming import Names
 from evaluation.runs import LONGEST_LABEL
-from ingestion.corpus.access import collections_for
 from ingestion.models import Collection
 from retrieval.ideas import Idea
 from retrieval.question.query import LONGEST_QUESTION
 
 AND = "&&"
+MOST_SUGGESTED = 500  # Names of documents. Any other can be typed.
+_EVIDENCE = ("document", "page", "text")
 _ANSWERS: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(Answers)
 
 
@@ -23,7 +26,7 @@ class AnswersField(forms.CharField):
         super().__init__(
             label="Right answers",
             required=False,
-            widget=forms.Textarea({"rows": 3, "dir": "auto", "class": "vLargeTextField"}),
+            widget=forms.Textarea({"rows": 3, "dir": "auto"}),
             help_text=f"The few words that a right answer contains. One alternative a line; join parts that are "
             f"all needed with {AND}.",
         )
@@ -40,13 +43,16 @@ class AnswersField(forms.CharField):
         except pydantic.ValidationError as error:
             raise forms.ValidationError(f"An answer cannot be used: {faults_in(error)}.") from error
 
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return super().has_changed(self.prepare_value(initial), data and data.replace("\r\n", "\n"))
-
 
 def question_field() -> forms.CharField:
-    widget = forms.Textarea({"rows": 2, "dir": "auto", "autofocus": True, "class": "vLargeTextField"})
+    widget = forms.Textarea({"rows": 2, "dir": "auto", "autofocus": True})
     return forms.CharField(label="Question", max_length=LONGEST_QUESTION, widget=widget)
+
+
+def unanswerable_field() -> forms.BooleanField:
+    return forms.BooleanField(
+        label="The documents do not answer this", required=False, help_text="The right reply is NOT FOUND."
+    )
 
 
 class SelectionForm(forms.Form):
@@ -63,9 +69,7 @@ class FeedbackForm(forms.Form):
     collection = forms.ModelChoiceField(Collection.objects.none(), empty_label=None)
     question = question_field()
     answers = AnswersField()
-    unanswerable = forms.BooleanField(
-        label="The documents do not answer this", required=False, help_text="The right reply is NOT FOUND."
-    )
+    unanswerable = unanswerable_field()
 
     def __init__(self, proposal: Proposal, data: Any) -> None:
         initial = {name: getattr(proposal, name) for name in ("question", "answers", "unanswerable")}
@@ -75,12 +79,52 @@ class FeedbackForm(forms.Form):
             del self.fields["unanswerable"]
 
 
-class EditorsForm(forms.Form):
-    collection = forms.ModelChoiceField(Collection.objects.none(), empty_label=None)
+class QuestionForm(forms.Form):
+    """All that a line of a file can say, checked as that line would be."""
 
-    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["collection"].queryset = collections_for(user, editing=True)  # type: ignore[attr-defined]
+    question = question_field()
+    answers = AnswersField()
+    unanswerable = unanswerable_field()
+    within = forms.CharField(label="Ask it only of", required=False, help_text="A document’s name.")
+    kind = forms.CharField(required=False, max_length=100, help_text="Groups questions in the results.")
+    filters = forms.JSONField(
+        required=False,
+        widget=forms.TextInput,
+        help_text='As in the API’s search, such as {"department": "Legal"}.',
+        error_messages={"invalid": "This is not valid JSON. Check its quotation marks and braces."},
+    )
+
+    def __init__(self, collection: Collection, data: Any, stored: Case | None = None) -> None:
+        self.names, self.line = Names(collection), {}
+        if stored:
+            self.line = as_line(stored, {id: self.names.name_of(id) for id in stored.document_ids})
+        super().__init__(data, initial=self.line | {"unanswerable": stored and stored.is_unanswerable})
+        newest = collection.documents.filter(trashed_at=None).order_by("-created_at")
+        self.suggested_names = newest.values_list("name", flat=True)[:MOST_SUGGESTED]
+        self.fields["within"].widget.attrs["list"] = "document-names"
+
+    def evidence(self) -> list[dict[str, Any]]:
+        """A row that is left empty is none."""
+        if not self.is_bound:
+            return self.line.get("evidence", [])
+        data: Any = self.data
+        rows = zip(*(data.getlist(f"evidence_{name}") for name in _EVIDENCE), strict=False)
+        return [dict(zip(_EVIDENCE, row, strict=True)) for row in rows if "".join(row).strip()]
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        line = self.cleaned_data | {"evidence": self.evidence()}
+        if line.pop("unanswerable") == bool(line["answers"] or line["evidence"]):
+            raise forms.ValidationError(
+                "Give a right answer or evidence, or say that the documents do not answer this, but not both."
+            )
+        try:
+            self.case = self.names.case_of(Entry.model_validate(line))
+        except pydantic.ValidationError as error:
+            raise forms.ValidationError(f"Check the {faults_in(error)}.") from error
+        except InvalidQuestions as error:
+            raise forms.ValidationError(error.message) from error
 
 
 def _ideas_field() -> forms.MultipleChoiceField:
@@ -88,17 +132,17 @@ def _ideas_field() -> forms.MultipleChoiceField:
         label="Switch off",
         choices=[(idea.value, idea.value) for idea in Idea],
         required=False,
-        widget=forms.CheckboxSelectMultiple({"class": "ideas"}),
+        widget=forms.CheckboxSelectMultiple,
         help_text="To see what a part of search is worth.",
     )
 
 
-class ImportForm(EditorsForm):
+class ImportForm(forms.Form):
     file = forms.FileField(help_text="JSONL: one question a line.")
     skip_missing = forms.BooleanField(label="Skip questions whose documents are missing", required=False)
 
 
-class RunForm(EditorsForm):
+class RunForm(forms.Form):
     label = forms.CharField(
         max_length=LONGEST_LABEL, required=False, help_text="What is special about this run."
     )
@@ -110,7 +154,7 @@ class RunForm(EditorsForm):
     without = _ideas_field()
 
 
-class InspectorForm(EditorsForm):
+class InspectorForm(forms.Form):
     question = question_field()
     within = forms.CharField(required=False, help_text="A document’s name, to search only there.")
     without = _ideas_field()

@@ -56,6 +56,9 @@ class GoldenQuestion(models.Model):
     def __str__(self) -> str:
         return f"Question {self.id.hex[:8]}"  # The admin's log keeps this, also after the document has gone.
 
+    def get_absolute_url(self) -> str:
+        return reverse("golden_question", args=[self.id])
+
 
 class Evidence(models.Model):
     """A page or a quote, which outlast the chunks. Where both are given, the page counts."""
@@ -96,7 +99,7 @@ class Run(models.Model):
     question_count = models.PositiveIntegerField(default=0)
     done_count = models.PositiveIntegerField(default=0)
     alive_at = models.DateTimeField(default=timezone.now)  # Renewed with each question.
-    setup = models.JSONField(default=dict)  # The models and the size of the collection.
+    setup = models.JSONField(default=dict)  # The models, the chunking and the size of the collection.
     figures = models.JSONField(default=dict)  # See `evaluation.figures`.
 
     class Meta:
@@ -106,7 +109,7 @@ class Run(models.Model):
         return f"{self.label or 'Run'} ({self.created_at:%Y-%m-%d %H:%M})"
 
     def get_absolute_url(self) -> str:
-        return reverse("admin:evaluation_run_change", args=[self.id])
+        return reverse("run", args=[self.id])
 
     @property
     def is_finished(self) -> bool:

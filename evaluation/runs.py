@@ -24,17 +24,22 @@ from foundation.llm import client
 from foundation.llm.server import current_server
 from foundation.privacy import detection
 from ingestion.corpus.access import documents_for
+from ingestion.corpus.queueing import Chunking, chunking_of, describe_chunking
 from ingestion.models import Collection, Status
 from retrieval.ideas import Idea
 
 LONGEST_LABEL = 200
 
 
-def run_now(collection: Collection, label: str) -> Run | None:
-    """Scores search on the stored questions before it returns. None if there are none."""
+def run_now(collection: Collection, label: str, chunking: Chunking | None = None) -> Run | None:
+    """Scores search on the stored questions before it returns. None if there are none.
+
+    `chunking` is what made today's chunks, where the collection has other rules already.
+    """
     if not (cases := stored_cases(collection)):
         return None
     run = new_run(collection, label)
+    run.setup = {} if chunking is None else {"chunking": describe_chunking(chunking)}
     execute(run, cases)
     return run
 
@@ -96,7 +101,8 @@ def _execute(run: Run, cases: Sequence[Case], on_progress: Callable[[], object])
         raise NoQuestions
     user, ideas = asker_of(run.collection), ideas_without(run.without)
     run.results.all().delete()
-    setup = _setup(user, run.collection)
+    chunking = run.setup.get("chunking") or describe_chunking(chunking_of(run.collection))
+    setup = _setup(user, run.collection) | {"chunking": chunking}
     _update(run, status=RunStatus.RUNNING, error="", question_count=len(cases), done_count=0, setup=setup)
     _warm_up(user, run, cases, ideas, uses_llm="llm" in setup)
     trials: list[Trial] = []

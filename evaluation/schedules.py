@@ -51,7 +51,7 @@ def watch(run: Run) -> None:
     drops = [f"{name} from {was:.2f} to {now:.2f}" for name, (was, now) in fallen.items() if _drops(was, now)]
     if drops:
         message = f"The golden questions of “{run.collection}” score lower: {', '.join(drops)}."
-        url = reverse("admin:evaluation_run_compare", args=[baseline.id, run.id])
+        url = reverse("compare_runs", args=[baseline.id, run.id])
         raise_alert(_key(schedule, "drop"), message, url)
     elif fallen:
         clear_alert(_key(schedule, "drop"))

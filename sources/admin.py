@@ -49,7 +49,7 @@ class SelectWithReaders(forms.Select):
 @admin.register(Source)
 class SourceAdmin(ForSuperusers):
     form = SourceForm
-    list_display = ["name", "collection", "status", "documents", "synced_at", "next_sync_at"]
+    list_display = ["name", "collection", "status", "documents", "failed", "synced_at", "next_sync_at"]
     list_select_related = ["collection"]
     search_fields = ["name", "location"]
     actions = ["sync_now"]
@@ -95,6 +95,10 @@ class SourceAdmin(ForSuperusers):
     @admin.display(ordering="document_count")
     def documents(self, source: Any) -> int:
         return source.document_count
+
+    @admin.display(description="failed files", ordering="failed_count")
+    def failed(self, source: Any) -> int:
+        return source.failed_count
 
     @method_decorator(sensitive_post_parameters("secret"))
     def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -198,8 +202,8 @@ class SourceFileAdmin(ForSuperusers):
         return FILE_STATES[file.state]
 
     @admin.display(description="reason")
-    def error(self, file: SourceFile) -> str:
-        return file.error_message
+    def error(self, file: Any) -> str:
+        return file.reason or ""
 
     @admin.display(description="document")
     def link(self, file: SourceFile) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import QuerySet
 from django.forms import model_to_dict
 from ninja import Query, Router, Status
@@ -31,6 +32,7 @@ def _source_for(user: User, source_id: UUID) -> Source:
     raise NotFound("There is no such source, or you are not an administrator.")
 
 
+@transaction.atomic
 def _save(user: User, source: Source, body: SourceChange) -> Source:
     given: dict[str, Any] = body.model_dump(exclude_unset=True)
     secret = storable(body.secret.get_secret_value())

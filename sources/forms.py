@@ -2,11 +2,13 @@
 
 import json
 import re
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.parse import urlsplit
 
 from django import forms
 
+from foundation.database.locks import lock
 from foundation.errors import FootnoteError
 from foundation.validation import CommaListField
 from ingestion.corpus.metadata import parse_metadata
@@ -16,7 +18,7 @@ from sources.places.confluence.client import base_of
 from sources.places.folders import allowed_folder
 from sources.places.rclone import allowed_location
 from sources.sync.metadata_file import field_name
-from sources.web_addresses import normalized, site_of
+from sources.web_addresses import normalized, path_of, site_of
 
 FIXED = ["collection", "kind"]  # Once the source exists.
 _WEB_ADDRESS = "Give a full address that starts with http:// or https://, without a user name or password."
@@ -117,6 +119,11 @@ class SourceForm(forms.ModelForm):
         if self.errors:
             return
         data = self.cleaned_data
+        has_moved = any(data[name] != self._before[name] for name in ("location", "spaces"))
+        if has_moved and (other := self._overlapping(data)):
+            fault = f"The source “{other}” brings these files into this collection already. Change that one instead."
+            self.add_error("location", fault)
+            return
         keeps_secret = self._before["secret"] and not (data["secret"] or data["forget_secret"])
         # Whoever may edit the source must not be able to have its secret sent to a server of their own.
         if keeps_secret and _recipient(data) != _recipient(self._before):
@@ -124,6 +131,13 @@ class SourceForm(forms.ModelForm):
             return
         data["secret"] = self.instance.secret = self._before["secret"] if keeps_secret else data["secret"]
         self._check_credentials(data["kind"], data["username"], data["secret"])
+
+    def _overlapping(self, data: dict[str, Any]) -> Source | None:
+        """Call in the transaction that saves, so that of two that are added at once, one sees the other."""
+        lock(f"sources of {data['collection'].id}")
+        new = Source(**{name: data[name] for name in ("kind", "location", "endpoint", "exclude", "spaces")})
+        others = data["collection"].sources.exclude(id=self.instance.id)
+        return next((other for other in others if _covers(other, new) or _covers(new, other)), None)
 
     def _check_credentials(self, kind: str, username: str, secret: str) -> None:
         in_header = username if kind == Kind.S3 else "" if username else secret
@@ -135,6 +149,27 @@ class SourceForm(forms.ModelForm):
             )
         elif not (in_header.isascii() and in_header.isprintable()):
             self.add_error("secret", "An access key or a token has only ASCII letters, digits and signs.")
+
+
+def _covers(outer: Source, inner: Source) -> bool:
+    """A folder covers those inside it, unless it leaves something out. A crawl may stop short of any other page."""
+    if outer.kind == inner.kind == Kind.CONFLUENCE:
+        return outer.location == inner.location and bool(set(outer.spaces) & set(inner.spaces))
+    if outer.is_web and inner.is_web:
+        places = {
+            (site_of(one.location), path_of(one.location).rstrip("/"), urlsplit(one.location).query)
+            for one in (outer, inner)
+        }
+        return len(places) == 1
+    if (outer.kind, outer.endpoint) != (inner.kind, inner.endpoint):
+        return False
+    top, place = (
+        Path(one.location).resolve()
+        if one.kind == Kind.FOLDER
+        else PurePosixPath(one.location.replace(":", ":/", 1))
+        for one in (outer, inner)
+    )
+    return place == top or (place.is_relative_to(top) and not outer.exclude)
 
 
 def _web_address(text: str) -> str:

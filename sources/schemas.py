@@ -42,15 +42,7 @@ class SourceIn(SourceChange):
     location: Text
 
 
-class _WithError(Schema):
-    error: ErrorOut | None
-
-    @staticmethod
-    def resolve_error(row: Any) -> ErrorOut | None:
-        return ErrorOut(code=row.error_code, message=row.error_message) if row.error_code else None
-
-
-class SourceOut(_Settings, _WithError):
+class SourceOut(_Settings):
     id: UUID
     collection: UUID
     kind: Kind
@@ -66,6 +58,11 @@ class SourceOut(_Settings, _WithError):
     seconds: float | None = Field(description="How long the last sync took.")
     counts: dict[str, int] = Field(description="What the last sync did, in numbers of files.")
     warnings: list[str]
+    error: ErrorOut | None
+
+    @staticmethod
+    def resolve_error(source: Any) -> ErrorOut | None:
+        return ErrorOut(code=source.error_code, message=source.error_message) if source.error_code else None
 
     @staticmethod
     def resolve_collection(source: Any) -> UUID:
@@ -76,11 +73,16 @@ class SourceOut(_Settings, _WithError):
         return bool(source.secret)
 
 
-class FileOut(_WithError):
+class FileOut(Schema):
     id: int
     path: str
     state: str = Field(description=", ".join(FILE_STATES))
     document_id: UUID | None
+    error: ErrorOut | None = Field(description="Why it was not taken, or could not be read.")
+
+    @staticmethod
+    def resolve_error(file: Any) -> ErrorOut | None:
+        return ErrorOut(code=file.reason_code, message=file.reason) if file.reason_code else None
 
 
 class Confirmation(Body):

@@ -3,8 +3,21 @@
 from typing import Any
 
 from django.db import connection
-from django.db.models import Case, CharField, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
-from django.db.models.functions import Cast, Coalesce, Concat
+from django.db.models import (
+    Case,
+    CharField,
+    Count,
+    Exists,
+    F,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    TextField,
+    Value,
+    When,
+)
+from django.db.models.functions import Cast, Coalesce, Concat, NullIf
 
 from foundation import jobs
 from sources.errors import Outdated, Restricted, StillBeingWritten
@@ -21,7 +34,7 @@ SOURCE_STATES = {
 FILE_STATES = {
     "synced": "Synced",
     "waiting": "Still being written",
-    "failed": "Not taken",
+    "failed": "Failed",
     "restricted": "Left out, restricted",
     "missing": "Missing, awaits confirmation",
     "withdrawn": "Withdrawn",
@@ -30,6 +43,7 @@ FILE_STATES = {
     "restored": "Missing, restored by a person",
 }
 LOCK_PREFIX = "sync "
+STILL_ANSWERS = " An earlier version still answers."
 
 
 def current_sources() -> QuerySet[Source]:
@@ -61,7 +75,7 @@ def sources_with_state() -> QuerySet[Source]:
         ),
         document_count=_count(files.filter(document__isnull=False, document__trashed_at=None)),
         held_count=_count(files.filter(missing=Missing.HELD)),
-        failed_count=_count(files.exclude(error_code__in=["", StillBeingWritten.code, Restricted.code])),
+        failed_count=_count(files_with_state().filter(source=OuterRef("id"), state="failed").order_by()),
     )
 
 
@@ -71,6 +85,19 @@ def files_with_state() -> QuerySet[Any]:
     is_replaced = Q(document__isnull=False) & ~Q(latest_sha256__in=[F("given_sha256"), F("sha256")])
     files = SourceFile.objects.filter(source__collection__trashed_at=None).with_documents()
     return files.annotate(
+        # A file that the sync took may still have failed when it was read.
+        reading_error_code=Coalesce("document__pending__error_code", "document__version__error_code"),
+        reading_error=Coalesce("document__pending__error_message", "document__version__error_message"),
+        reason_code=Coalesce(NullIf("error_code", Value("")), "reading_error_code"),
+        reason=Case(
+            When(~Q(error_code=""), then="error_message"),
+            When(
+                document__pending__error_code__gt="",
+                then=Concat("reading_error", Value(STILL_ANSWERS), output_field=TextField()),
+            ),
+            default="reading_error",
+            output_field=TextField(),
+        ),
         state=Case(
             When(error_code=StillBeingWritten.code, then=Value("waiting")),
             When(error_code=Restricted.code, then=Value("restricted")),
@@ -80,8 +107,9 @@ def files_with_state() -> QuerySet[Any]:
             When(is_replaced, then=Value("replaced")),
             When(missing=Missing.SETTLED, then=Value("restored")),
             When(~Q(missing=""), then=Value("missing")),
+            When(reading_error_code__gt="", then=Value("failed")),
             default=Value("synced"),
-        )
+        ),
     ).order_by("path", "id")
 
 

@@ -85,6 +85,7 @@ class Answer(models.Model):
     error_code = models.CharField(max_length=40, blank=True)
     error_message = models.TextField(blank=True)
     reported = models.BooleanField(db_default=False, default=False)  # Its asker lets owners see the question.
+    reported_to = models.UUIDField(null=True)  # The collection whose owner that is.
 
     model = models.TextField(blank=True)  # Empty where code alone answered.
     prompt_version = models.CharField(max_length=20, blank=True)

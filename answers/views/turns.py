@@ -17,7 +17,7 @@ from accounts.views import PortalRequest
 from answers.asking import Question, start_asking
 from answers.conversations.access import answer_for
 from answers.conversations.events import HEARTBEAT, event_stream, follow, server_sent
-from answers.conversations.feedback import give_feedback, set_reported
+from answers.conversations.feedback import give_feedback, report, report_choices, take_report_back
 from answers.conversations.markdown import as_markdown
 from answers.conversations.presenting import present
 from answers.conversations.receipts import receipt_of
@@ -58,11 +58,18 @@ def feedback(request: PortalRequest, answer_id: UUID) -> HttpResponse:
 
 
 @login_required
-@require_POST
-def report(request: PortalRequest, answer_id: UUID) -> HttpResponse:
+def reporting(request: PortalRequest, answer_id: UUID) -> HttpResponse:
+    """The choice of an owner or, once the question is reported, whom it went to."""
     answer = answer_for(request.user, answer_id)
-    set_reported(answer, request.POST.get("reported") == "yes")
-    return render(request, "answers/report.html", {"answer": answer})
+    choices = report_choices(request.user, answer)
+    if request.POST.get("reported") == "yes":
+        chosen = limits_from(request.POST).collections
+        report(request.user, answer, chosen[0] if chosen else None)
+    elif request.method == "POST":
+        take_report_back(answer)
+        return render(request, "answers/report.html", {"answer": answer})
+    told = next((one for one in choices if one.id == answer.reported_to), None)
+    return render(request, "answers/reporting.html", {"answer": answer, "choices": choices, "told": told})
 
 
 @login_required

@@ -63,13 +63,13 @@ class Names:
     def _place(self, evidence: EvidenceEntry) -> Place:
         document = self.find(evidence.document)
         if evidence.page and document.chunk_set:
-            check_page(document.name, document.page_count, evidence.page)
+            _check_page(document.name, document.page_count, evidence.page)
         return Place(
             document_id=document.id, document=document.name, page=evidence.page, text=evidence.text or ""
         )
 
 
-def check_page(name: str, page_count: int | None, page: int) -> None:
+def _check_page(name: str, page_count: int | None, page: int) -> None:
     """A page that does not exist would count as a miss in every run."""
     if not page_count:
         raise InvalidQuestions(f"“{name}” has no pages. Give a quote from it instead.")

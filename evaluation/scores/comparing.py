@@ -12,6 +12,14 @@ from evaluation.scores.scoring import DEPTH
 from evaluation.scores.trials import Trial, trials_of
 from foundation.errors import Conflict
 
+_SETTINGS = {
+    "chunking": "Chunking",
+    "embedder": "Embedder",
+    "reranker": "Reranker",
+    "documents": "Documents",
+    "documents_not_ready": "Documents failed or not ready",
+}
+
 
 class Change(StrEnum):
     """In the order in which they are listed."""
@@ -32,7 +40,14 @@ class Pair(pydantic.BaseModel):
         return self.before, self.after
 
 
+class Difference(pydantic.BaseModel):
+    setting: str
+    before: str
+    after: str
+
+
 class Comparison(pydantic.BaseModel):
+    differences: list[Difference]  # In how the two were set up.
     before: Figures  # Of the paired questions alone.
     after: Figures
     changes: dict[Change, int]
@@ -49,6 +64,7 @@ def compare(before: Run, after: Run) -> Comparison:
     earlier, later = trials_of(before), trials_of(after)
     pairs = _pairs(earlier, later)
     return Comparison(
+        differences=_differences(before, after),
         before=figures_of([pair.before for pair in pairs]),
         after=figures_of([pair.after for pair in pairs]),
         changes={change: sum(pair.change is change for pair in pairs) for change in Change},
@@ -60,6 +76,23 @@ def compare(before: Run, after: Run) -> Comparison:
 
 def run_before(run: Run) -> Run | None:
     return run.collection.runs.filter(status=RunStatus.DONE, created_at__lt=run.created_at).first()
+
+
+def _differences(before: Run, after: Run) -> list[Difference]:
+    first, second = _settings(before), _settings(after)
+    return [
+        Difference(setting=name, before=first[name], after=second[name])
+        for name in first
+        if first[name] != second[name]
+    ]
+
+
+def _settings(run: Run) -> dict[str, str]:
+    recorded = {label: str(run.setup.get(key, "not recorded")) for key, label in _SETTINGS.items()}
+    return recorded | {
+        "LLM": run.setup.get("llm", "none"),
+        "Switched off": ", ".join(run.without) or "nothing",
+    }
 
 
 def _pairs(earlier: list[Trial], later: list[Trial]) -> list[Pair]:

@@ -74,6 +74,14 @@ def chunking_of(collection: Collection) -> Chunking:
     return [*map(dict, collection.chunking_rules.order_by("doc_type").values("doc_type", "size", "overlap"))]
 
 
+def describe_chunking(rules: Chunking) -> str:
+    lines = [
+        f"{rule['doc_type'] or 'all other types'}: {rule['size']} tokens, {rule['overlap']}% overlap"
+        for rule in rules
+    ]
+    return "; ".join(lines) or "the default chunking"
+
+
 def rechunk_collection(collection: Collection, before: Chunking, user: User) -> None:
     """Call once the new rules are saved. The rebuild is scored, and can be rolled back to `before`."""
     arguments = {"collection_id": str(collection.id), "before": before, "user_id": user.id}

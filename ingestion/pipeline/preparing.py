@@ -13,7 +13,7 @@ from ingestion.index.texts import keyword_text
 from ingestion.tables.finding import tables_in
 from ingestion.text.blocks import Block, Kind
 from ingestion.text.chunking import ChunkSize, Piece, chunk
-from ingestion.text.language import detect_language
+from ingestion.text.language import detect_language, detect_table_language
 from ingestion.text.parts import Part
 
 LANGUAGE_SAMPLES = 24
@@ -91,6 +91,12 @@ def _languages_of(pieces: list[Piece]) -> list[str]:
     """Each chunk's language. They are told one by one only if samples of the document disagree."""
     samples = pieces[:: len(pieces) // LANGUAGE_SAMPLES + 1]
     main = detect_language("\n".join(piece.text[:300] for piece in samples))
+    if not main and (
+        tables := [
+            p.text[part.start : part.end] for p in samples for part in p.parts if part.kind is Kind.TABLE
+        ]
+    ):
+        main = detect_table_language("\n".join(tables))
     if {_language_of(piece) for piece in samples} <= {main, ""}:
         return [main] * len(pieces)
     found = [_language_of(piece) or main for piece in pieces]

@@ -1,5 +1,6 @@
 """Tells the language of a document or a question."""
 
+import re
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ if TYPE_CHECKING:
 _SURE, _LIKELY = 0.7, 0.3
 _SAMPLE_CHARACTERS = 8000
 _SHORT_TEXT = 300
+_PLAIN_WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-]*\d)")
 # Rare in documents, and so like a common language that they would take its short questions.
 _LOOK_ALIKES = {"an", "eo", "fy", "gl", "la", "lb", "nn", "oc", "vo", "wa"}
 
@@ -22,6 +24,18 @@ def detect_language(text: str) -> str:
     if language != "en" and len(text) < _SHORT_TEXT and _rests_on_names(text, language):
         return ""
     return str(language)
+
+
+def detect_table_language(table: str) -> str:
+    """From its words, each counted once. Figures, codes and repeated values would drown them out."""
+    (language, probability), (of_header, _) = (
+        _identifier().classify(" ".join(dict.fromkeys(_PLAIN_WORD.findall(text.lower()))))
+        for text in (table[:_SAMPLE_CHARACTERS], table.partition("\n")[0])
+    )
+    # Its cells may be people's names, so any other language than English needs the header to agree.
+    if language == of_header and probability >= _SURE and len(language) == 2:
+        return str(language)
+    return "en" if of_header == "en" or (language == "en" and probability >= _LIKELY) else ""
 
 
 def _rests_on_names(text: str, language: str) -> bool:

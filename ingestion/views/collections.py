@@ -54,7 +54,7 @@ def settings(request: PortalRequest, collection_id: UUID) -> HttpResponse:
     form = CollectionForm(data, instance=managed_collection_for(request.user, collection_id))
     rules = ChunkingRules(data, instance=collection)
     if not (form.is_valid() and rules.is_valid()):
-        context = {"collection": collection, "form": form, "rules": rules, "can_manage": True}
+        context = {"collection": collection, "form": form, "rules": rules}
         return render(request, "ingestion/settings.html", context)
     with transaction.atomic():
         form.instance.save(update_fields=form.changed_data)  # A worker may be changing the other fields.
@@ -72,7 +72,7 @@ def sharing(request: PortalRequest, collection_id: UUID) -> HttpResponse:
     if form.is_valid():
         messages.success(request, f"Shared with {form.save(request.user)}.")
         return redirect("sharing", collection.id)
-    context = {"collection": collection, "form": form, "members": members_of(collection), "can_manage": True}
+    context = {"collection": collection, "form": form, "members": members_of(collection)}
     return render(request, "ingestion/sharing.html", context)
 
 
@@ -88,6 +88,4 @@ def activity(request: PortalRequest, collection_id: UUID) -> HttpResponse:
     collection = managed_collection_for(request.user, collection_id)
     entries = audit_entries_for(request.user).filter(collection_id=collection.id)
     page = Paginator(entries, PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(
-        request, "ingestion/activity.html", {"collection": collection, "page": page, "can_manage": True}
-    )
+    return render(request, "ingestion/activity.html", {"collection": collection, "page": page})

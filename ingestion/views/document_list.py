@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 from accounts.views import PortalRequest
 from foundation.api import storable
 from foundation.errors import InvalidRequest
-from ingestion.corpus.access import can_edit, can_manage, collection_for, trashed_documents_for
+from ingestion.corpus.access import can_edit, collection_for, trashed_documents_for
 from ingestion.corpus.listing import NEWEST_STATUS, STATES, described_like, page_of, state_counts
 from ingestion.duplicates.editions import offer_as_edition
 from ingestion.duplicates.reviewing import editions_among
@@ -62,7 +62,6 @@ def show(request: PortalRequest, collection_id: UUID) -> HttpResponse:
     if request.htmx:
         return render(request, "ingestion/document_rows.html", context)
     context |= {
-        "can_manage": can_manage(request.user, collection),
         "form": UploadForm(),
         "max_bytes": settings.MAX_FILE_BYTES,
         "too_large": too_large().message,

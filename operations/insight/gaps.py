@@ -1,6 +1,7 @@
 """Unanswered questions, grouped by meaning when they are read, so that a deleted one counts for nothing."""
 
 import datetime
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,10 +10,10 @@ from uuid import UUID
 import numpy as np
 from django.db.models import Q
 from django.utils import timezone
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PrivateAttr
 
 from ingestion.models import Collection
-from operations.insight.meanings import note_unanswered
+from operations.insight.meanings import note_unanswered, settle_answered
 from operations.insight.models import Unanswered
 from operations.insight.wording import shared_wording
 
@@ -27,6 +28,12 @@ class Gap(BaseModel):
     questions: int
     people: int
     collection: str | None
+    _ids: list[UUID] = PrivateAttr(default_factory=list)  # Of the answers, which nobody is shown.
+
+    @property
+    def key(self) -> str:
+        """Names what the owner saw, so that dismissing it spares a report that has come since."""
+        return hashlib.sha256(repr((self.wording, self.reported)).encode()).hexdigest()
 
 
 class Gaps(BaseModel):
@@ -36,6 +43,7 @@ class Gaps(BaseModel):
 
 
 class _Asked(NamedTuple):
+    id: UUID
     person: int
     text: str
     reported: bool
@@ -49,12 +57,14 @@ class _Asked(NamedTuple):
 def gaps(days: int, collection: Collection | None = None) -> Gaps:
     """Of one collection, for its owner, or of all, for a superuser. Those that most people met come first."""
     note_unanswered(MOST_WAITED_FOR)
+    settle_answered()
     rows = (
         Unanswered.objects.filter(Q(collection=collection) if collection else Q(collection__trashed_at=None))
+        .filter(Q(outcome="") | Q(outcome=Unanswered.Outcome.PASSED_OVER, answer__reported=True))
         .filter(answer__created_at__date__gt=timezone.localdate() - datetime.timedelta(days=days))
         .order_by("-answer__reported", "-answer__created_at")
         .values_list(
-            *("answer__conversation__author", "answer__question", "answer__reported"),
+            *("answer", "answer__conversation__author", "answer__question", "answer__reported"),
             *("collection", "collection__name", "embedder", "reach", "vector"),
         )[: MOST_QUESTIONS + 1]
     )
@@ -68,6 +78,14 @@ def gaps(days: int, collection: Collection | None = None) -> Gaps:
         private_questions=sum(gap.questions for gap in found) - sum(gap.questions for gap in shown),
         is_complete=len(rows) <= MOST_QUESTIONS,
     )
+
+
+def dismiss(days: int, collection: Collection, key: str) -> bool:
+    """False if there is no such gap any more. Whoever asks alike later starts a new one."""
+    ids = [id for gap in gaps(days, collection).items if gap.key == key for id in gap._ids]
+    for reported, outcome in ((True, Unanswered.Outcome.DISMISSED), (False, Unanswered.Outcome.PASSED_OVER)):
+        Unanswered.objects.filter(pk__in=ids, answer__reported=reported).update(outcome=outcome)
+    return bool(ids)
 
 
 def _groups(questions: list[_Asked]) -> Iterator[list[_Asked]]:
@@ -84,10 +102,12 @@ def _groups(questions: list[_Asked]) -> Iterator[list[_Asked]]:
 
 
 def _gap(group: list[_Asked]) -> Gap:
-    return Gap(
+    gap = Gap(
         wording=shared_wording((asked.person, asked.text) for asked in group),
         reported=list(dict.fromkeys(asked.text for asked in group if asked.reported))[:MOST_REPORTS],
         questions=len(group),
         people=len({asked.person for asked in group}),
         collection=group[0].collection,
     )
+    gap._ids = [asked.id for asked in group]
+    return gap

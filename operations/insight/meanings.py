@@ -7,10 +7,11 @@ from uuid import UUID
 import numpy as np
 from django.conf import settings
 from django.db import transaction
-from django.db.models import OuterRef, Subquery
+from django.db.models import Exists, F, OuterRef, Subquery, UUIDField
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from answers.models import Answer, AnswerStatus, StoredPassage
+from answers.models import Answer, AnswerStatus, Citation, StoredPassage
 from foundation.counters.counting import DAYS_KEPT_APART
 from foundation.inference.runtime import embed_query
 from ingestion.index.embedders import is_remote
@@ -30,11 +31,20 @@ _UNRELATED = (
 
 def note_unanswered(most: int) -> None:
     """Of those that are not noted yet, the newest."""
+    # One that was reported to another collection needs the vector of that one's embedder.
+    reported = Unanswered.objects.filter(answer__reported_to__in=Collection.objects.values("id"))
+    reported.exclude(collection=F("answer__reported_to")).delete()
     since = timezone.now() - datetime.timedelta(days=DAYS_KEPT_APART)
     misses = StoredPassage.objects.filter(answer=OuterRef("id"), near_miss=True).order_by("rank")
     waiting = (
         Answer.objects.filter(status=AnswerStatus.NOT_FOUND, created_at__gt=since, unanswered=None)
-        .annotate(nearest=Subquery(misses.values("chunk_set__version__document__collection")[:1]))
+        .annotate(
+            nearest=Coalesce(
+                "reported_to",
+                Subquery(misses.values("chunk_set__version__document__collection")[:1]),
+                output_field=UUIDField(),
+            )
+        )
         .order_by("-created_at")
         .values_list("id", "question", "nearest", "collections")[:most]
     )
@@ -45,6 +55,17 @@ def note_unanswered(most: int) -> None:
         with transaction.atomic():  # A conversation may have been deleted meanwhile.
             kept = set(Answer.objects.filter(id__in=homes).select_for_update().values_list("id", flat=True))
             Unanswered.objects.bulk_create([row for row in rows if row.pk in kept], ignore_conflicts=True)
+
+
+def settle_answered() -> None:
+    """Those that someone has since asked in the same words, and got an answer to from the same collection."""
+    later = Citation.objects.filter(
+        claim__answer__question=OuterRef("answer__question"),
+        claim__answer__created_at__gt=OuterRef("answer__created_at"),
+        claim__answer__status=AnswerStatus.ANSWERED,
+        chunk_set__version__document__collection=OuterRef("collection"),
+    )
+    Unanswered.objects.filter(Exists(later), outcome="").update(outcome=Unanswered.Outcome.ANSWERED)
 
 
 def _row(answer_id: UUID, question: str, collection: Collection | None) -> Unanswered:

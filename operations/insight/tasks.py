@@ -7,6 +7,7 @@ from operations.insight import meanings
 @periodic("operations.insight.tasks.note_unanswered", "*/5 * * * *", jobs.LONG_RUNNING)
 def note_unanswered() -> None:
     meanings.note_unanswered(most=2000)
+    meanings.settle_answered()
 
 
 @periodic("operations.insight.tasks.fold_old_days", "7 4 * * *", jobs.UPKEEP)

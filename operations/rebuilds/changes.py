@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from foundation.errors import Conflict, InvalidRequest, NotFound
 from ingestion.corpus import audit
-from ingestion.corpus.queueing import Chunking, chunking_of
+from ingestion.corpus.queueing import Chunking, chunking_of, describe_chunking
 from ingestion.index import embedders
 from ingestion.models import Collection, Embedder
 from operations.models import Rebuild
@@ -36,7 +36,7 @@ def rebuild_with(rebuild_id: int) -> Rebuild:
 
 def describe(rebuild: Rebuild, setting: Any) -> str:
     """`setting` is the rebuild's `before` or `after`."""
-    return str(Choice(**setting)) if rebuild.kind == Kind.EMBEDDER else chunking.describe(setting)
+    return str(Choice(**setting)) if rebuild.kind == Kind.EMBEDDER else describe_chunking(setting)
 
 
 def _wanted(collection: Collection, name: str, multilingual: bool, late_chunking: bool) -> Choice:

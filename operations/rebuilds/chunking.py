@@ -13,14 +13,6 @@ BATCH_DOCUMENTS = 50
 BATCH_CHUNKS = 2000
 
 
-def describe(rules: Chunking) -> str:
-    lines = [
-        f"{rule['doc_type'] or 'all other types'}: {rule['size']} tokens, {rule['overlap']}% overlap"
-        for rule in rules
-    ]
-    return "; ".join(lines) or "the default chunking"
-
-
 def save_rules(collection: Collection, rules: Chunking) -> None:
     collection.chunking_rules.all().delete()
     ChunkingRule.objects.bulk_create(ChunkingRule(collection=collection, **rule) for rule in rules)

@@ -75,8 +75,10 @@ def close(rebuild: Rebuild, state: Rebuild.State) -> None:
 
 def _score(rebuild: Rebuild, moment: str) -> Run | None:
     """Questions that cannot be scored do not stand in the way. Their run says why."""
+    has_old_chunks = rebuild.kind == Rebuild.Kind.CHUNKING and rebuild.state == Rebuild.State.PREPARING
     try:
-        return run_now(rebuild.collection, f"{moment} the new {rebuild.kind}")
+        label = f"{moment} the new {rebuild.kind}"
+        return run_now(rebuild.collection, label, rebuild.before if has_old_chunks else None)
     except FootnoteError:
         return Run.objects.filter(collection=rebuild.collection).first()
 

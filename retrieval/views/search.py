@@ -12,14 +12,17 @@ from foundation.api import storable
 from foundation.errors import InvalidRequest
 from ingestion.corpus.access import documents_for
 from ingestion.corpus.listing import named_like
+from ingestion.index.terms import terms_of
+from ingestion.viewer.locations import source_url
 from retrieval.passages import Passage
-from retrieval.question.query import LONGEST_QUESTION
-from retrieval.scope import scope_for
+from retrieval.question.query import LONGEST_QUESTION, parse_query
+from retrieval.scope import Scope, scope_for
 from retrieval.search import FOUND_LITTLE, Results, search
 from retrieval.views.choices import Limits, limits_from
+from retrieval.views.exact import has, look_further
 from retrieval.views.facets import facet_options
 from retrieval.views.narrowing import narrowing_links
-from retrieval.views.snippets import Piece, plain_lines, snippet
+from retrieval.views.snippets import Piece, Sought, snippet_of
 
 MOST_PASSAGES = 40
 MOST_MENTIONS = 8
@@ -28,6 +31,8 @@ MOST_MENTIONS = 8
 class Hit(NamedTuple):
     passage: Passage
     pieces: list[Piece]
+    url: str
+    copies: list["Hit"]
 
 
 @login_required
@@ -61,23 +66,48 @@ def mentions(request: PortalRequest) -> HttpResponse:
 
 def _found(request: PortalRequest, query: str, limits: Limits) -> dict[str, Any]:
     scope = scope_for(request.user, limits.collections, limits.filters, limits.as_of)
+    parsed = parse_query(query)
+    exact = list(dict.fromkeys([*parsed.phrases, *parsed.identifiers]))
     with searches.turn():
         results = search(scope, query, MOST_PASSAGES)
-    hits = _hits(results)
+        passages, absent = _with_exact_first(scope, results, exact)
+    sought = Sought(_other_terms(results, exact, scope.languages), exact)
+    if not sought.terms:  # The search is for exact things alone, so beside them the rest is noise.
+        passages = [passage for passage in passages if any(has(passage, one) for one in exact)] or passages
     return {
-        "hits": hits,
-        "more": len(results.passages) == MOST_PASSAGES,
+        "hits": [_hit(passage, sought) for passage in passages],
+        "more": len(passages) == MOST_PASSAGES,
         "notice": results.notice,
-        "narrowing": narrowing_links(scope, [hit.passage for hit in hits], limits, request.GET),
+        "absent": absent,
+        "narrowing": narrowing_links(scope, passages, limits, request.GET),
     }
 
 
-def _hits(results: Results) -> list[Hit]:
-    """Search by meaning always has nearest passages. One without a matching word has to be relevant too."""
+def _with_exact_first(
+    scope: Scope, results: Results, exact: list[str]
+) -> tuple[list[Passage], dict[str, bool]]:
+    """Also gives the exact things that no passage has, each with whether that is certain."""
+    # Search by meaning always has nearest passages. One without a matching word has to be relevant too.
     wanted = {passage.key for passage in results.more_relevant_than(FOUND_LITTLE)}
     wanted.update(results.trace.rankings.get("keyword", ()))
-    return [
-        Hit(passage, snippet(plain_lines(passage.text), passage.language, results.trace.terms))
-        for passage in results.passages
-        if passage.key in wanted
-    ]
+    passages, absent = [passage for passage in results.passages if passage.key in wanted], {}
+    for one in exact:
+        if not any(has(passage, one) for passage in passages):
+            more, is_certain = look_further(scope, one)
+            passages += more
+            if not more:
+                absent[one] = is_certain
+    passages.sort(key=lambda passage: -sum(has(passage, one) for one in exact))
+    return passages[:MOST_PASSAGES], absent
+
+
+def _other_terms(results: Results, exact: list[str], languages: set[str]) -> dict[str, float]:
+    """Keyword search also looks for a code's parts, which would mark every other code of its series."""
+    parts = {term for language in languages or {""} for term in terms_of(" ".join(exact), language)}
+    return {term: weight for term, weight in results.trace.terms.items() if term not in parts}
+
+
+def _hit(passage: Passage, sought: Sought) -> Hit:
+    pieces, span = snippet_of(passage, sought)
+    copies = [_hit(copy, sought) for copy in passage.copies]
+    return Hit(passage, pieces, source_url(passage.chunk_set_id, *span), copies)

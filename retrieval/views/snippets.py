@@ -1,20 +1,34 @@
 """The stretch of a passage that the search page shows, with the words that matched marked."""
 
 from bisect import bisect_left
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ingestion.index.terms import is_unspaced, word_terms, words_of
-from ingestion.text.pipe_tables import parse_rows
+from ingestion.index.terms import is_unspaced, terms_of, word_terms, words_of
+from ingestion.text.blocks import Kind
+from ingestion.text.pipe_tables import Row, parse_rows
 from ingestion.text.sentences import Span
+from retrieval.passages import Passage
+from retrieval.views.exact import places_of
 
 LENGTH = 320  # Characters.
 LEAD_IN = 80  # Before the first match.
+MOST_ROWS = 3
 
 
 class Piece(NamedTuple):
     text: str
     marked: bool = False
+
+
+class Sought(NamedTuple):
+    terms: Mapping[str, float]  # With their weights. A word is marked in any form that keyword search finds.
+    exact: Sequence[str] = ()  # Codes and quoted phrases.
+
+
+class Snippet(NamedTuple):
+    pieces: list[Piece]
+    span: Span  # What opens, as offsets in the document.
 
 
 def plain_lines(text: str) -> str:
@@ -23,10 +37,48 @@ def plain_lines(text: str) -> str:
     return "\n".join(_cells(line) or line for line in lines)
 
 
-def snippet(text: str, language: str, terms: Container[str]) -> list[Piece]:
-    """`terms` are those that keyword search looked for, so a word is marked in any form that it finds."""
-    matches = list(_matches(text, language, terms))
-    start, end = _window(text, matches)
+def snippet_of(passage: Passage, sought: Sought) -> Snippet:
+    """Of a table, the rows that match best, under its header. Of other text, where most words match."""
+    text, language = passage.text, passage.language
+    units = [(*span, False) for span in passage.sentences] + [
+        (row.start, row.end, True) for row in _rows(passage)
+    ]
+    worths = {unit: _worth(text[unit[0] : unit[1]], language, sought) for unit in units}
+    best = max(worths.values(), default=(0, 0))
+    start, end, is_row = next((unit for unit in units if worths[unit] == best), (0, 0, False))
+    if is_row and any(best):
+        rows = [text[first:last] for first, last, row in units if row and worths[first, last, row] == best]
+        header = [text[row.start : row.end] for row in _rows(passage, header=True, before=start)]
+        pieces = [Piece(plain_lines("\n".join(header[-1:]))[:LENGTH] + "\n")] * bool(header)
+        pieces += snippet(plain_lines("\n".join(rows[:MOST_ROWS])), language, sought)
+        return Snippet(pieces, _offsets(passage, start, end))
+    pieces = snippet(plain_lines(text), language, sought)
+    return Snippet(pieces, _offsets(passage, start, end) if best[0] else passage.span)
+
+
+def _rows(passage: Passage, header: bool = False, before: int | None = None) -> Iterator[Row]:
+    for part in passage.parts:
+        if part.kind is Kind.TABLE and (before is None or part.start <= before):
+            rows = parse_rows(passage.text, part.start, part.end)
+            yield from rows[: part.header_rows] if header else rows[part.header_rows :]
+
+
+def _worth(text: str, language: str, sought: Sought) -> tuple[int, float]:
+    """How many of the exact things it has, and then the weight of its matching words."""
+    weights = (sought.terms.get(term, 0) for term in sorted(set(terms_of(text, language))))
+    return sum(bool(places_of(wanted, text)) for wanted in sought.exact), sum(weights)
+
+
+def _offsets(passage: Passage, start: int, end: int) -> Span:
+    """In the document, of a stretch of the passage."""
+    part = next(part for part in passage.parts if part.start <= start < part.end)
+    return part.offset + start - part.start, part.offset + end - part.start
+
+
+def snippet(text: str, language: str, sought: Sought) -> list[Piece]:
+    exact = sorted(span for wanted in sought.exact for span in places_of(wanted, text))
+    matches = sorted([*exact, *_matches(text, language, sought.terms)])
+    start, end = _window(text, exact or matches)
     pieces, at = [Piece("… ")] * (start > 0), start
     for first, last in matches:
         if at < last <= end:  # Pairs of characters overlap.

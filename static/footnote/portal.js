@@ -49,7 +49,7 @@ on("click", "[data-copy-link]", (button) => copy(new URL(button.dataset.copyLink
 on("click", ".toast", (message) => message.remove());
 on("click", "[data-add-row]", (button) => {
   const row = button.previousElementSibling.cloneNode(true);
-  for (const input of row.querySelectorAll("input")) input.value = "";
+  for (const input of row.querySelectorAll("input, textarea")) input.value = "";
   button.before(row);
   row.querySelector("input").focus();
 });

@@ -32,19 +32,23 @@ class Product:
     port: int
     set_up_link: str
     llm: FakeLLM
+    shared_folder: Path  # That sources may read.
 
 
 @pytest.fixture(scope="session")
-def product():
+def product(tmp_path_factory):
+    shared_folder = tmp_path_factory.mktemp("shared")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [sys.executable, Path(__file__).parents[2] / "manage.py", "serve", "--port", str(port)]
     with FakeLLM() as llm, tempfile.TemporaryDirectory(prefix="footnote-browser-") as folder:
-        environment = os.environ | llm.environment() | {"RAG_DATA_DIR": folder}
+        environment = (
+            os.environ | llm.environment() | {"RAG_DATA_DIR": folder, "RAG_SOURCE_ROOTS": str(shared_folder)}
+        )
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
             try:
                 links = (re.search(r"http\S+/setup/\w+", line) for line in server.stdout)
-                yield Product(port, next(filter(None, links))[0], llm)
+                yield Product(port, next(filter(None, links))[0], llm, shared_folder)
             finally:
                 server.terminate()
 
@@ -69,6 +73,7 @@ def session(product):
         page = context.new_page()
         page.goto(product.set_up_link)
         page.get_by_label("Username").fill(USERNAME)
+        page.get_by_label("E-mail address").fill("admin@example.org")
         page.get_by_label("Password", exact=True).fill(PASSWORD)
         page.get_by_label("Password again").fill(PASSWORD)
         page.get_by_role("button", name="Create administrator").click()

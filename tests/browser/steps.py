@@ -54,3 +54,38 @@ def words_under_highlight(page):
     left, top = (box["x"] - frame["x"]) * across, (box["y"] - frame["y"]) * down
     strip = picture.crop((left, top, left + box["width"] * across, top + box["height"] * down))
     return pytesseract.image_to_string(ImageOps.expand(strip, 20, "white"), config="--psm 6").strip()
+
+
+def press(page, name):
+    """A button that leads to another page, whose scripts then have run."""
+    with page.expect_navigation():
+        page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def visit(page, *links):
+    for name in links:
+        with page.expect_navigation():
+            page.get_by_role("link", name=name).first.click()
+
+
+def posts_from(page):
+    """The addresses that it posts to from now on."""
+    sent = []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.url))
+    return sent
+
+
+def send_twice(page, button):
+    """The second click comes when the first request is under way, and before the next page is there."""
+    with page.expect_navigation():
+        page.get_by_role("button", name=button, exact=True).evaluate(
+            "button => { button.click(); setTimeout(() => button.click(), 15); }"
+        )
+
+
+def is_too_wide(page):
+    """Whether the page, or a list in it, has to be scrolled sideways."""
+    return page.evaluate(
+        """[document.documentElement, ...document.querySelectorAll(".card.flush:not(:has(.trials))")]
+        .some(box => box.scrollWidth > box.clientWidth)"""
+    )

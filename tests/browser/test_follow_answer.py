@@ -18,6 +18,8 @@ def test_after_an_error_a_retry_streams_claims_that_survive_a_reload(page, produ
     product.llm.script(lambda request: paused if FACTS[0] in request.text else QUESTION)  # Else it rewrites.
     page.get_by_role("button", name="Try again").click()
     expect(page.locator(".claim")).to_contain_text(FACTS[:1])
+    expect(page.get_by_role("button", name="Try again")).to_have_count(0)
+    expect(page.get_by_label("Question")).to_be_focused()
     asked = len(product.llm.requests)
     page.reload()
     expect(page.locator(".claim")).to_have_count(1)
@@ -25,6 +27,7 @@ def test_after_an_error_a_retry_streams_claims_that_survive_a_reload(page, produ
     product.llm.resume()
     expect(page.locator(".working")).to_have_count(0)
     expect(page.locator(".claim")).to_contain_text(FACTS)
+    expect(page.locator(".turn")).to_have_count(1)
     assert len(product.llm.requests) == asked
 
     page.get_by_role("button", name="Not helpful").click()

@@ -28,7 +28,8 @@ def test_a_selection_on_a_page_becomes_a_question_that_the_worker_scores(page):
     page.get_by_role("button", name="Save").click()
     expect(page.locator("rect.highlight")).to_be_visible()
 
-    page.goto("/admin/evaluation/run/add/")
-    page.get_by_label("Collection").select_option(label="Ovens")
+    page.goto("/collections")
+    for link in ("Ovens", "Quality", "Runs"):
+        page.get_by_role("link", name=link).click()
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_role("row", name="hit@1 1.000")).to_be_visible()

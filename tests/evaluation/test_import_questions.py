@@ -113,8 +113,8 @@ def test_importing_again_changes_only_what_the_file_changed(read, store):
     assert list(stored) == [(["27 months"], "Kept"), ([], "Kept"), (["eleven"], "")]
 
 
-def test_the_admin_imports_a_whole_file_or_nothing_and_gives_it_back(read, admin, collection):
-    listing = "/admin/evaluation/goldenquestion/"
+def test_the_portal_imports_a_whole_file_or_nothing_and_gives_it_back(read, portal, collection):
+    listing = f"/collections/{collection.id}/golden"
     questions = [
         BY_PAGE | {"within": "handbook.pdf", "kind": "easy", "answers": [["a", "b"]]},
         BY_QUOTE,
@@ -122,13 +122,10 @@ def test_the_admin_imports_a_whole_file_or_nothing_and_gives_it_back(read, admin
     ]
 
     def upload(data):
-        return admin.post(
-            f"{listing}import/", {"collection": collection.id, "file": SimpleUploadedFile("q", data)}
-        )
+        return portal.post(f"{listing}/import", {"file": SimpleUploadedFile("q", data)})
 
     assert "Line 2: question" in upload(jsonl(BY_PAGE, {"answers": []})).text
     assert not GoldenQuestion.objects.exists()
     upload(jsonl(*questions))
-    chosen = list(GoldenQuestion.objects.values_list("id", flat=True))
-    download = admin.post(listing, {"action": "download", "_selected_action": chosen})
+    download = portal.get(f"{listing}/file")
     assert list(map(json.loads, download.text.splitlines())) == questions

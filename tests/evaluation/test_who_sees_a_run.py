@@ -27,11 +27,12 @@ def run(handbook, notes, store, evaluate, collection):
 def addresses(run, collection):
     questions = GoldenQuestion.objects.values_list("id", flat=True)
     results = run.results.values_list("id", flat=True)
-    pages = [f"{ADMIN}/{name}/" for name in ("goldenquestion", "run", "schedule", "run/inspect")]
+    pages = [f"{ADMIN}/{name}/" for name in ("goldenquestion", "run", "schedule")]
     pages += [f"{ADMIN}/goldenquestion/{id}/{view}/" for id in questions for view in ("change", "delete")]
-    pages += [f"{ADMIN}/run/{run.id}/{view}/" for view in ("change", "delete", f"compare/{run.id}")]
-    pages += [f"{ADMIN}/run/inspect/?about={id}" for id in (*questions, *results)]
-    pages += [f"{ADMIN}/run/inspect/?collection={collection.id}&question=hours"]
+    pages += [f"{ADMIN}/run/{run.id}/{view}/" for view in ("change", "delete")]
+    tabs = ["golden", "golden/file", "runs", "inspector?question=hours"]
+    tabs += [f"inspector?about={id}" for id in (*questions, *results)]
+    pages += [f"/collections/{collection.id}/{tab}" for tab in tabs] + [f"/runs/{run.id}/compare/{run.id}"]
     calls = [f"collections/{collection.id}/questions", f"collections/{collection.id}/runs"]
     calls += [f"runs/{run.id}{tail}" for tail in ("", "/results", f"/compare/{run.id}")]
     return pages, [f"/api/v1/{call}" for call in (*calls, *(f"questions/{id}" for id in questions))]
@@ -75,16 +76,16 @@ def test_only_editors_see_or_change_anything(seen_by, run, member, stranger, api
             api.delete(f"/api/v1/runs/{run.id}"),
         ]
         assert {response.status_code for response in refused} <= {403, 404}
-        for page in ("run/add", "schedule/add"):
-            assert (
-                "Select a valid choice" in portal.post(f"{ADMIN}/{page}/", {"collection": collection.id}).text
-            )
+        assert (
+            "Select a valid choice"
+            in portal.post(f"{ADMIN}/schedule/add/", {"collection": collection.id}).text
+        )
     assert rows() == before
 
 
 def test_staff_also_need_djangos_permission(portal_as, owner):
     User.objects.update(is_staff=True)
-    for page in ("run/inspect", "run/add", "goldenquestion/import"):
+    for page in ("run", "goldenquestion", "schedule"):
         assert portal_as(owner).get(f"{ADMIN}/{page}/").status_code == 403
 
 

@@ -112,6 +112,7 @@ def test_a_viewers_question_waits_for_approval_and_only_its_author_can_send_it(
     assert CANTEEN in portal_as(viewer).get(address).text
     portal_as(viewer).post(address, form)
     assert run_now(collection, "") is None
-    chosen = {"action": "approve", "_selected_action": GoldenQuestion.objects.get().id}
-    admin.post("/admin/evaluation/goldenquestion/", chosen)
+    editor = portal_as(member("editor"))
+    assert "1 to approve" in editor.get(f"/collections/{collection.id}").text
+    editor.post(f"/golden/{GoldenQuestion.objects.get().id}/approve")
     assert run_now(collection, "").figures["hit@1"] == 1

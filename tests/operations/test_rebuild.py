@@ -9,6 +9,7 @@ from django.utils import timezone
 from benchmarks.faults import OTHER_EMBEDDER
 from evaluation.golden.files import read_questions
 from evaluation.golden.questions import import_cases
+from evaluation.scores.comparing import compare
 from foundation import jobs
 from foundation.alerts.models import Alert
 from foundation.inference.store import ModelUnavailable
@@ -169,6 +170,9 @@ def test_new_chunking_is_scored_and_can_be_rolled_back(change, post, state):
     assert (rebuild["state"], rebuild["documents_done"], rebuild["error"]) == ("done", 2, "")
     assert rebuild["scores_before"]["hit@1"] == rebuild["scores_after"]["hit@1"] == 1
     assert len(chunks()) > len(before)
+    scored = Rebuild.objects.get()
+    [difference] = compare(scored.run_before, scored.run_after).differences
+    assert (difference.before, "64 tokens" in difference.after) == ("the default chunking", True)
 
     post(f"/rebuilds/{rebuild['id']}/rollback")
     while step():

@@ -12,8 +12,7 @@ MODELS = """accounts_apikey alerts_alert answers_feedback answers_retention auth
     evaluation_goldenquestion evaluation_run evaluation_schedule ingestion_auditentry ingestion_collection
     ingestion_document operations_deadletter operations_job operations_rebuild rates_ratelimit sources_source
     sources_sourcefile"""
-OWN_PAGES = """alerts_alert_dismiss auth_user_password_change evaluation_goldenquestion_import evaluation_run_compare
-    evaluation_run_inspect insight_dashboard_changelist operations_deadletter_retry
+OWN_PAGES = """alerts_alert_dismiss auth_user_password_change insight_dashboard_changelist operations_deadletter_retry
     operations_job_cancel operations_rebuild_roll_back source_confirm source_folders source_sync
     llm_modelserver_changelist llm_modelserver_models llm_modelserver_remove llm_modelserver_test"""
 STANDARD = ("changelist", "add", "change", "history", "delete")

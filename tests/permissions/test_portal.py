@@ -35,6 +35,11 @@ ALLOWED = {
     **dict.fromkeys(["upload", "edit_document", "retry_document", "delete_document", "review_page"], EDITORS),
     **dict.fromkeys(["in_force", "link", "unlink", "duplicate", "question_from_selection"], EDITORS),
     **dict.fromkeys(["restore_document", "purge_document", "selection", "discard_failure"], EDITORS),
+    **dict.fromkeys(
+        ["golden_questions", "add_golden_question", "import_questions", "download_questions"], EDITORS
+    ),
+    **dict.fromkeys(["golden_question", "approve_question", "delete_question", "inspector"], EDITORS),
+    **dict.fromkeys(["runs", "run", "delete_run", "compare_runs"], EDITORS),
     **dict.fromkeys(["collection_settings", "sharing", "unshare", "delete_collection", "activity"], OWNER),
     **dict.fromkeys(["restore_collection", "purge_collection", "unanswered", "revoke_key"], OWNER),
     **dict.fromkeys(["conversation", "follow_up", "rename_conversation", "delete_conversation"], OWNER),

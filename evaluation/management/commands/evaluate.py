@@ -133,6 +133,8 @@ class Command(FootnoteCommand):
         self._print_list("Misses", [f"{verdict(trial)}: {_question(trial)}" for trial in missed])
 
     def _print_comparison(self, comparison: Comparison) -> None:
+        for difference in comparison.differences:
+            self.stdout.write(f"{difference.setting}: {difference.before} → {difference.after}")
         for table in comparison_tables(comparison):
             self.stdout.write(f"{table}\n\n")
         changes = ", ".join(f"{count:,} {change}" for change, count in comparison.changes.items())
@@ -146,7 +148,7 @@ class Command(FootnoteCommand):
 
     def _print_list(self, title: str, lines: list[str]) -> None:
         if lines:
-            more = [f"And {len(lines) - MOST_LISTED:,} more, in the admin or with --json."]
+            more = [f"And {len(lines) - MOST_LISTED:,} more, in the portal or with --json."]
             shown = lines[:MOST_LISTED] + more * (len(lines) > MOST_LISTED)
             self.stdout.write("\n  ".join([f"\n{title}", *shown]))
 

@@ -25,6 +25,7 @@ class Survey(NamedTuple):
     fingerprint: str  # Of its text, since tokens in the markup change with every request. Empty without text.
     links: list[str]  # Within its site.
     needs_script: bool
+    title: str = ""
 
 
 def survey(path: Path, url: str) -> Survey:
@@ -32,7 +33,12 @@ def survey(path: Path, url: str) -> Survey:
         reading, root = html.read(path), html.parse(decode(path.read_bytes()))
         text = as_markdown(reading.blocks)
         digest = hashlib.sha256(f"{reading.properties}\n{text}".encode(errors="replace")).hexdigest()
-        return Survey(digest if text.strip() else "", _links(root, url), _needs_script(root, text))
+        return Survey(
+            digest if text.strip() else "",
+            _links(root, url),
+            _needs_script(root, text),
+            reading.properties.title,
+        )
 
 
 def _links(root: Element, url: str) -> list[str]:

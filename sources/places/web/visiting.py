@@ -2,6 +2,7 @@
 
 import hashlib
 import mimetypes
+import re
 import shutil
 from email.message import Message
 from functools import partial
@@ -22,6 +23,7 @@ from sources.places.web.fetching import Answer, Fetcher, download
 from sources.places.web.pages import Survey, survey
 from sources.state import hold_current
 
+LONGEST_TITLE = 100
 SURVEY_SECONDS = 60
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _HTML = ("text/html", "application/xhtml+xml")
@@ -77,7 +79,9 @@ class Visitor:
         fields = {"conditions": conditions, "fingerprint": found.fingerprint, "links": found.links}
         with transaction.atomic():
             hold_current(self._source)
-            return self._source.visits.update_or_create(url=url, defaults=fields | {"name": _name(answer)})[0]
+            return self._source.visits.update_or_create(
+                url=url, defaults=fields | {"name": _name(answer, found.title)}
+            )[0]
 
     def _render(self, url: str, path: Path, content_type: str) -> Survey:
         self._browser.render(url, path, content_type)
@@ -110,12 +114,14 @@ def _survey_file(path: Path) -> Survey:
         )
 
 
-def _name(answer: Answer) -> str:
-    """With a suffix, by which the readers tell text formats apart."""
+def _name(answer: Answer, title: str) -> str:
+    """With a suffix, by which the readers tell text formats apart. A site's first page has only its title."""
     header = Message()
     header["Content-Disposition"] = answer.response.headers.get("Content-Disposition", "")
     last = web_addresses.path_of(answer.url).rstrip("/").rpartition("/")[2]
-    name = storable(header.get_filename() or last) or httpx2.URL(answer.url).host
+    name = (
+        storable(header.get_filename() or last or re.sub(r"[/\\]", "-", title[:LONGEST_TITLE])) or "Home page"
+    )
     if (media_type := _media_type(answer.response)) in _HTML:
         return name if name.lower().endswith((".html", ".htm")) else f"{name}.html"
     return name if "." in name else name + (mimetypes.guess_extension(media_type) or "")

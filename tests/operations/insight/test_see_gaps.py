@@ -7,7 +7,7 @@ from ingestion.models import Collection
 from operations.insight.gaps import gaps
 from operations.insight.models import Unanswered
 from operations.insight.wording import shared_wording
-from tests.portal.pages import texts
+from tests.portal.pages import find, texts
 
 DASHBOARD = "/admin/insight/dashboard/"
 PARKING = {
@@ -53,7 +53,7 @@ def test_an_asker_can_report_a_question_and_take_that_back(asks, portal, portal_
     assert portal.post(address, {"reported": "yes"}).status_code == 404
 
     assert "Take back" in asker.post(address, {"reported": "yes"}).text
-    assert texts(portal.get(tab), "//td[@class='main']") == [f"{answer.question} Reported"]
+    assert texts(portal.get(tab), "//td[@class='main']") == [f"{answer.question} Reported Ask again"]
     assert api.get(f"/api/v1{tab}").json()["items"][0]["reported"] == [answer.question]
     asker.post(address, {"reported": "no"})
     assert "llamas" not in portal.get(tab).text + api.get(f"/api/v1{tab}").text
@@ -69,6 +69,39 @@ def test_a_report_does_not_show_the_like_question_of_someone_else(asks, api_as):
     ]
     [gap] = gaps(30).items
     assert (statuses, gap.wording, gap.reported, gap.people) == ([409, 200], "", [PARKING["bertil"]], 2)
+
+
+def test_a_report_goes_where_the_asker_says_and_not_to_their_own_notes(
+    asks, add, handbook, stranger, portal_as
+):
+    notes = Collection.objects.create(name="Notes", owner=stranger)
+    add("todo.txt", "Ask somebody about the parking permit.", into=notes)
+    answer = asks("stranger", "What does a parking permit cost?")
+    handbook.memberships.create(user=stranger)
+    asker, address = portal_as(stranger), f"/answers/{answer.id}/report"
+    assert gaps(30, notes).private_questions == 1
+    assert texts(asker.get(address), "//option") == ["Handbook (owned by owner)", "Notes (your own)"]
+    for chosen, other, form in ((handbook, notes, {}), (notes, handbook, {"collection": notes.id})):
+        assert f"who owns {chosen}" in texts(asker.post(address, form | {"reported": "yes"}), ".hint")[0]
+        assert ([gap.reported for gap in gaps(30, chosen).items], gaps(30, other).items) == (
+            [[answer.question]],
+            [],
+        )
+    hidden = Collection.objects.create(name="Hidden", owner=handbook.owner)
+    assert asker.post(address, {"reported": "yes", "collection": hidden.id}).status_code == 422
+
+
+def test_a_question_leaves_once_it_is_answered_or_dismissed(asks, add, handbook, portal, tab):
+    sauna, parking = asks("annika", "When does the sauna open?"), asks("annika", PARKING["annika"])
+    private = asks("bertil", PARKING["bertil"])
+    Answer.objects.filter(id__in=[sauna.id, parking.id]).update(reported=True)
+    add("sauna.txt", "The sauna opens at six in the evening.")
+    assert asks("cecily", sauna.question).status == "answered"
+    [key] = find(portal.get(tab), "//button[@name='gap']/@value")
+    assert "No gaps to show" in portal.post(tab, {"gap": key}, follow=True).text
+    assert "nothing was dismissed" in portal.post(tab, {"gap": key}, follow=True).text
+    Answer.objects.filter(id=private.id).update(reported=True)
+    assert [gap.reported for gap in gaps(30, handbook).items] == [[private.question]]
 
 
 def test_an_owner_sees_only_what_was_asked_of_their_collection(asks, handbook, stranger, admin):

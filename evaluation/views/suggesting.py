@@ -1,4 +1,4 @@
-"""The portal's two ways to write a golden question: from a selection, and from an answer."""
+"""Golden questions that start from what is on the screen: a selection, or an answer."""
 
 from uuid import UUID
 

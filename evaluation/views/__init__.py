@@ -1,0 +1,1 @@
+"""The portal's pages for golden questions and their runs."""
