@@ -54,7 +54,7 @@ class SignOnInline(admin.TabularInline):
 
 
 class UserForm(UserChangeForm):
-    class Meta(UserChangeForm.Meta):  # type: ignore[name-defined]
+    class Meta(UserChangeForm.Meta):
         labels = {"is_superuser": "Administrator", "is_staff": "Staff"}
         help_texts = {
             "is_active": "If off, their sessions, keys and links stop working.",

@@ -35,8 +35,8 @@ class NewUserForm(auth_forms.UserCreationForm):
 class SetUpForm(NewUserForm):
     field_order = ["username", "email"]
 
-    class Meta(NewUserForm.Meta):  # type: ignore[name-defined]
-        fields = ["username", "email"]
+    class Meta(NewUserForm.Meta):
+        fields = ("username", "email")
         labels = {"email": "E-mail address"}
         help_texts = {"email": "For alerts, and for a link if you forget your password."}
 
@@ -48,7 +48,7 @@ class SetUpForm(NewUserForm):
 
 
 class SignInForm(auth_forms.AuthenticationForm):
-    error_messages = auth_forms.AuthenticationForm.error_messages | {  # type: ignore[operator]
+    error_messages = auth_forms.AuthenticationForm.error_messages | {
         "invalid_login": "That is not a correct username and password. Check both, and try again."
     }
 

@@ -38,7 +38,7 @@ def problem_of(fault: Mapping[str, Any]) -> str:
 class CommaListField(SimpleArrayField):
     """Takes a list as people type it: a stray comma or a space is no error."""
 
-    def to_python(self, value: Any) -> list[Any]:
+    def to_python(self, value: Any) -> Any:
         entries = value if isinstance(value, list) else (value or "").split(self.delimiter)
         kept = [entry.strip() for entry in entries if entry.strip()]
         longest = getattr(self.base_field, "max_length", None)

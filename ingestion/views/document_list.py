@@ -4,8 +4,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
-from django.db.models import F, OrderBy, Q, QuerySet
-from django.db.models.expressions import Combinable
+from django.db.models import Expression, F, OrderBy, Q, QuerySet
 from django.db.models.functions import Coalesce, Lower
 from django.http import HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import render
@@ -26,7 +25,7 @@ from ingestion.pipeline.review import pages_to_review
 from ingestion.pipeline.uploads import too_large, upload
 
 MOST_COUNTED = 100  # Pages to review. Their own list has the exact number.
-ORDERS: dict[str, Combinable] = {
+ORDERS: dict[str, Expression | F] = {
     "name": Lower("name"),
     "status": NEWEST_STATUS,
     "pages": Coalesce("version__page_count", 0),

@@ -39,7 +39,7 @@ def page(request: PortalRequest, scan_id: int) -> HttpResponse:
         raise NotFound("This page’s document was replaced or deleted, or it is not yours to edit.")
     following, document = _waiting(request.user).filter(id__gt=scan.id).first(), scan.version.document
     note_reading(request.user, [document.collection_id])
-    context = {"scan": scan, "document": document, "following": following}
+    context: dict[str, Any] = {"scan": scan, "document": document, "following": following}
     if request.method == "POST":
         text, was_waiting = storable(request.POST.get("text", "")), scan.needs_review
         try:

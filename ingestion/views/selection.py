@@ -31,7 +31,7 @@ class Action(NamedTuple):
     form: Callable[[User, Any], Any] = lambda user, data: None
 
 
-def _each(change: Callable[[Document, User], None]) -> Callable[[list[Document], Any, User], object]:
+def _each(change: Callable[[Document, User], object]) -> Callable[[list[Document], Any, User], object]:
     return lambda documents, form, user: [change(document, user) for document in documents]
 
 
