@@ -19,7 +19,7 @@ from django.shortcuts import redirect, render
 from accounts.keys import SHOWN_ONCE, issue_key
 from accounts.models import ApiKey
 from accounts.sso import GROUP_PREFIX
-from accounts.users import COMMAND_LINE, are_last_administrators, people
+from accounts.users import are_last_administrators, people
 from accounts.views import is_resent
 from foundation.errors import Conflict
 
@@ -84,7 +84,7 @@ class UserAdmin(ChangedBySuperusers, auth_admin.UserAdmin):
         return [SignOnInline] if obj and obj.socialaccount_set.exists() else []
 
     def get_queryset(self, request: Any) -> QuerySet[User]:
-        return super().get_queryset(request).exclude(username=COMMAND_LINE)
+        return super().get_queryset(request).filter(id__in=people())
 
     def get_deleted_objects(self, objs: Any, request: Any) -> Any:
         """Counts what goes with a user. Listing it would show their questions."""

@@ -16,7 +16,8 @@ COMMAND_LINE = "footnote:commands"
 
 
 def people() -> QuerySet[User]:
-    return User.objects.exclude(username=COMMAND_LINE)
+    """Without the accounts that Footnote itself acts as, such as for commands and for Slack's channels."""
+    return User.objects.exclude(username__contains=":")
 
 
 def administrators() -> QuerySet[User]:

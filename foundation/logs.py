@@ -16,6 +16,7 @@ from foundation.errors import FootnoteError
 OWN_PACKAGES = (
     "rag_project",
     "operations",
+    "slack_bot",
     "evaluation",
     "answers",
     "retrieval",

@@ -6,6 +6,7 @@ reads, and a `# ==` comment starts a section.
 
 import os
 import re
+from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
@@ -178,6 +179,22 @@ RCLONE_CONFIG = Path(_rclone_config).expanduser().resolve() if _rclone_config el
 MAIL_URL = _address("RAG_MAIL_URL", "smtp://USER:PASSWORD@HOST:587?from=ADDRESS", "smtp", "smtps")
 #: An address that gets each alert as a POST of `{"text", "key", "message", "url"}`. Chat services show `text`.
 ALERT_WEBHOOK_URL = _address("RAG_WEBHOOK_URL", "https://HOST/PATH", "http", "https")
+
+# == Slack
+
+#: The bot token of your [Slack app](slack.md), which starts with `xoxb-`.
+SLACK_BOT_TOKEN = _text("RAG_SLACK_BOT_TOKEN")
+#: That app's app-level token, which starts with `xapp-`.
+SLACK_APP_TOKEN = _text("RAG_SLACK_APP_TOKEN")
+if SLACK_BOT_TOKEN or SLACK_APP_TOKEN:
+    if not (SLACK_BOT_TOKEN.startswith("xoxb-") and SLACK_APP_TOKEN.startswith("xapp-") and PUBLIC_URL):
+        raise SetupError(
+            "Slack needs RAG_SLACK_BOT_TOKEN (xoxb-…), RAG_SLACK_APP_TOKEN (xapp-…) and RAG_PUBLIC_URL."
+        )
+    if not find_spec("slack_bolt"):
+        raise SetupError(
+            'Slack needs an extra. In Footnote’s folder, run .venv/bin/pip install --editable ".[slack]"'
+        )
 
 # == Single sign-on
 

@@ -67,6 +67,7 @@ INSTALLED_APPS = [
     "rag_project",
     "operations",
     "operations.insight",
+    "slack_bot",
     "evaluation",
     "answers",
     "retrieval",

@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("ingestion.urls")),
     path("", include("operations.insight.urls")),
     path("", include("accounts.urls")),
+    path("", include("slack_bot.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", api.urls),
     path("v1/", chat_api.urls),

@@ -4,13 +4,13 @@ from django.contrib.auth.models import Group, User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from accounts.users import COMMAND_LINE
+from accounts.users import people
 from ingestion.corpus import audit
 from ingestion.models import Collection, Membership
 
 
 def possible_members(collection: Collection) -> QuerySet[User]:
-    return User.objects.filter(is_active=True).exclude(username__in=[COMMAND_LINE, collection.owner.username])
+    return people().filter(is_active=True).exclude(id=collection.owner_id)
 
 
 def members_of(collection: Collection) -> QuerySet[Membership]:

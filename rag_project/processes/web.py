@@ -44,6 +44,10 @@ def run_web(host: str, port: int) -> None:
     keep_connections_fresh()
     sketches.keep_fresh()
     listener = listen(host, port)
+    if settings.SLACK_BOT_TOKEN:
+        from slack_bot.connection import connect_in_background  # Its library is an extra.
+
+        connect_in_background()
     address = f"http://{_in_url('127.0.0.1' if host in EVERY_ADDRESS else host)}:{listener.getsockname()[1]}"
     print(f"Footnote is running at {address}", flush=True)
     if token:

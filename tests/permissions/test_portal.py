@@ -45,6 +45,7 @@ ALLOWED = {
     **dict.fromkeys(["conversation", "follow_up", "rename_conversation", "delete_conversation"], OWNER),
     **dict.fromkeys(["answer_events", "answer_feedback", "answer_receipt", "report_answer"], OWNER),
     **dict.fromkeys(["retry_answer", "question_from_answer"], OWNER),
+    **dict.fromkeys(["slack_account", "slack_channel"], EVERYONE),
     **dict.fromkeys(["people", "reset_link", "withdraw_invitation"], SUPERUSERS),
 }
 QUERY = {"q": "head office"}
@@ -79,8 +80,8 @@ def test_each_person_reaches_only_what_their_role_allows(addresses, portal_as, p
             everything += seen
             if (role, name) == ("viewer", "versions"):
                 assert statuses == {200, 403}  # The list, but not the form on it.
-            elif name == "connect_sign_on":
-                assert statuses == {404}  # There is no provider here.
+            elif name in ("connect_sign_on", "slack_account", "slack_channel"):
+                assert statuses == {404}  # There is no provider here, and no Slack.
             elif role in ALLOWED[name]:
                 assert statuses <= {200, 202}, (role, name)
             else:
