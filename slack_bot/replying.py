@@ -83,7 +83,9 @@ def _claim(event: Event) -> Message | None:
         return None
     Message.objects.filter(answer=None, received_at__lt=timezone.now() - REPEATS_END_AFTER).delete()
     message, is_new = Message.objects.get_or_create(
-        channel=event["channel"], ts=event["ts"], defaults={"thread_ts": event.get("thread_ts", event["ts"])}
+        channel=event["channel"],
+        ts=event["ts"],
+        defaults={"thread_ts": event.get("thread_ts") or event["ts"]},
     )
     return message if is_new else None
 

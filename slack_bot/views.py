@@ -15,7 +15,7 @@ from slack_bot.models import SlackAccount
 
 
 class OpeningForm(forms.Form):
-    collections = forms.ModelMultipleChoiceField(
+    collections: forms.Field = forms.ModelMultipleChoiceField(
         None, label="Your collections", required=False, widget=forms.CheckboxSelectMultiple
     )
 

@@ -26,7 +26,11 @@ def withdraw_missing(source: Source, listing: Listing | None, started_at: dateti
 
 def withdraw_restricted(source: Source, listing: Listing) -> int:
     """However many there are, and before anything else can fail: these must not wait for an administrator."""
-    files = source.files.withdrawable().filter(origin__in=listing.restricted).exclude(missing=Missing.SETTLED)
+    files = (
+        source.files.withdrawable()
+        .filter(document__origin__in=listing.restricted)
+        .exclude(missing=Missing.SETTLED)
+    )
     return sum(_withdraw(source, file) for file in files)
 
 

@@ -77,7 +77,7 @@ class _Space:
             listing.errors[path] = Restricted()
             return
         tags = [label.name for label in content.labels[:MOST_LABELS]]
-        metadata = Metadata(tags=tags, date=content.changed_at.date()).as_json()
+        metadata = Metadata.model_validate({"tags": tags, "date": content.changed_at.date()}).as_json()
         fingerprint = f"{content.id} {content.version}"
         listing.add_file(Entry(path, name, tuple(folders), origin, fingerprint, copy, metadata), size)
 
