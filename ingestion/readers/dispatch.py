@@ -15,6 +15,8 @@ _READERS = {
     Format.MARKDOWN: "textual.markdown:read",
     Format.HTML: "textual.html:read",
     Format.JSON: "textual.json:read",
+    Format.CODE: "textual.plain:read_code",
+    Format.TRANSCRIPT: "textual.transcripts:read",
     Format.CSV: "sheets.csv:read",
     Format.XLS: "sheets.xls:read",
 }
@@ -25,6 +27,10 @@ _CONTAINER_READERS = {
     Format.ODS: "sheets.ods:read",
     Format.ODT: "office.opendocument:read_text",
     Format.ODP: "office.opendocument:read_slides",
+    Format.DOC: "legacy.doc:read",
+    Format.RTF: "legacy.rtf:read",
+    Format.PPT: "legacy.ppt:read",
+    Format.XML: "textual.xml:read",
     Format.EPUB: "textual.epub:read",
     Format.EML: "mail.eml:read",
     Format.MSG: "mail.outlook:read",
@@ -33,7 +39,11 @@ _CONTAINER_READERS = {
 
 
 def read_unpaged(
-    path: Path, name: str, format: Format, read_member: Callable[[Path, str], Reading]
+    path: Path,
+    name: str,
+    format: Format,
+    read_member: Callable[[Path, str], Reading],
+    all_pictures: bool = True,
 ) -> Reading:
     """`read_member` reads a PDF or a picture that is found inside the file."""
 
@@ -44,7 +54,7 @@ def read_unpaged(
         with parser_edge():
             return read_member(path, name)
 
-    return _read(path, format, Members(read_inner))
+    return _read(path, format, Members(read_inner, all_pictures))
 
 
 def _read(path: Path, format: Format, members: Members) -> Reading:

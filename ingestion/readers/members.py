@@ -4,6 +4,7 @@ import io
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -18,17 +19,20 @@ MAX_MEMBERS = 2000
 MAX_UNPACKED_BYTES = 2 * 2**30
 _CAPTION_CHARACTERS = 100  # Text this short only introduces the pictures beside it.
 _SMALLEST_SCAN_BYTES = 2000
+_ILLEGIBLE = "Pictures without legible text were left out."
 
 
 @dataclass(slots=True)
 class _Spent:
     members: int = 0
     bytes: int = 0
+    pictures: set[int] = field(default_factory=set)  # The hashes of those beside text.
 
 
 @dataclass(frozen=True, slots=True)
 class Members:
     read_file: Callable[[Path, str, "Members"], Reading]
+    all_pictures: bool = True  # Or only those that stand in the place of text.
     depth: int = 0
     spent: _Spent = field(default_factory=_Spent)  # Shared by all depths.
 
@@ -44,6 +48,10 @@ class Members:
     def attach(self, reading: Reading, name: str, data: bytes) -> None:
         self.reserve(1, len(data))
         self.add(reading, name, lambda: io.BytesIO(data))
+
+    def read_as(self, name: str, data: bytes) -> Reading:
+        """A file that stands for the one being read."""
+        return self._read(name, lambda: io.BytesIO(data))
 
     def add(self, reading: Reading, name: str, open_member: Callable[[], IO[bytes]]) -> UnreadableFile | None:
         """Appends a member that is already reserved. If it fails, that is a warning, and is returned."""
@@ -63,26 +71,46 @@ class Members:
         reading.blocks += (_as_text(block, _place_in(name, block)) for block in member.blocks)
         reading.notes += (f"{name}: {note}" for note in member.notes)
         reading.warnings += (f"{name}: {warning}" for warning in member.warnings)
+        reading.has_unread_pictures |= member.has_unread_pictures
         if doubtful := ", ".join(map(str, _doubtful_pages(member))):
             reading.warnings.append(
                 f"{name} has pages that are hard to read ({doubtful}). Upload it by itself to review them."
             )
         return None
 
-    def add_scans(
+    def add_pictures(
         self, reading: Reading, beside: Iterable[Block], pictures: Iterable[bytes], place: Place = NOWHERE
     ) -> None:
-        """Reads the pictures if the blocks `beside` them hold next to no text."""
+        """If the blocks `beside` them hold next to no text, the pictures are the document, and cannot wait."""
         has_text = sum(len(block.text) for block in beside) > _CAPTION_CHARACTERS
         for picture in pictures:
-            if len(picture) >= _SMALLEST_SCAN_BYTES:
-                note = (
-                    "Pictures beside text were not read." if has_text else self._scan(reading, picture, place)
-                )
-                if note not in reading.notes:
-                    reading.notes.append(note)
-                if has_text:
-                    return
+            if len(picture) < _SMALLEST_SCAN_BYTES:
+                continue
+            if has_text and not self.all_pictures:
+                reading.has_unread_pictures = True
+                return
+            note = (
+                self._scan_beside(reading, picture, place)
+                if has_text
+                else self._scan(reading, picture, place)
+            )
+            if note and note not in reading.notes:
+                reading.notes.append(note)
+
+    def _scan_beside(self, reading: Reading, picture: bytes, place: Place) -> str:
+        """A logo is read once, and a photo not at all."""
+        from ingestion.ocr.pictures import MOST_PICTURES, TOO_MANY_PICTURES, holds_text
+        from ingestion.readers.page_images import of_picture
+
+        if hash(picture) in self.spent.pictures:
+            return ""
+        if len(self.spent.pictures) >= MOST_PICTURES:
+            return TOO_MANY_PICTURES
+        self.spent.pictures.add(hash(picture))
+        with suppress(UnreadableFile), parser_edge():  # Reading it reports the cause.
+            if is_picture(picture) and not holds_text(of_picture(picture)):
+                return _ILLEGIBLE
+        return self._scan(reading, picture, place)
 
     def _scan(self, reading: Reading, picture: bytes, place: Place) -> str:
         """Returns the note for the log."""
@@ -90,11 +118,11 @@ class Members:
             return "Pictures that are not TIFF, JPEG, PNG or WebP were not read."
         self.reserve(1, len(picture))
         try:
-            scan = self._read("picture", lambda: io.BytesIO(picture))
+            scan = self.read_as("picture", picture)
         except UnreadableFile as error:
             return f"A picture was not read. {error}"
         if _doubtful_pages(scan):  # What OCR makes of a photo.
-            return "Pictures without legible text were left out."
+            return _ILLEGIBLE
         reading.blocks += (_as_text(block, place) for block in scan.blocks)
         return "Pictures were read by OCR."
 

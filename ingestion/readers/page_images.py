@@ -53,6 +53,13 @@ def for_ocr(path: Path, number: int) -> Image.Image:
     return _shrunk(page, math.sqrt(_OCR_PIXELS / (page.width * page.height)))
 
 
+def of_picture(data: bytes) -> Image.Image:
+    """A picture from inside a document."""
+    image = Image.open(io.BytesIO(data), formats=_IMAGE_FORMATS)
+    image.seek(_frames(image)[0])
+    return _as_shown(image)
+
+
 def for_viewing(path: Path, number: int, angle: float) -> bytes:
     """The page turned by the angle in its record, so that its word boxes fit."""
     page = _page(path, number, for_reading=False, angle=angle)

@@ -63,6 +63,7 @@ class Place:
     sheet: str = ""
     slide: int | None = None
     rows: tuple[int, ...] = ()  # The sheet's own number for each row of a table, header rows included.
+    time: str = ""  # In a recording, such as "0:12:04".
 
 
 NOWHERE = Place()
@@ -119,6 +120,8 @@ class Reading:
     pages: list[PageRecord] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # For the log: what was dropped or joined on purpose.
     warnings: list[str] = field(default_factory=list)  # For the uploader: what could not be read.
+    format: str = ""
+    has_unread_pictures: bool = False  # They stand beside text, and were left for later.
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:

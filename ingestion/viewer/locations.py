@@ -80,7 +80,7 @@ def _place_label(stored: StoredBlock, start: int) -> str:
     if stored.kind == Kind.TABLE:
         line = max(line - 1, 0)  # Its second line is the ruler.
     row = place.rows[line] if line < len(place.rows) else None
-    named = {"page": place.page, "sheet": place.sheet, "row": row, "slide": place.slide}
+    named = {"page": place.page, "sheet": place.sheet, "row": row, "slide": place.slide, "at": place.time}
     return ", ".join(
         filter(None, [place.member, *(f"{name} {value}" for name, value in named.items() if value)])
     )

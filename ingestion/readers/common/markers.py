@@ -1,11 +1,10 @@
-"""List numbers and raised figures, which files store as formatting and readers see as text."""
+"""List numbers, which files store as formatting and readers see as text."""
 
 BULLET = "-"
 _ROMAN = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"),
     (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
 )  # fmt: skip
-_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
 def number_in_style(number: int, style: str) -> str:
@@ -22,13 +21,3 @@ def number_in_style(number: int, style: str) -> str:
             count, number = divmod(number, value)
             text += letters * count
     return text.upper() if style.startswith("upper") else text
-
-
-def raised(text: str) -> str:
-    """Keeps 10³, or a price with a footnote mark, from turning into another number."""
-    return text.translate(_SUPERSCRIPTS)
-
-
-def struck_out(text: str) -> str:
-    """A reader still sees it, but it must not pass for something that holds."""
-    return f" [struck out: {text.strip()}] " if text.strip() else text

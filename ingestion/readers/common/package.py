@@ -18,7 +18,7 @@ Element: TypeAlias = etree._Element
 MAX_PART_BYTES = 200 * 2**20
 MAX_STREAMED_PART_BYTES = 2 * 2**30
 _LIBRARY_DATES = ("2013-12-23T23:15:00Z", "2013-01-27T09:15:58Z")  # Of python-docx and python-pptx.
-_SAFE = {"resolve_entities": False, "no_network": True, "remove_comments": True, "remove_pis": True}
+SAFE_PARSING = {"resolve_entities": False, "no_network": True, "remove_comments": True, "remove_pis": True}
 
 
 class Link(NamedTuple):
@@ -41,6 +41,9 @@ class Package:
     def __contains__(self, part: str) -> bool:
         return part.lower() in self._entries
 
+    def parts_in(self, folder: str) -> list[str]:
+        return [part for part in self._entries if part.startswith(folder.lower())]
+
     def size(self, part: str) -> int:
         return self._entries[part.lower()].file_size
 
@@ -49,12 +52,12 @@ class Package:
 
     def xml(self, part: str) -> Element:
         """The part's tree, without namespaces."""
-        return without_namespaces(etree.fromstring(self.read(part), etree.XMLParser(**_SAFE)))
+        return without_namespaces(etree.fromstring(self.read(part), etree.XMLParser(**SAFE_PARSING)))
 
     def stream(self, part: str, *tags: str) -> Iterator[Element]:
         """The elements with these names, each freed after use. They keep their namespaces, for speed."""
         with self._zip.open(self._entry(part, MAX_STREAMED_PART_BYTES)) as file:
-            for _, element in etree.iterparse(file, tag=[f"{{*}}{tag}" for tag in tags], **_SAFE):
+            for _, element in etree.iterparse(file, tag=[f"{{*}}{tag}" for tag in tags], **SAFE_PARSING):
                 yield element
                 element.clear()
 

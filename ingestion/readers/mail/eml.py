@@ -1,11 +1,11 @@
 """Mail with its attachments. Saved web pages (MHTML) and mbox files have the same form."""
 
 import base64
+import codecs
 import datetime
 import email.policy
 import mimetypes
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from email.message import EmailMessage
@@ -16,12 +16,13 @@ from ingestion.errors import PasswordProtected
 from ingestion.readers.common.decoding import decode
 from ingestion.readers.common.outline import Outline
 from ingestion.readers.common.properties import file_properties
+from ingestion.readers.mail.history import mark_history, quoted_outline
 from ingestion.readers.members import Members
 from ingestion.readers.textual import html
-from ingestion.readers.textual.plain import text_outline
 from ingestion.text.blocks import Kind, Reading
 
 _MBOX_SEPARATOR = re.compile(rb"^From \S+ +\w{3} \w{3} .*\d{4}.*\n(?=[\w-]+:)", re.MULTILINE)
+_PAGE_PARTS = ("text/html", "text/css", "image/")
 _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
 ENCRYPTED = "This message is encrypted or sealed by a signature. Save it as PDF and upload that."
 
@@ -44,22 +45,29 @@ class Mail:
         sent = f"{self.sent:%Y-%m-%d %H:%M %z}" if self.sent else ""
         fields = {"From": self.sender, "To": self.to, "Cc": self.cc, "Date": sent}
         fields["Attachments"] = ", ".join(name for name, _ in self.attachments)
+        mark_history(self.body)
         head, body = Outline(), self.body.blocks()
         head.add(self.subject, Kind.HEADING, 1)
         head.add("\n".join(f"{name}: {value}" for name, value in fields.items() if value))
         author = self.sender.partition("<")[0].strip(' "') or self.sender.strip("<>")
         reading = Reading(head.blocks() + body, file_properties(self.subject, author, sent))
-        members.add_scans(reading, body, self.pictures)
+        members.add_pictures(reading, body, self.pictures)
         for name, data in self.attachments:
             members.attach(reading, name, data)
         return reading
 
 
 def read(path: Path, members: Members) -> Reading:
-    data = path.read_bytes().removeprefix(b"\xef\xbb\xbf").lstrip()
+    data = path.read_bytes()
+    is_recoded = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]
+    data = (decode(data).encode() if is_recoded else data).removeprefix(codecs.BOM_UTF8).lstrip()
     messages = _MBOX_SEPARATOR.split(data)[1:] if _MBOX_SEPARATOR.match(data) else [data]
     if len(messages) == 1:
-        return _mail(messages[0]).reading(members)
+        message = email.message_from_bytes(messages[0], policy=_policy())
+        for part in message.walk() if is_recoded else ():
+            if part.get("content-transfer-encoding", "").lower() not in ("base64", "quoted-printable"):
+                part.set_param("charset", "utf-8")
+        return _saved_page(message, members) or _mail(message).reading(members)
     reading = Reading([])
     for number, message in enumerate(messages, 1):
         members.attach(reading, f"message {number}.eml", message)
@@ -74,8 +82,22 @@ def _policy() -> "email.policy.EmailPolicy[EmailMessage]":
     return email.policy.EmailPolicy(header_factory=headers, refold_source="none")
 
 
-def _mail(data: bytes) -> Mail:
-    message = email.message_from_bytes(data, policy=_policy())
+def _saved_page(message: EmailMessage, members: Members) -> Reading | None:
+    """A web page with its pictures and style sheets, which was sent to nobody."""
+    parts = {
+        kind: [each for each in message.walk() if kind in each.get_content_type()] for kind in _PAGE_PARTS
+    }
+    is_page = not message["from"] or any(page["content-location"] for page in parts["text/html"][:1])
+    if message["to"] or message.get_content_subtype() != "related" or not (parts["text/html"] and is_page):
+        return None
+    sheets = [*map(_text, parts["text/css"])]
+    reading, *frames = (html.read_page(_text(page), sheets) for page in parts["text/html"])
+    reading.blocks += (block for frame in frames for block in frame.blocks)
+    members.add_pictures(reading, reading.blocks, map(_payload, parts["image/"]))
+    return reading
+
+
+def _mail(message: EmailMessage) -> Mail:
     if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
         raise PasswordProtected(ENCRYPTED)
     subject, sender, to, cc = (str(message.get(name, "")) for name in ("subject", "from", "to", "cc"))
@@ -105,7 +127,7 @@ def _add_part(part: EmailMessage, mail: Mail, is_resource: bool = False) -> None
     elif subtype == "html":
         mail.add_html(_text(part))
     else:
-        mail.body.extend(text_outline(_text(part)))
+        mail.body.extend(quoted_outline(_text(part)))
 
 
 def _add_parts(container: EmailMessage, mail: Mail) -> None:
@@ -130,6 +152,4 @@ def _payload(part: EmailMessage) -> bytes:
 
 
 def _text(part: EmailMessage) -> str:
-    with suppress(LookupError, UnicodeError):
-        return _payload(part).decode(part.get_content_charset(""))
-    return decode(_payload(part))
+    return decode(_payload(part), part.get_content_charset(""))

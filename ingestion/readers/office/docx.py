@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ingestion.readers.common.markers import number_in_style, raised, struck_out
+from ingestion.readers.common.formatting import PLAIN, Formatting, Run, as_seen
+from ingestion.readers.common.markers import number_in_style
 from ingestion.readers.common.outline import Cell, Outline
 from ingestion.readers.common.package import Element, Package
 from ingestion.readers.members import Members
@@ -15,11 +16,6 @@ from ingestion.text.blocks import Kind, Reading
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt"}
-# The signs of the Symbol and Wingdings fonts that change what a sentence says.
-_SYMBOLS = {
-    "Symbol": dict(zip("abdDlmpsW£³±´°¹»®", "αβδΔλμπσΩ≤≥±×°≠≈→", strict=True)),
-    "Wingdings": dict(zip("üûþýx¨oàè", "✓✗☒☒☒☐☐→→", strict=True)),
-}
 _PAGE_NUMBER = re.compile(r"\W*([^\W\d]+\W+)?\d+(\W+([^\W\d]+\W+)?\d+)?\W*")
 _LONGEST_HEADING = 200  # Contracts give whole clauses a heading style, to number them.
 
@@ -30,7 +26,7 @@ def read(path: Path, members: Members) -> Reading:
         root, document = package.xml(main), _Document(package, main)
         body = document.outline(root).blocks()
         reading = Reading(document.margins(root, "header").blocks() + body, package.office_properties())
-        members.add_scans(reading, body, pictures(package, main))
+        members.add_pictures(reading, body, pictures(package, main))
         reading.blocks += document.margins(root, "footer").blocks()
         for part in package.linked(main, "aFChunk"):  # Content that Word converts when it opens the file.
             members.attach(reading, part.rpartition("/")[2], package.read(part))
@@ -62,11 +58,11 @@ class _Document:
                 self._add_table(element, outline)
                 continue
             asides = Outline()
-            text = carried + self._text(element, asides)
+            text = carried + as_seen(self._runs(element, element, PLAIN, asides))
             # Deleting a paragraph's mark joins it to the next, and frees its number.
             if element.xpath("pPr/rPr/del | pPr/rPr/moveFrom"):
                 carried = text
-            else:
+            elif text or not self._styles.formatting(element.find("pPr/rPr"), element).hidden:
                 carried = ""
                 self._add_paragraph(element, text, outline)
             outline.extend(asides)
@@ -115,39 +111,43 @@ class _Document:
         column = int(value(row, "trPr/gridBefore", "0"))
         result = [Cell("", column)] if column else []
         for cell in cells:
-            text = self.outline(cell).text()
-            if not text and value(cell, "tcPr/vMerge", "restart") != "restart":
-                text = above.get(column, "")
-            above[column] = text
-            result.append(Cell(text, int(value(cell, "tcPr/gridSpan", "1"))))
+            content = Outline() if _is_prompt(cell.getparent().getparent()) else self.outline(cell)
+            filled = content.as_cell(int(value(cell, "tcPr/gridSpan", "1")))
+            if not filled.text and value(cell, "tcPr/vMerge", "restart") != "restart":
+                filled = filled._replace(text=above.get(column, ""))
+            above[column] = filled.text
+            result.append(filled)
             column += result[-1].columns
         return result
 
-    def _text(self, element: Element, asides: Outline) -> str:
+    def _runs(
+        self, element: Element, paragraph: Element, formatting: Formatting, asides: Outline
+    ) -> Iterator[Run]:
         """Text boxes, charts, notes and comments go to `asides`, to follow their paragraph."""
         tag = element.tag
-        if tag == "t":
-            return element.text or ""
-        if tag in _UNSEEN or tag in _CHARACTERS:
-            return _CHARACTERS.get(tag, "")
-        if tag in ("oMath", "oMathPara"):
-            return f" {equation_text(element)} "
-        if tag in ("sym", "ffData"):
-            return _symbol(element) if tag == "sym" else _form_choice(element)
-        if tag.endswith("Reference"):
-            return self._note(element, asides)
-        if tag == "txbxContent":
+        if tag == "r":
+            formatting = self._styles.formatting(element.find("rPr"), paragraph)
+        if tag in _UNSEEN or formatting.hidden or _is_prompt(element):
+            return
+        if tag == "t" or tag in _CHARACTERS:
+            yield Run(_CHARACTERS.get(tag) or element.text or "", formatting)
+        elif tag == "sym":
+            yield Run(chr(int(element.get("char", "20"), 16)), formatting.in_font(element.get("font", "")))
+        elif tag in ("oMath", "oMathPara"):
+            yield Run(f" {equation_text(element)} ")
+        elif tag == "ffData":
+            yield Run(_form_choice(element))
+        elif tag.endswith("Reference"):
+            yield Run(self._note(element, asides), Formatting(struck=formatting.struck))
+        elif tag == "txbxContent":
             asides.extend(self.outline(element))
         elif tag in ("chart", "relIds"):
             self._drawings.add(element, asides)
         elif tag == "docPr":
             asides.add(description(element.get("descr", "")))
         else:
-            text = "".join([self._text(child, asides) for child in element])
-            if tag == "r":
-                return _as_formatted(text, element.find("rPr"))
-            return text.replace("]  [struck out: ", " ") if tag == "p" else text
-        return ""
+            for child in element:
+                yield from self._runs(child, paragraph, formatting, asides)
 
     def _note(self, reference: Element, asides: Outline) -> str:
         note = self._notes.pop((reference.tag, reference.get("id")), None)
@@ -169,25 +169,13 @@ def _children(element: Element, *tags: str) -> Iterator[Element]:
     for child in element:
         if child.tag in tags:
             yield child
-        elif child.tag not in _UNSEEN:
+        elif child.tag not in _UNSEEN and not (_is_prompt(child) and "p" in tags):
             yield from _children(child, *tags)
 
 
-def _as_formatted(text: str, style: Element | None) -> str:
-    if style is None or text.startswith("[^"):
-        return text
-    if is_on(style, "vanish"):
-        return ""
-    if is_on(style, "strike") or is_on(style, "dstrike"):
-        return struck_out(text)
-    return raised(text) if value(style, "vertAlign") == "superscript" else text
-
-
-def _symbol(element: Element) -> str:
-    code = int(element.get("char", "20"), 16)
-    if not 0xF000 <= code <= 0xF0FF and element.get("font") not in _SYMBOLS:
-        return chr(code)
-    return _SYMBOLS.get(element.get("font"), {}).get(chr(code & 0xFF), " ")
+def _is_prompt(element: Element) -> bool:
+    """A form field that nobody has filled in, and that says "Click here to enter text"."""
+    return element.tag == "sdt" and is_on(element, "sdtPr/showingPlcHdr")
 
 
 def _form_choice(field: Element) -> str:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ingestion.readers.common.markers import BULLET, number_in_style, raised, struck_out
+from ingestion.readers.common.formatting import Formatting, Run, Shift, as_seen
+from ingestion.readers.common.markers import BULLET, number_in_style
 from ingestion.readers.common.outline import Cell, Outline
 from ingestion.readers.common.package import Element, Package
+from ingestion.readers.common.symbol_fonts import PRIVATE
 from ingestion.readers.office.equations import equation_text
 from ingestion.text.blocks import Kind
 
@@ -105,16 +107,28 @@ def add_paragraphs(body: Element, outline: Outline, bulleted: bool) -> None:
 
 
 def _paragraph_text(paragraph: Element) -> str:
-    pieces = []
+    level = int(paragraph.xpath("string(pPr/@lvl)") or 0) + 1
+    defaults = paragraph.xpath(f"../lstStyle/lvl{level}pPr/defRPr")
+    runs = []
     for child in paragraph:
         if child.tag in ("r", "fld"):
-            text = child.findtext("t", "")
-            if child.xpath("rPr[@strike='sngStrike' or @strike='dblStrike']"):
-                text = struck_out(text)
-            pieces.append(raised(text) if child.xpath("rPr[@baseline > 0]") else text)
+            runs += _runs(child.findtext("t", ""), [*defaults, *child.iterfind("rPr")])
         else:
-            pieces.append("\n" if child.tag == "br" else equation_text(child))
-    return "".join(pieces)
+            runs.append(Run("\n" if child.tag == "br" else equation_text(child)))
+    return as_seen(runs)
+
+
+def _runs(text: str, layers: list[Element]) -> list[Run]:
+    """Characters from the private use area have a font of their own."""
+    settings = {name: value for layer in layers for name, value in layer.items()}
+    fonts = {font.tag: font.get("typeface", "") for layer in layers for font in layer}
+    shift = Shift.of(float(settings.get("baseline", "0").rstrip("%")))
+    letters = Formatting(False, settings.get("strike", "noStrike") != "noStrike", shift)
+    letters = letters.in_font(fonts.get("latin", ""))
+    signs = letters.in_font(fonts["sym"]) if "sym" in fonts else letters
+    if signs == letters:
+        return [Run(text, letters)]
+    return [Run(character, signs if PRIVATE.match(character) else letters) for character in text]
 
 
 def _table_row(row: Element) -> list[Cell]:

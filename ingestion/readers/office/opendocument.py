@@ -1,20 +1,27 @@
 """OpenDocument text and slides. Spreadsheets use its walker for their cells."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from lxml import etree
+
 from ingestion.errors import PasswordProtected
-from ingestion.readers.common.markers import BULLET, number_in_style, raised, struck_out
+from ingestion.readers.common.formatting import PLAIN, Formatting, Run, as_seen
+from ingestion.readers.common.markers import BULLET, number_in_style
 from ingestion.readers.common.outline import Cell, Outline
 from ingestion.readers.common.package import Element, Package, resolve
 from ingestion.readers.common.properties import file_properties
+from ingestion.readers.common.slides import Shape, Slide, arranged
 from ingestion.readers.members import Members
-from ingestion.text.blocks import Kind, Place, Properties, Reading, text_block
+from ingestion.readers.office.opendocument_styles import TextStyles
+from ingestion.text.blocks import Box, Kind, Properties, Reading
 
 _UNSEEN = {
     "number",
     "tracked-changes",
-    "hidden-text",
+    "placeholder",
+    "forms",
     "ruby-text",
     "notes",
     "page-number",
@@ -25,20 +32,22 @@ _SHAPES = {"frame", "custom-shape", "rect", "ellipse", "g", "line", "connector"}
 _NUMBER_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "": "none"}
 _MOST_REPEATS = 1000
 _DEEPEST_LEVEL = 10
+_ROW_GROUPS = ("table-header-rows", "table-rows", "table-row-group")
+_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1, "pc": 12, "px": 0.75}
 
 
 def read_text(path: Path, members: Members) -> Reading:
     with Package(path) as package:
         properties = open_properties(package)
         content = package.xml("content.xml")
-        styles = package.xml("styles.xml") if "styles.xml" in package else content
+        styles = shared_styles(package)
         walker = Walker(package, styles, content)
         body = walker.outline(content.find("body")).blocks()
         margins = Outline()
         texts = (walker.outline(margin).text() for margin in styles.xpath("master-styles/master-page/*"))
         margins.add("\n".join(dict.fromkeys(texts)))
         reading = Reading(body + margins.blocks(), properties)
-        members.add_scans(reading, body, pictures(package, content))
+        members.add_pictures(reading, body, pictures(package, content))
     return reading
 
 
@@ -46,22 +55,42 @@ def read_slides(path: Path, members: Members) -> Reading:
     with Package(path) as package:
         reading = Reading([], open_properties(package))
         content = package.xml("content.xml")
-        walker = Walker(package, content)
+        walker = Walker(package, shared_styles(package), content)
         for number, slide in enumerate(content.iterfind("body/*/page"), 1):
-            place, title = Place(slide=number), ""
+            title, remarks = "", Outline()
             for frame in slide.xpath("frame[@class='title' or @class='page-number']"):
                 title += walker.outline(frame).text() if frame.get("class") == "title" else ""
                 slide.remove(frame)
-            outline = walker.outline(slide)
             for notes in slide.iterfind("notes"):
                 if text := walker.outline(notes).text():
-                    outline.add(f"Speaker notes:\n{text}")
-            start, body = len(reading.blocks), outline.blocks(place)
-            reading.blocks += body
-            members.add_scans(reading, body, pictures(package, slide), place)
-            if title or len(reading.blocks) > start:
-                reading.blocks.insert(start, text_block(Kind.HEADING, title or f"Slide {number}", 1, place))
+                    remarks.add(f"Speaker notes:\n{text}")
+            body = _shapes(slide, walker)
+            Slide(number, title, body, pictures(package, slide), remarks).append_to(reading, members)
     return reading
+
+
+def _shapes(group: Element, walker: "Walker") -> Outline:
+    return arranged(
+        Shape(_box(each), _shapes(each, walker) if each.tag == "g" else walker.outline([each]))
+        for each in group
+    )
+
+
+def _box(shape: Element) -> Box | None:
+    if shape.tag == "g":
+        edges = [*zip(*filter(None, map(_box, shape)), strict=True)]
+        return (min(edges[0]), min(edges[1]), max(edges[2]), max(edges[3])) if edges else None
+    lengths = [
+        re.fullmatch(r"(-?[\d.]+)(\w\w)", shape.get(name, "")) for name in ("x", "y", "width", "height")
+    ]
+    if shape.tag not in _SHAPES or not all(lengths):
+        return None
+    x, y, width, height = (float(length[1]) * _POINTS.get(length[2], 1) for length in lengths if length)
+    return x, y, x + width, y + height
+
+
+def shared_styles(package: Package) -> Element:
+    return package.xml("styles.xml") if "styles.xml" in package else etree.Element("styles")
 
 
 def open_properties(package: Package) -> Properties:
@@ -84,14 +113,17 @@ def pictures(package: Package, element: Element) -> Iterator[bytes]:
 class Walker:
     def __init__(self, package: Package, *styled: Element) -> None:
         self._package = package
-        self._styles = {each.get("name"): each for root in styled for each in root.iter("style")}
+        self.styles = TextStyles(*styled)
+        self._boxes = {box.get("id"): box for root in styled for box in root.iter("checkbox", "radio")}
         self._lists = {each.get("name"): each for root in styled for each in root.iter("list-style")}
         self._chapters = next((each for root in styled for each in root.iter("outline-style")), None)
         self._counts: dict[Element | None, dict[int, int]] = {}
 
-    def outline(self, container: Element, list_style: Element | None = None, depth: int = 0) -> Outline:
+    def outline(
+        self, container: Iterable[Element], list_style: Element | None = None, depth: int = 0
+    ) -> Outline:
         outline = Outline()
-        for element in container:
+        for element in filter(_is_shown, container):
             if element.tag in ("p", "h"):
                 self._add_paragraph(element, outline, in_list=depth > 0)
             elif element.tag == "list":
@@ -102,22 +134,21 @@ class Walker:
                 self._add_table(element, outline)
             elif element.tag == "object":
                 self._add_object(element, outline)
-            elif element.tag == "annotation":
-                self._text(element, outline)
-            elif element.tag not in _UNSEEN and element.get("display") != "none":
+            elif element.tag in ("annotation", "control"):
+                outline.add(as_seen(self._runs(element, PLAIN, outline)))
+            else:
                 outline.extend(self.outline(element))
         return outline
 
     def _add_paragraph(self, element: Element, outline: Outline, in_list: bool) -> None:
         asides = Outline()
-        text = self._text(element, asides)
-        style = self._styles.get(element.get("style-name"), element)
+        text = as_seen(self._runs(element, self.styles.around(element), asides))
         if element.tag == "h":
             level = min(int(element.get("outline-level") or 1), _DEEPEST_LEVEL)
             is_numbered = not in_list and element.get("is-list-header") != "true"
             marker = self._next_marker(self._chapters, level, element, "") if is_numbered else ""
             outline.add(text and f"{marker} {text}", Kind.HEADING, level)
-        elif "Title" in (element.get("style-name"), style.get("parent-style-name")):
+        elif "Title" in self.styles.lineage(element.get("style-name"))[:2]:
             outline.add(text, Kind.HEADING, 1)
         else:
             outline.add(text)
@@ -154,14 +185,16 @@ class Walker:
         return number and level.get("num-prefix", "") + number + level.get("num-suffix", "")
 
     def _add_table(self, table: Element, outline: Outline) -> None:
-        rows = table.xpath("table-row | table-header-rows/table-row | table-rows/table-row")
-        grid = [[each for cell in row.iterfind("table-cell") for each in self._cells(cell)] for row in rows]
+        grid = [
+            [each for cell in row.iterfind("table-cell") for each in self._cells(cell)]
+            for row in _rows(table)
+        ]
         outline.add_table(grid, len(table.xpath("table-header-rows/table-row")))
 
     def _cells(self, cell: Element) -> list[Cell]:
         columns, rows = (int(cell.get(f"number-{axis}-spanned", 1)) for axis in ("columns", "rows"))
         repeats = min(int(cell.get("number-columns-repeated", 1)), _MOST_REPEATS)
-        return [Cell(self.outline(cell).text(), columns, rows)] * repeats
+        return [self.outline(cell).as_cell(columns, rows)] * repeats
 
     def _add_object(self, element: Element, outline: Outline) -> None:
         """A chart, with its data, or a formula."""
@@ -173,31 +206,51 @@ class Walker:
             else:
                 outline.extend(self.outline(root))
 
-    def _text(self, element: Element, asides: Outline) -> str:
+    def _runs(self, element: Element, formatting: Formatting, asides: Outline) -> Iterator[Run]:
         """Frames, notes and comments go to `asides`, to follow their paragraph."""
-        tag = element.tag
+        tag, formatting = element.tag, self.styles.applied(element.get("style-name"), formatting)
+        if formatting.hidden or not _is_shown(element):
+            return
         if tag in ("s", "tab", "line-break"):
-            return "\n" if tag == "line-break" else " "
-        if tag == "note":
+            yield Run("\n" if tag == "line-break" else " ", formatting)
+        elif tag == "note":
             mark = f"[^{element.findtext('note-citation', '')}]"
             asides.add(f"{mark} {self.outline(element).text()}")
-            return mark
-        if tag == "annotation":
+            yield Run(mark, Formatting(struck=formatting.struck))
+        elif tag == "annotation":
             asides.add_comment(self.outline(element).text(), element.findtext("creator", ""))
+        elif tag in ("control", "fieldmark"):
+            yield Run(self._tick_box(element))
         elif tag in _SHAPES:
             asides.extend(self.outline(element))
-        elif tag not in _UNSEEN:
-            rest = (self._text(child, asides) + (child.tail or "").replace("\n", " ") for child in element)
-            return self._as_formatted((element.text or "").replace("\n", " ") + "".join(rest), element)
-        return ""
+        else:
+            yield Run((element.text or "").replace("\n", " "), formatting)
+            for child in element:
+                yield from self._runs(child, formatting, asides)
+                yield Run((child.tail or "").replace("\n", " "), formatting)
 
-    def _as_formatted(self, text: str, element: Element) -> str:
-        style = self._styles.get(element.get("style-name"))
-        look = None if style is None else style.find("text-properties")
-        if look is None:
-            return text
-        if look.get("display") == "none":
+    def _tick_box(self, element: Element) -> str:
+        """A form control, or the field that one of Word's check boxes becomes."""
+        if element.get("type", "").endswith("FORMCHECKBOX"):
+            return "☒ " if element.xpath("param[@name='Checkbox_Checked'][@value='true']") else "☐ "
+        if (box := self._boxes.get(element.get("control"))) is None:
             return ""
-        if look.get("text-line-through-style", "none") != "none":
-            return struck_out(text)
-        return raised(text) if look.get("text-position", "0").startswith(("super", *"123456789")) else text
+        is_ticked = box.get("current-state") == "checked" or box.get("current-selected") == "true"
+        return f" {'☒' if is_ticked else '☐'} {box.get('label', '')} "
+
+
+def _is_shown(element: Element) -> bool:
+    if (
+        element.tag in _UNSEEN
+        or element.get("display") == "none"
+        or element.get("showing-place-holder") == "true"
+    ):
+        return False
+    if element.tag == "hidden-text":
+        return element.get("is-hidden") == "false"
+    return element.get("is-hidden") != "true" and element.find("hidden-paragraph[@is-hidden='true']") is None
+
+
+def _rows(group: Element) -> Iterator[Element]:
+    for child in group.iterchildren("table-row", *_ROW_GROUPS):
+        yield from _rows(child) if child.tag in _ROW_GROUPS else [child]

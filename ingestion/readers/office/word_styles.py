@@ -1,12 +1,14 @@
-"""What a Word paragraph's style makes of it: a heading, code, or a clause with its number."""
+"""What Word's styles make of text: a heading, code, a clause with its number, or something struck out."""
 
 import re
 from collections.abc import Iterator
 
+from ingestion.readers.common.formatting import PLAIN, SHIFTS, Formatting, Shift
 from ingestion.readers.common.markers import BULLET, number_in_style
 from ingestion.readers.common.package import Element, Package
 
 _LEVELS = 9
+_LEAST_SHIFT = 5  # Half points. Converted PDFs nudge whole lines by less.
 _CODE_STYLE = re.compile(r"(source )?code( block)?|html preformatted")
 
 
@@ -31,6 +33,20 @@ class Styles:
         }
         self._counts: dict[Element, dict[int, int]] = {}  # Lists that share a scheme count on together.
         self._started: set[tuple[str, int]] = set()
+        self._by_style: dict[tuple[str, str], Formatting] = {}
+
+    def formatting(self, properties: Element | None, paragraph: Element) -> Formatting:
+        """Of a run, or of the mark that ends a paragraph."""
+        names = value(properties, "rStyle"), value(paragraph, "pPr/pStyle")
+        if names not in self._by_style:
+            own, around = (_formatted(PLAIN, self._run_properties(name)) for name in names)
+            both = _formatted(around, self._run_properties(names[0]))
+            # In a character style, these two switch over what the paragraph's style says.
+            toggled = both._replace(hidden=own.hidden != around.hidden, struck=own.struck != around.struck)
+            self._by_style[names] = toggled
+        return (
+            self._by_style[names] if properties is None else _formatted(self._by_style[names], [properties])
+        )
 
     def heading_level(self, paragraph: Element) -> int:
         """From 1, or 0 for body text."""
@@ -106,8 +122,36 @@ class Styles:
     def _lineage(self, paragraph: Element) -> Iterator[Element]:
         """The paragraph, its style, and the styles that this is based on."""
         yield paragraph
-        name, seen = value(paragraph, "pPr/pStyle"), set()
+        yield from self._bases(value(paragraph, "pPr/pStyle"))
+
+    def _run_properties(self, name: str) -> list[Element]:
+        return [each for style in self._bases(name) for each in style.iterfind("rPr")][::-1]
+
+    def _bases(self, name: str) -> Iterator[Element]:
+        seen = set()
         while name in self._styles and name not in seen:
             seen.add(name)
             yield self._styles[name]
             name = value(self._styles[name], "basedOn")
+
+
+def _formatted(formatting: Formatting, layers: list[Element]) -> Formatting:
+    """Later layers of run properties overrule earlier ones."""
+    for layer in layers:
+        for setting in layer:
+            if setting.tag == "vanish":
+                formatting = formatting._replace(hidden=is_on(setting, "."))
+            elif setting.tag in ("strike", "dstrike"):
+                formatting = formatting._replace(struck=is_on(layer, "strike") or is_on(layer, "dstrike"))
+            elif setting.tag == "vertAlign" and not _offset(layer):
+                formatting = formatting._replace(shift=SHIFTS.get(setting.get("val"), Shift.NONE))
+            elif setting.tag == "position" and _offset(layer):
+                formatting = formatting._replace(shift=Shift.of(_offset(layer)))
+            elif setting.tag == "rFonts" and (font := setting.get("ascii") or setting.get("asciiTheme")):
+                formatting = formatting.in_font(font)
+    return formatting
+
+
+def _offset(layer: Element) -> int:
+    offset = value(layer, "position")
+    return int(offset) if re.fullmatch(r"-?\d+", offset) and abs(int(offset)) >= _LEAST_SHIFT else 0

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from ingestion.readers.common.outline import count_header_rows
+from ingestion.readers.common.outline import count_header_rows, refuse_padding
 from ingestion.text.blocks import Block, Kind, Place, SheetValue, table_block, text_block
 from ingestion.text.cleaning import clean_line
 
@@ -40,6 +40,7 @@ def grid_blocks(rows: list[SheetRow], sheet: str) -> Iterator[Block]:
     """`rows` holds only the rows that are not empty."""
     for region in _regions(rows):
         columns = _used_columns(region)
+        refuse_padding(len(region), len(columns), sum(len(row.values) for row in region))
         if sides := _side_by_side(region, columns):
             for side in sides:
                 yield from grid_blocks(side, sheet)

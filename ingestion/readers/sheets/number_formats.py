@@ -67,3 +67,7 @@ def _supported(code: str) -> str:
     if _ERA.search(code) and "general" not in code.lower():
         return LOCAL_DATE_FORMATS[14]
     return _DOT_IN_DATE.sub(lambda match: match[1] or "\\.", code)
+
+
+def serial_day(moment: datetime.datetime) -> float:
+    return (moment.replace(tzinfo=None) - datetime.datetime(1899, 12, 30)) / datetime.timedelta(days=1)

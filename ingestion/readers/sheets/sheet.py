@@ -11,6 +11,7 @@ from ingestion.readers.sheets.grid import Repeated, SheetRow, grid_blocks
 from ingestion.text.blocks import Kind, Place, Reading, SheetValue, text_block
 
 MAX_CELLS = 10_000_000
+WIDEST_SHEET = 16_384
 
 
 class Merge(NamedTuple):

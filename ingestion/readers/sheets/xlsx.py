@@ -6,20 +6,22 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+from ingestion.readers.common.formatting import PLAIN, SHIFTS, Formatting, Run, Shift, as_seen
 from ingestion.readers.common.package import Element, Package
 from ingestion.readers.members import Members
 from ingestion.readers.office.drawings import Drawings, pictures
-from ingestion.readers.sheets.number_formats import BUILT_IN_FORMATS, displayed
+from ingestion.readers.sheets.number_formats import BUILT_IN_FORMATS, displayed, serial_day
 from ingestion.readers.sheets.sheet import Merge, Sheet
 from ingestion.text.blocks import Place, Reading, SheetValue
 
 MAX_CALCULATED_BYTES = 30 * 2**20  # Of the sheets' XML: calculating holds the whole workbook in memory.
 _ESCAPED_CHARACTER = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
-_DAY_ZERO = datetime.datetime(1899, 12, 30)
 _SUM_OF_A_COLUMN = re.compile(
     r"(?:(?:SUM|AVERAGE|MEDIAN|MIN|MAX|COUNTA?)\(|SUBTOTAL\(\d+,)(?P<column>[A-Z]+)\d+:(?P=column)\d+\)"
 )
 _MERGED_RANGE = re.compile(r"([A-Z]+)(\d+):([A-Z]+)(\d+)")
+
+_Text = str | list[tuple[str, Formatting | None]]  # Rich text. None stands for the cell's own font.
 
 
 def read(path: Path, members: Members) -> Reading:
@@ -59,9 +61,9 @@ def _read(path: Path, members: Members, is_calculated: bool = False) -> tuple[Re
             if not sheet.hidden:
                 workbook.fill(sheet, part)
             sheet.append_to(reading)
-            if not sheet.hidden and not sheet.rows:
+            if not sheet.hidden:
                 scans = (scan for each in package.linked(part, "drawing") for scan in pictures(package, each))
-                members.add_scans(reading, reading.blocks[start:], scans, Place(sheet=sheet.name))
+                members.add_pictures(reading, reading.blocks[start:], scans, Place(sheet=sheet.name))
     return reading, workbook
 
 
@@ -78,6 +80,7 @@ class _Workbook:
         asks_to_calculate = root.xpath("string(calcPr/@fullCalcOnLoad)") in ("1", "true")
         self._has_dummy_results = asks_to_calculate and not is_calculated
         self._formats = self._number_formats()
+        self._fonts = self._special_fonts()
         self._strings = [
             _string(item)
             for part in package.linked(self.part, "sharedStrings")
@@ -109,6 +112,16 @@ class _Workbook:
             }
         return {}
 
+    def _special_fonts(self) -> dict[str, Formatting]:
+        """Those that change what a cell says, by the number of its style."""
+        for styles in self._package.linked_elements(self.part, "styles", "styleSheet"):
+            fonts = {
+                str(index): _formatting(font) for index, font in enumerate(styles.iterfind("fonts/font"))
+            }
+            used = enumerate(fonts.get(style.get("fontId"), PLAIN) for style in styles.iterfind("cellXfs/xf"))
+            return {str(index): formatting for index, formatting in used if formatting != PLAIN}
+        return {}
+
     def _values(self, row: Element) -> list[str]:
         values: list[str] = []
         column = -1
@@ -124,6 +137,12 @@ class _Workbook:
         return values
 
     def _displayed(self, cell: Element) -> str:
+        content, font = self._content(cell), self._fonts.get(cell.get("s", "0")) if self._fonts else None
+        if isinstance(content, str):
+            return as_seen([Run(str(content), font)]) if font else content
+        return as_seen(Run(text, own or font or PLAIN) for text, own in content)
+
+    def _content(self, cell: Element) -> _Text:
         kind, stored = cell.get("t"), cell[-1]
         if kind == "inlineStr" and stored.tag.endswith("is"):
             return _string(stored)
@@ -143,8 +162,7 @@ class _Workbook:
         code = self._formats.get(cell.get("s", "0"), "General")
         try:
             if kind == "d":
-                moment = datetime.datetime.fromisoformat(value).replace(tzinfo=None)
-                return displayed((moment - _DAY_ZERO) / datetime.timedelta(days=1), code)
+                return displayed(serial_day(datetime.datetime.fromisoformat(value)), code)
             return value if kind in ("str", "e") else displayed(float(value), code, self._date1904)
         except ValueError:  # Some exports mark text as a number.
             return str(value)
@@ -172,12 +190,25 @@ def _as_sum(text: str) -> SheetValue:
     return value
 
 
-def _string(item: Element) -> str:
+def _string(item: Element) -> _Text:
     """Less the phonetic readings of Japanese text."""
     if len(item) == 1 and item[0].tag[-1] == "t":
-        text = item[0].text or ""
-    else:
-        text = "".join(run.text or "" for run in item.iter("{*}t") if not run.getparent().tag.endswith("rPh"))
+        return _unescaped(item[0].text or "")
+    runs = ((text, text.getparent()) for text in item.iter("{*}t"))
+    fonts = ((text, run.find("{*}rPr")) for text, run in runs if not run.tag.endswith("rPh"))
+    return [
+        (_unescaped(text.text or ""), None if font is None else _formatting(font)) for text, font in fonts
+    ]
+
+
+def _formatting(font: Element) -> Formatting:
+    settings = {each.tag.rpartition("}")[2]: each.get("val", "1") for each in font}
+    shift = SHIFTS.get(settings.get("vertAlign", ""), Shift.NONE)
+    formatting = Formatting(struck=settings.get("strike") in ("1", "true"), shift=shift)
+    return formatting.in_font(settings.get("name") or settings.get("rFont", ""))
+
+
+def _unescaped(text: str) -> str:
     return _ESCAPED_CHARACTER.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
 
 

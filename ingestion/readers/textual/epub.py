@@ -8,7 +8,7 @@ from ingestion.readers.common.package import Package, resolve
 from ingestion.readers.common.properties import file_properties
 from ingestion.readers.members import Members
 from ingestion.readers.textual import html
-from ingestion.text.blocks import Reading
+from ingestion.text.blocks import Block, Reading
 
 _ENCRYPTION = "META-INF/encryption.xml"
 
@@ -28,9 +28,17 @@ def read(path: Path, members: Members) -> Reading:
         members.reserve(0, sum(package.size(part) for part in chapters if part in package))
         for part in chapters:
             if part in package:
-                reading.blocks += html.html_outline(html.parse(decode(package.read(part)))).blocks()
+                reading.blocks += _chapter(package, part)
             else:
                 reading.warnings.append(f"The chapter {part} is missing from the file.")
         scans = (parts[id] for id in book.xpath("manifest/item[starts-with(@media-type, 'image/')]/@id"))
-        members.add_scans(reading, reading.blocks, (package.read(part) for part in scans if part in package))
+        members.add_pictures(
+            reading, reading.blocks, (package.read(part) for part in scans if part in package)
+        )
     return reading
+
+
+def _chapter(package: Package, part: str) -> list[Block]:
+    root = html.parse(decode(package.read(part)))
+    links = (resolve(part, link) for link in root.xpath("//link[@rel='stylesheet']/@href"))
+    return html.html_outline(root, (decode(package.read(link)) for link in links if link in package)).blocks()

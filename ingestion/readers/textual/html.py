@@ -1,16 +1,19 @@
 """Web pages, and the HTML inside Markdown, books and mail."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from lxml import etree
 
 from ingestion.errors import NestedTooDeep
 from ingestion.readers.common.decoding import decode
-from ingestion.readers.common.markers import BULLET, number_in_style, raised, struck_out
+from ingestion.readers.common.formatting import PLAIN, Formatting, Run, as_seen
+from ingestion.readers.common.markers import BULLET, number_in_style
 from ingestion.readers.common.outline import Cell, Outline
 from ingestion.readers.common.package import Element
 from ingestion.readers.common.properties import file_properties
+from ingestion.readers.textual.css import formatting_of
 from ingestion.readers.textual.plain import text_outline
 from ingestion.text.blocks import Kind, Reading
 
@@ -20,21 +23,26 @@ _BLOCKS = set(
     "address article aside blockquote body caption center details dialog div dl fieldset figcaption figure "  # noqa: SIM905
     "footer form header hr legend li main nav p section summary table td th tr".split()
 )
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_CLOSING_TAG = re.compile(r"</(p|div|span|a|b|i|em|strong|li|h\d|td|su[bp]|del|s)>", re.I)
 _MENU_NAME = re.compile(r"(^|\s)((main|site|top)[-_]?)?(nav|navbar|navigation|menu|breadcrumbs?)(\s|$)", re.I)
 _CONSENT_NAME = re.compile(r"cookie|consent|gdpr|onetrust|cc-window", re.I)
 _BANNER_NAME = re.compile(r"banner|bar\b|notice|popup|modal|dialog|overlay", re.I)
 _LONGEST_BANNER, _LONGEST_PLEA = 3000, 300
+_OFTEN_UNCLOSED = ("font", "b", "i", "u")  # Old pages leave thousands of these open.
 _LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
 def read(path: Path) -> Reading:
-    root = parse(decode(path.read_bytes()))
+    return read_page(decode(path.read_bytes()))
+
+
+def read_page(markup: str, sheets: Iterable[str] = ()) -> Reading:
+    root = parse(markup)
     notes = _drop_furniture(root)
     author = root.xpath("string(//meta[@name='author']/@content)")
     date = root.xpath("string(//meta[@name='date' or @property='article:published_time']/@content)")
     properties = file_properties(root.findtext("head/title"), author, date)
-    return Reading(html_outline(root).blocks(), properties, notes=notes)
+    return Reading(html_outline(root, sheets).blocks(), properties, notes=notes)
 
 
 def parse(markup: str) -> Element:
@@ -44,17 +52,22 @@ def parse(markup: str) -> Element:
     root = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise NestedTooDeep
-    if root is None:
-        return etree.Element("html")
-    etree.strip_tags(root, "font", "b", "i", "u")  # Old pages leave thousands of these open.
-    return root
+    return etree.Element("html") if root is None else root
 
 
-def html_outline(element: Element) -> Outline:
-    walker = _Walker()
-    walker.walk_inside(element)
-    walker.end_paragraph()
-    return walker.outline
+def html_outline(root: Element, sheets: Iterable[str] = ()) -> Outline:
+    """`sheets` are the style sheets that the page links to."""
+    formatting = formatting_of(root, sheets)
+    for element, own in formatting.items():
+        if element.tag in _OFTEN_UNCLOSED and own != formatting.get(element.getparent()):
+            element.tag = "span"
+    etree.strip_tags(root, *_OFTEN_UNCLOSED)
+    return _Walker(formatting).inside(root)
+
+
+def without_markup(text: str) -> str:
+    """A value from a data file, which exports often fill with HTML."""
+    return html_outline(parse(text)).text() if "</" in text and _CLOSING_TAG.search(text) else text
 
 
 def _drop_furniture(root: Element) -> list[str]:
@@ -89,74 +102,85 @@ def _is_cookie_banner(element: Element) -> bool:
     return bool(asks) and "cookie" in text and len(" ".join(text.split())) < _LONGEST_BANNER
 
 
-def _is_hidden(element: Element) -> bool:
-    if element.tag in _UNSEEN:
-        return True
+def _is_unseen(element: Element) -> bool:
     if element.tag == "noscript":  # A plea to turn scripts on, or else the page's whole content.
         return len("".join(element.itertext()).strip()) < _LONGEST_PLEA
     if element.tag == "body" or element.get("role") == "tabpanel" or element.get("hidden") == "until-found":
         return False  # A script or a click shows these.
-    return element.get("hidden") is not None or bool(_HIDING_STYLE.search(element.get("style", "")))
+    return element.tag in _UNSEEN or element.get("hidden") is not None
 
 
 class _Walker:
-    def __init__(self) -> None:
+    def __init__(self, formatting: dict[Element, Formatting]) -> None:
         self.outline = Outline()
-        self._line: list[str] = []
+        self._formatting = formatting
+        self._line: list[Run] = []
 
-    def walk_inside(self, element: Element) -> None:
-        self._write(element.text)
+    def inside(self, element: Element) -> Outline:
+        walker = _Walker(self._formatting)
+        walker._walk_inside(element)
+        walker._end_paragraph()
+        return walker.outline
+
+    def _is_shown(self, element: Element) -> bool:
+        return not (_is_unseen(element) or self._formatting.get(element, PLAIN).hidden)
+
+    def _walk_inside(self, element: Element) -> None:
+        self._write(element.text, element)
         for child in element:
-            if not _is_hidden(child):
+            if self._is_shown(child):
                 self._walk(child)
-            self._write(child.tail)
+            self._write(child.tail, element)
 
-    def end_paragraph(self) -> None:
-        for paragraph in re.split(r"\n\s*\n", "".join(self._line)):
+    def _end_paragraph(self) -> None:
+        for paragraph in re.split(r"\n\s*\n", as_seen(self._line)):
             self.outline.add(paragraph.strip())
         self._line = []
 
-    def _write(self, text: str | None) -> None:
+    def _write(self, text: str | None, owner: Element) -> None:
         if text:
-            self._line.append(text.replace("\n", " ").replace("\r", " "))
+            self._line.append(
+                Run(text.replace("\n", " ").replace("\r", " "), self._formatting.get(owner, PLAIN))
+            )
 
     def _walk(self, element: Element) -> None:
         tag = element.tag
         if tag in _BLOCKS or tag in _HEADINGS or tag in ("pre", "ul", "ol"):
-            self.end_paragraph()
+            self._end_paragraph()
             self._walk_block(element)
-            self.end_paragraph()
+            self._end_paragraph()
         elif tag in ("br", "dt"):
-            self._line.append("\n")
-            self.walk_inside(element)
-        elif tag in ("sup", "del", "s", "strike"):
-            text = html_outline(element).text()
-            self._write(raised(text) if tag == "sup" else struck_out(text))
+            self._line.append(Run("\n"))
+            self._walk_inside(element)
         elif tag in ("img", "input", "select"):
-            self._write(f" {_shown_value(element)} ")
+            self._write(f" {_shown_value(element)} ", element)
         elif tag in ("dd", "button", "label", "text"):
-            self._write(" ")
-            self.walk_inside(element)
-            self._write(" ")
+            self._write(" ", element)
+            self._walk_inside(element)
+            self._write(" ", element)
         elif tag != "a" or element.text not in ("¶", "#"):  # A heading's link to itself.
-            self.walk_inside(element)
+            self._walk_inside(element)
 
     def _walk_block(self, element: Element) -> None:
         if element.tag in _HEADINGS:
-            self.outline.add(html_outline(element).text(), Kind.HEADING, _HEADINGS[element.tag])
+            self.outline.add(self.inside(element).text(), Kind.HEADING, _HEADINGS[element.tag])
         elif element.tag == "pre":
             self._add_preformatted(element)
         elif element.tag in ("ul", "ol"):
             self._add_list(element)
         elif element.tag == "table" and _holds_data(element):
             self._add_table(element)
+        elif element.tag == "blockquote":
+            self.outline.quote(self.inside(element), depth=_quotes_a_message(element, self.outline))
         else:
-            self.walk_inside(element)
+            self._walk_inside(element)
 
     def _add_preformatted(self, element: Element) -> None:
         for line_break in element.iter("br"):
             line_break.text = "\n"
-        text = "".join(element.itertext())
+        owned = ((text, text.getparent()) for text in element.xpath(".//text()"))
+        owners = ((text, near.getparent() if text.is_tail else near) for text, near in owned)
+        text = as_seen(Run(str(text), self._formatting.get(owner, PLAIN)) for text, owner in owners)
         if element.find("code") is None and len(text) > 2000:  # A whole text file, shown as a page.
             self.outline.extend(text_outline(text))
         else:
@@ -167,38 +191,44 @@ class _Walker:
         style = _LIST_STYLES.get(element.get("type", ""), "decimal")
         self.outline.add(element.text or "")
         for item in element:
-            if item.tag == "li" and not _is_hidden(item):
+            if item.tag == "li" and self._is_shown(item):
                 number = _integer(item, "value", number)
                 marker = f"{number_in_style(number, style)}." if element.tag == "ol" else BULLET
-                self.outline.add_item(marker, html_outline(item))
+                self.outline.add_item(marker, self.inside(item))
                 number += 1
-            elif not _is_hidden(item):
+            elif self._is_shown(item):
                 self._walk(item)
-            self._write(item.tail)
-            self.end_paragraph()
+            self._write(item.tail, element)
+            self._end_paragraph()
 
     def _add_table(self, table: Element) -> None:
         self.outline.add("".join(table.xpath("text()")))
         for stray in table.xpath("*[not(self::tr or .//tr)]"):  # The caption, mostly.
-            if not _is_hidden(stray):
-                self.outline.extend(html_outline(stray))
-        rows = _rows(table)
+            if self._is_shown(stray):
+                self.outline.extend(self.inside(stray))
+        rows = [*filter(self._is_shown, _rows(table))]
         heading = [row.getparent().tag == "thead" or row.find("td") is None for row in rows]
-        cells = [[_cell(cell) for cell in _cells(row)] for row in rows]
+        cells = [[self._cell(cell) for cell in _cells(row) if self._is_shown(cell)] for row in rows]
         self.outline.add_table(cells, [*heading, False].index(False))
+
+    def _cell(self, cell: Element) -> Cell:
+        return self.inside(cell).as_cell(_integer(cell, "colspan"), _integer(cell, "rowspan"))
+
+
+def _quotes_a_message(element: Element, before: Outline) -> bool:
+    """Mail programs also indent with this tag."""
+    names = f"{element.get('class')} {element.getparent().get('class')}"
+    is_introduced = before and re.search(r"\d.*[:：]$", before.entries[-1].rows[-1][-1][-200:])
+    return element.get("type") == "cite" or "quote" in names or bool(is_introduced)
 
 
 def _rows(table: Element) -> list[Element]:
     rows = [row for row in table.iter("tr") if next(row.iterancestors("table")) is table]
-    return sorted((row for row in rows if not _is_hidden(row)), key=lambda r: r.getparent().tag == "tfoot")
+    return sorted((row for row in rows if not _is_unseen(row)), key=lambda r: r.getparent().tag == "tfoot")
 
 
 def _cells(row: Element) -> list[Element]:
-    return [cell for cell in row.xpath("td | th | *[not(self::td or self::th)]/td") if not _is_hidden(cell)]
-
-
-def _cell(cell: Element) -> Cell:
-    return Cell(html_outline(cell).text(), _integer(cell, "colspan"), _integer(cell, "rowspan"))
+    return [cell for cell in row.xpath("td | th | *[not(self::td or self::th)]/td") if not _is_unseen(cell)]
 
 
 def _holds_data(table: Element) -> bool:
@@ -222,7 +252,9 @@ def _shown_value(element: Element) -> str:
         return element.get("alt", "")
     if element.tag == "select":
         chosen = element.xpath(".//option[@selected]") or element.xpath("(.//option)[1]")
-        return ", ".join(option.text or "" for option in chosen)
+        return ", ".join(
+            option.text or "" for option in chosen if option.get("value") != ""
+        )  # Else a prompt.
     if element.get("type") in ("checkbox", "radio"):
         return "☐" if element.get("checked") is None else "☒"
     return "" if element.get("type") in ("hidden", "password") else element.get("value", "")

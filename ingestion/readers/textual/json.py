@@ -7,6 +7,8 @@ from pathlib import Path
 
 from ingestion.readers.common.decoding import decode
 from ingestion.readers.common.outline import Cell, Outline
+from ingestion.readers.textual import chat
+from ingestion.readers.textual.html import without_markup
 from ingestion.readers.textual.plain import text_outline
 from ingestion.text.blocks import Kind, Reading
 
@@ -23,6 +25,8 @@ def read(path: Path) -> Reading:
     except json.JSONDecodeError as error:
         note = f"Line {error.lineno} is not valid JSON, so the file was read as plain text."
         return Reading(text_outline(text).blocks(), notes=[note])
+    if len(values) == 1 and isinstance(values[0], list) and chat.are_messages(values[0]):
+        return Reading(chat.conversation(values[0], {}).blocks())
     outline = Outline()
     _add(values[0] if len(values) == 1 else values, "", 0, outline)
     del text, values  # A long export would be in memory three times over.
@@ -45,12 +49,12 @@ def _add(value: object, name: str, depth: int, outline: Outline) -> None:
         for key, item in sections.items():
             _add(item, key or '""', depth + 1, outline)
     elif isinstance(value, list) and not _is_simple(value):
-        _add_records(value, outline)
+        add_records(value, outline)
     else:
         outline.add("\n".join(map(_scalar, value)) if isinstance(value, list) else _scalar(value))
 
 
-def _add_records(records: list[object], outline: Outline) -> None:
+def add_records(records: list[object], outline: Outline) -> None:
     lists = [record for record in records if isinstance(record, list) and _is_simple(record)]
     if len(lists) == len(records):
         outline.add_table([[Cell(_scalar(item)) for item in record] for record in lists])
@@ -90,4 +94,4 @@ def _is_simple(value: object) -> bool:
 
 
 def _scalar(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
+    return without_markup(value) if isinstance(value, str) else json.dumps(value)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ingestion.readers.common.decoding import decode
 from ingestion.readers.common.outline import Outline
-from ingestion.text.blocks import Kind, Reading
+from ingestion.text.blocks import Kind, Reading, text_block
 
 _ITEM = re.compile(r"\s*([-*+•◦▪–]|\(?(\d{1,3}|[a-z])[.)]|\d{1,3}(\.\d{1,3})+\.?)\s")
 # A key and its value, a line of a log or of markup, or aligned columns.
@@ -20,6 +20,11 @@ _NARROWEST_WRAP, _WIDEST_WRAP = 30, 200
 
 def read(path: Path) -> Reading:
     return Reading(text_outline(decode(path.read_bytes())).blocks())
+
+
+def read_code(path: Path) -> Reading:
+    """Source code and configuration keep their lines and their indentation."""
+    return Reading([text_block(Kind.CODE, "\n".join(decode(path.read_bytes()).splitlines()))])
 
 
 def text_outline(text: str) -> Outline:

@@ -32,6 +32,9 @@ CASES = [
     ("README.md", '<p align="center">Logo</p>\n\n# Title\n', Format.MARKDOWN),
     ("data", '[{"a": 1}]', Format.JSON),
     ("saved.msg", "From: a@example.com\r\nMIME-Version: 1.0\r\n\r\nHello", Format.EML),
+    ("old.docx", compound_file({"WordDocument": b"x"}), Format.DOC),
+    ("old.ppt", compound_file({"PowerPoint Document": b"x"}), Format.PPT),
+    ("letter.doc", b"{\\rtf1 Hello}", Format.RTF),
     ("memo.txt", "From: Sales\nTo: All\n\nHello", Format.TEXT),
 ]
 
@@ -44,10 +47,7 @@ def test_content_decides_before_the_name(store, name, content, format):
 REFUSALS = [
     ("empty.txt", b"", EmptyFile, "empty"),
     ("blank.txt", b"\xef\xbb\xbf \r\n", EmptyFile, "empty"),
-    ("old.docx", compound_file({"WordDocument": b"x"}), UnsupportedFormat, r"\.doc\).*DOCX"),
-    ("old.ppt", compound_file({"PowerPoint Document": b"x"}), UnsupportedFormat, r"\.ppt\).*PPTX"),
     ("locked.xlsx", compound_file({"EncryptedPackage": b"x"}), PasswordProtected, "password"),
-    ("letter.doc", b"{\\rtf1 Hello}", UnsupportedFormat, "Rich Text"),
     ("files.7z", b"7z\xbc\xaf\x27\x1c", UnsupportedFormat, "ZIP"),
     ("cut.docx", saved(docx.Document())[:5000], CorruptFile, "damaged"),
     ("zeros.pdf", bytes(3000), CorruptFile, "damaged"),

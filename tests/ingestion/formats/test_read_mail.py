@@ -3,6 +3,7 @@ import datetime
 import struct
 from email.message import EmailMessage
 
+import compressed_rtf
 import pytest
 
 from ingestion.errors import PasswordProtected
@@ -99,3 +100,58 @@ def test_an_outlook_message_is_read_with_its_attachments_and_forwarded_mail(read
     members = {block.text: block.place.member for block in reading.blocks}
     assert [members[text] for text in ("See the files.", "Rent 900", "Code 4471")] == ["", "a.txt", "Earlier"]
     assert reading.properties == Properties("Prüfung", "Sales", datetime.date(2025, 3, 14))
+
+
+def test_an_outlook_message_is_read_in_its_stated_code_page_and_from_rich_text(text):
+    content = {
+        "__properties_version1.0": bytes(32) + struct.pack("<IIQ", 0x3FFD0003, 0, 1251),
+        "__substg1.0_0037001E": "Да".encode("cp1251"),
+        "__substg1.0_10090102": compressed_rtf.compress(rb"{\rtf1\ansi Pay {\strike 30}45.\par}"),
+    }
+    assert text("a.msg", compound_file(content)) == "# Да\n\nPay [struck out: 30] 45."
+
+
+def test_a_mail_that_was_saved_as_utf_16_is_read(text):
+    source = "From: a@example.com\r\nContent-Type: text/plain; charset=iso-8859-1\r\n\r\nGrüße aus Köln"
+    assert text("a.eml", source.encode("utf-16")) == "From: a@example.com\n\nGrüße aus Köln"
+
+
+@pytest.mark.parametrize(
+    ("kind", "history", "date"),
+    [
+        (
+            "plain",
+            "On 2 Mar 2026, Ana\n<a@example.com> wrote:\n> It comes\n> in May. Be there.",
+            "2 Mar 2026",
+        ),
+        (
+            "plain",
+            "-----\nVon: Ana\nGesendet: Montag, 2. März 2026\nBetreff: Oak\n\nIt comes in May. Be there.",
+            "2. März 2026",
+        ),
+        (
+            "html",
+            "<div>On Mar 2, 2026, Ana wrote:</div><blockquote>It comes in May. Be there.</blockquote>",
+            "Mar 2, 2026",
+        ),
+        (
+            "html",
+            '<blockquote type="cite"><p>Le 02/03/2026, Ana a écrit :<p>It comes in May. Be there.',
+            "02/03/2026",
+        ),
+    ],
+)
+def test_quoted_history_is_marked_as_earlier_with_its_own_date(text, kind, history, date):
+    head = f"From: b@example.com\nContent-Type: text/{kind}; charset=utf-8\n\n"
+    shown = text("a.eml", f"{head}It is June now.\n\n{history}")
+    assert "\n\nIt is June now.\n\n" in shown
+    assert shown.endswith(f"[earlier message, {date}: It comes in May.] [earlier message, {date}: Be there.]")
+
+
+def test_a_reply_between_quotes_and_a_journey_are_not_history(text):
+    shown = text(
+        "a.eml", "From: b@example.com\n\n> Where to?\n\nFrom: Leeds\nTo: York\nDate: 2 Mar 2026\n\n> 5 people"
+    )
+    assert shown.endswith(
+        "[earlier message: Where to?]\n\nFrom: Leeds\nTo: York\nDate: 2 Mar 2026\n\n> 5 people"
+    )

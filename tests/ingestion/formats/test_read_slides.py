@@ -23,7 +23,7 @@ def test_a_slide_has_its_title_bullets_groups_and_notes(read):
     slide = deck.slides.add_slide(deck.slide_layouts[1])
     slide.shapes.title.text = "Plan"
     slide.placeholders[1].text = "Hire\nTrain"
-    slide.shapes.add_group_shape().shapes.add_textbox(*FRAME).text = "By May"
+    slide.shapes.add_group_shape().shapes.add_textbox(0, 6_200_000, 3_000_000, 400_000).text = "By May"
     slide.notes_slide.notes_text_frame.text = "Budget is 40."
     assert by_slide(read("a.pptx", deck)) == [
         *((2, "Plan"), (2, "- Hire\n- Train"), (2, "By May"), (2, "Speaker notes:\nBudget is 40."))

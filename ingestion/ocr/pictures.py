@@ -1,0 +1,12 @@
+"""Tells a picture that is worth reading from a photo or an ornament, for a small share of the cost of OCR."""
+
+from PIL import Image
+
+from ingestion.ocr.survey import survey
+
+MOST_PICTURES = 500  # Beside text, in one file.
+TOO_MANY_PICTURES = f"Only the first {MOST_PICTURES} pictures beside text were read."
+
+
+def holds_text(picture: Image.Image) -> bool:
+    return min(picture.size) >= 20 and survey(picture.convert("L")).letter_height > 0
