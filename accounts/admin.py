@@ -5,6 +5,7 @@ from typing import Any
 from allauth.account import admin as addresses
 from allauth.socialaccount import admin as providers
 from django import forms
+from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.admin.widgets import FilteredSelectMultiple
 from django.contrib.auth import admin as auth_admin
@@ -17,9 +18,9 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from accounts.keys import SHOWN_ONCE, issue_key
-from accounts.models import ApiKey
-from accounts.sso import GROUP_PREFIX
-from accounts.users import are_last_administrators, people
+from accounts.models import ApiKey, ProviderGroup
+from accounts.provider_groups import GROUP_PREFIX
+from accounts.users import are_last_administrators, end_sessions, people
 from accounts.views import is_resent
 from foundation.errors import Conflict
 
@@ -86,6 +87,11 @@ class UserAdmin(ChangedBySuperusers, auth_admin.UserAdmin):
     def get_queryset(self, request: Any) -> QuerySet[User]:
         return super().get_queryset(request).filter(id__in=people())
 
+    def save_model(self, request: Any, obj: User, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if "is_active" in form.changed_data:
+            end_sessions(obj)
+
     def get_deleted_objects(self, objs: Any, request: Any) -> Any:
         """Counts what goes with a user. Listing it would show their questions."""
         _, counts, _, protected = super().get_deleted_objects(objs, request)
@@ -107,6 +113,10 @@ class GroupForm(forms.ModelForm):
         self.initial["members"] = list(self.instance.user_set.all()) if self.instance.pk else []
 
 
+class ProviderGroupInline(admin.StackedInline):
+    model = ProviderGroup
+
+
 @admin.register(Group)
 class GroupAdmin(ChangedBySuperusers, auth_admin.GroupAdmin):
     form = GroupForm
@@ -115,6 +125,9 @@ class GroupAdmin(ChangedBySuperusers, auth_admin.GroupAdmin):
         (None, {"fields": ["name", "members"]}),
         ("Part of the administration, for staff", {"fields": ["permissions"], "classes": ["collapse"]}),
     ]
+
+    def get_inlines(self, request: Any, obj: Any) -> Any:
+        return [ProviderGroupInline] if settings.OIDC_URL else []
 
     def get_queryset(self, request: Any) -> QuerySet[Group]:
         return super().get_queryset(request).annotate(size=Count("user"))

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from accounts.attempts import count_attempt, forget_attempts
 from accounts.models import ApiKey
-from accounts.sso import GROUP_PREFIX
+from accounts.provider_groups import GROUP_PREFIX
 from accounts.users import username_for
 
 MOST_INVITED = 100

@@ -42,6 +42,7 @@ class KeyHolder(User):
 
     key: ApiKey
     account_is_superuser: bool
+    is_agent = False  # The call came over MCP, so what it gets goes on to some model.
     end_user = ""  # Whom a bot is calling for.
 
     class Meta:
@@ -50,6 +51,24 @@ class KeyHolder(User):
 
     def save(self, *args: Any, **options: Any) -> NoReturn:
         raise TypeError("Saving a key's holder would write the key's limits to the account.")
+
+
+class ProviderGroup(models.Model):
+    """For a provider that sends a group's ID in place of its name."""
+
+    group = models.OneToOneField(Group, models.CASCADE, primary_key=True, related_name="at_provider")
+    claim = models.CharField(
+        "ID at the provider",
+        max_length=500,
+        unique=True,
+        help_text="For a group whose name starts with “sso:”. In Entra ID, this is its object ID.",
+    )
+
+    class Meta:
+        verbose_name = "single sign-on"
+
+    def __str__(self) -> str:
+        return self.claim
 
 
 class Invitation(models.Model):

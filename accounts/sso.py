@@ -6,25 +6,22 @@ import re
 from typing import Any, NoReturn
 
 from allauth.core.exceptions import ImmediateHttpResponse
-from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter, get_adapter
 from allauth.socialaccount.models import SocialLogin
 from allauth.socialaccount.providers.base import AuthError, AuthProcess
 from allauth.socialaccount.providers.oauth2.client import OAuth2Error
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest, HttpResponseRedirect
 
 from accounts.keys import digest_of
+from accounts.provider_groups import take_groups
 from accounts.users import lock_users
 from foundation.api import storable
 from foundation.errors import Conflict, FootnoteError, Forbidden
 
-# Keeps the provider's groups apart, so that naming one after a local group gains nothing.
-GROUP_PREFIX = "sso:"
-LONGEST_GROUP_NAME = 150
 SESSION_SECONDS = 12 * 3600  # How long a change at the provider can go unnoticed.
 
 logger = logging.getLogger(__name__)
@@ -44,6 +41,9 @@ class Adapter(DefaultSocialAccountAdapter):
         if str(token.get("sub", "")) != account.uid:
             raise OAuth2Error("The ID token is missing, or is about another subject than the user info.")
         account.uid = digest_of(f"{token['iss']} {account.uid}")
+        data = (
+            get_adapter().get_provider(request, account.provider).extract_common_fields(_claims(sociallogin))
+        )
         return super().populate_user(request, sociallogin, data)
 
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> NoReturn:
@@ -53,7 +53,7 @@ class Adapter(DefaultSocialAccountAdapter):
             user = _connect(request, sociallogin) if connecting else _find_or_create(sociallogin)
             if not user.is_active:
                 raise Forbidden("Your account is deactivated. Ask your administrator.")
-            _take_groups(user, _claims(sociallogin).get(settings.OIDC_GROUPS_CLAIM))
+            take_groups(request, user, sociallogin, _claims(sociallogin))
         login(request, user)
         request.session.set_expiry(SESSION_SECONDS)
         if connecting:
@@ -71,7 +71,7 @@ class Adapter(DefaultSocialAccountAdapter):
 
 
 def _claims(sociallogin: SocialLogin) -> dict[str, Any]:
-    """Providers differ in which of the two holds the groups."""
+    """Providers differ in which of the two holds the names and the groups."""
     data = sociallogin.account.extra_data
     return data["id_token"] | data.get("userinfo", {})
 
@@ -95,13 +95,17 @@ def _find_or_create(sociallogin: SocialLogin) -> User:
     lock_users()
     user.username = _free_username(user.username or user.email.partition("@")[0])
     user.first_name, user.last_name = storable(user.first_name), storable(user.last_name)
-    if not any(address.verified for address in sociallogin.email_addresses):
+    claims = _claims(sociallogin)
+    verified = str(claims.get("email_verified", claims.get("xms_edov"))).lower()
+    # Entra ID does not say. That is no ground to trust an address, nor to give its owner a second account.
+    for address in (user.email, claims.get("preferred_username")) if verified != "false" else ():
+        if address and User.objects.filter(email__iexact=storable(str(address))).exists():
+            raise Conflict(
+                f"There is already an account for {address}. Sign in with its password, and choose "
+                "“Connect single sign-on” in the menu under your name."
+            )
+    if verified != "true":
         user.email = ""
-    if user.email and User.objects.filter(email__iexact=user.email).exists():
-        raise Conflict(
-            f"There is already an account for {user.email}. Sign in with its password, and choose "
-            "“Connect single sign-on” in the menu under your name."
-        )
     user.save()
     return _link(sociallogin, user)
 
@@ -116,13 +120,3 @@ def _free_username(wanted: str) -> str:
     stem = re.sub(r"[^\w.@+-]+", "-", User.normalize_username(wanted))[:140].strip("-") or "user"
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
     return next(name for name in names if not User.objects.filter(username__iexact=name).exists())
-
-
-def _take_groups(user: User, claim: Any) -> None:
-    """No claim means no groups. Some providers send a single group as a string."""
-    given = claim if isinstance(claim, list) else [claim]
-    names = {GROUP_PREFIX + storable(name) for name in given if isinstance(name, str) and name.strip()}
-    names = {name for name in names if len(name) <= LONGEST_GROUP_NAME}  # Cut short, two could become one.
-    Group.objects.bulk_create([Group(name=name) for name in sorted(names)], ignore_conflicts=True)
-    user.groups.remove(*user.groups.filter(name__startswith=GROUP_PREFIX).exclude(name__in=names))
-    user.groups.add(*Group.objects.filter(name__in=names))

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable
 
+from django.conf import settings
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.db import connection
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from foundation.errors import InvalidRequest, NotFound
+from foundation.errors import Forbidden, InvalidRequest, NotFound
 
 # The colon keeps this name from anyone who registers or is created by hand.
 COMMAND_LINE = "footnote:commands"
@@ -39,6 +43,21 @@ def username_for(typed: str) -> str:
         if len(found := with_password.filter(**{lookup: typed})[:2]) == 1:
             return found[0].username
     return typed.lower()
+
+
+def check_passwords_are_on() -> None:
+    if settings.OIDC_ONLY:
+        raise Forbidden("Passwords are switched off here. People come in by single sign-on.")
+
+
+def end_sessions(user: User) -> None:
+    """Django only ignores those of a deactivated user, and so they would come back with the account."""
+    theirs = [
+        session.pk
+        for session in Session.objects.filter(expire_date__gt=timezone.now()).iterator()
+        if session.get_decoded().get(SESSION_KEY) == str(user.pk)
+    ]
+    Session.objects.filter(pk__in=theirs).delete()
 
 
 def lock_users() -> None:

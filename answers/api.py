@@ -10,6 +10,7 @@ from answers import asking
 from answers.conversations.access import answer_for, conversation_for, conversations_for
 from answers.conversations.events import HEARTBEAT, event_stream, follow, server_sent
 from answers.conversations.feedback import give_feedback, report, take_report_back
+from answers.conversations.history import delete_conversation
 from answers.conversations.markdown import as_markdown
 from answers.conversations.presenting import present, present_all
 from answers.conversations.receipts import Receipt, receipt_of
@@ -106,7 +107,7 @@ def list_answers(request: ApiRequest, conversation_id: UUID, paging: Query[Pagin
 @router.delete("/conversations/{uuid:conversation_id}", response={204: None})
 def remove_conversation(request: ApiRequest, conversation_id: UUID) -> Status[None]:
     """For good, with its questions, answers and feedback."""
-    conversation_for(request.auth, conversation_id).delete()
+    delete_conversation(conversation_for(request.auth, conversation_id))
     return Status(204, None)
 
 

@@ -1,5 +1,6 @@
 """Where every question comes in: from the portal, the API and the command line."""
 
+import copy
 import datetime
 import logging
 import threading
@@ -63,11 +64,12 @@ def start_asking(user: User, question: Question) -> Answer:
     that is not the user's to see, and Busy if the line is full. Later failures are stored on the answer.
     """
     inquiry, ticket = _admit(user, question)
+    stored = copy.deepcopy(inquiry.writer.answer)  # The thread changes its own.
     # A daemon, so that a slow model server cannot hold up a shutdown.
     threading.Thread(
         target=with_request_id(_answer_in_background), args=[inquiry, ticket], name="answer", daemon=True
     ).start()
-    return Answer.objects.get(id=inquiry.writer.answer.id)
+    return stored
 
 
 def _admit(user: User, question: Question) -> tuple[Inquiry, Ticket]:
@@ -108,8 +110,8 @@ def _conversation(user: User, conversation_id: UUID | None, question: str) -> Co
             author=user, limited_key=limited_key_of(user), end_user=end_user_of(user), title=title
         )
     conversation = conversation_for(user, conversation_id)
-    conversation.updated_at = timezone.now()
-    conversation.save(update_fields=["updated_at"])
+    if not Conversation.objects.filter(id=conversation.id).update(updated_at=timezone.now()):
+        raise SourceDeleted
     return conversation
 
 

@@ -23,7 +23,7 @@ from typing import NamedTuple
 from benchmarks.processes import Processes, is_alive, send, wait_for, wait_until_gone
 from benchmarks.product import Server, serving
 from benchmarks.shared import print_header, print_row
-from benchmarks.traffic import EDITIONS, OUTAGE, Api, Library, repeating, upload_form
+from benchmarks.traffic import EDITIONS, OUTAGE, Api, Library, Races, repeating, upload_form
 
 # Quick to compute, and its vectors have another size than the default's.
 OTHER_EMBEDDER = "google/bert_uncased_L-2_H-128_A-2"
@@ -52,7 +52,7 @@ class Trial:
     def kills(self, count: int) -> Outcome:
         library, killed = Library(self.api), Counter[str]()
         with self.processes.second_worker(), repeating(self.processes.revive_second_worker):
-            with repeating(library.change, library.search):
+            with repeating(library.change, library.search, Races(library).run):
                 while killed.total() < count:
                     self._kill_during_work(victim := VICTIMS[killed.total() % len(VICTIMS)])
                     killed[victim] += 1

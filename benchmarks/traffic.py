@@ -1,10 +1,12 @@
 """What users do during a fault run, and what they may expect to come of it."""
 
 import functools
+import itertools
 import json
 import random
 import re
 import threading
+import time
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -89,6 +91,7 @@ class Library:
         self.api = api
         self.id = api.post("/collections", name=f"Faults {uuid4()}")["id"]
         self.documents: dict[str, tuple[str, int]] = {}  # By key: the id and the edition.
+        self.moved_in: dict[str, tuple[str, int]] = {}
         self.deleted: list[str] = []
         self.counts: Counter[str] = Counter()
         self.faults: list[str] = []
@@ -147,7 +150,7 @@ class Library:
     def audit(self, calm: dict[int, Any]) -> list[str]:
         """Once the queue is empty, all that is not as it was promised. `calm` has each edition's chunks."""
         self.settle()
-        faults = list(self.faults)
+        faults, self.documents = list(self.faults), self.documents | self.moved_in
         for document_id, number in self.documents.values():
             document = self.api.get(f"/documents/{document_id}")
             if document["status"] != "ready" or document["pending"] or document["warnings"]:
@@ -160,6 +163,52 @@ class Library:
 
     def _jobs(self) -> list[dict[str, Any]]:
         return self.api.get("/jobs", limit=100)["items"]
+
+
+class Races:
+    """Asks about a collection while its document is moved or deleted, or it or the conversation is deleted."""
+
+    def __init__(self, library: Library) -> None:
+        self.library, self.api = library, library.api
+        self._removals = itertools.cycle(["document", "collection", "move", "conversation"])
+
+    def run(self) -> None:
+        # Asked again after an outage, the server may have made it the first time.
+        made = self.api.call("POST", "/collections", json={"name": f"Race {uuid4()}"})
+        if made.status_code == 409:
+            return
+        collection, key = made.raise_for_status().json()["id"], str(uuid4())
+        upload = self.api.call("POST", f"/collections/{collection}/documents", **upload_form(key, 1))
+        document = upload.raise_for_status().json()["id"]
+        wait_for(
+            lambda: self.api.get(f"/documents/{document}")["status"] == "ready", "a document to ask about"
+        )
+        question = {"question": "What did the inspection at mark E1S3 find?", "collections": [collection]}
+        question["conversation"] = self.api.post("/ask", **question)["conversation"]
+        with repeating(*[functools.partial(self._ask, question)] * 2, pause=0.01):
+            time.sleep(random.uniform(0.05, 0.5))
+            self._remove(next(self._removals), collection, (key, document), question["conversation"])
+        self.api.call("DELETE", f"/collections/{collection}")
+        self.library.counts["races"] += 1
+
+    def _ask(self, question: dict[str, Any]) -> None:
+        reply = self.api.call("POST", "/ask", json=question)
+        self.library.counts["racing questions"] += 1
+        if reply.status_code not in (200, 404, 409):
+            self.library.faults.append(f"A racing question got {reply.status_code}.")
+
+    def _remove(self, what: str, collection: str, keyed: tuple[str, str], conversation: str) -> None:
+        key, document = keyed
+        if what == "move":
+            body = {"documents": [document], "collection": self.library.id}
+            self.api.call("POST", "/documents/move", json=body).raise_for_status()
+            self.library.moved_in[key] = document, 1
+            return
+        ids = {"document": document, "collection": collection, "conversation": conversation}
+        path = f"/{what}s/{ids[what]}"
+        self.api.call("DELETE", path)
+        if self.api.call("GET", f"{path}/answers" if what == "conversation" else path).status_code != 404:
+            self.library.faults.append(f"{path} is still there after it was deleted.")
 
 
 def upload_form(key: str, number: int) -> dict[str, Any]:

@@ -1,23 +1,31 @@
-"""Evaluation is for a collection's editors. Whatever draws on a document in the trash is hidden."""
+"""Evaluation is for a collection's editors. What draws on a document that was trashed, or moved away, is hidden."""
 
 from uuid import UUID
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from evaluation.models import Evidence, GoldenQuestion, Result, ResultSource, Run
 from foundation.errors import NotFound
 from ingestion.corpus.access import collections_for
+from ingestion.models import Document
 
 
 def live_questions() -> QuerySet[GoldenQuestion]:
-    trashed = Evidence.objects.filter(question=OuterRef("id"), document__trashed_at__isnull=False)
-    return GoldenQuestion.objects.filter(~Exists(trashed), within__trashed_at__isnull=True)
+    here = Document.objects.filter(collection=OuterRef("collection"), trashed_at=None)
+    gone = Evidence.objects.filter(_gone_from("collection"), question=OuterRef("id"))
+    return GoldenQuestion.objects.filter(
+        ~Exists(gone), Q(within=None) | Exists(here.filter(id=OuterRef("within")))
+    )
 
 
 def live_results() -> QuerySet[Result]:
-    trashed = ResultSource.objects.filter(result=OuterRef("id"), document__trashed_at__isnull=False)
-    return Result.objects.filter(~Exists(trashed))
+    gone = ResultSource.objects.filter(_gone_from("run__collection"), result=OuterRef("id"))
+    return Result.objects.filter(~Exists(gone))
+
+
+def _gone_from(collection: str) -> Q:
+    return Q(document__trashed_at__isnull=False) | ~Q(document__collection=OuterRef(collection))
 
 
 def questions_for(user: User) -> QuerySet[GoldenQuestion]:

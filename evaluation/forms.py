@@ -11,6 +11,7 @@ from evaluation.golden.entries import Answers, Entry, as_line, faults_in
 from evaluation.golden.from_feedback import Proposal
 from evaluation.golden.naming import Names
 from evaluation.runs import LONGEST_LABEL
+from ingestion.forms import offer_collections
 from ingestion.models import Collection
 from retrieval.ideas import Idea
 from retrieval.question.query import LONGEST_QUESTION
@@ -74,7 +75,7 @@ class FeedbackForm(forms.Form):
     def __init__(self, proposal: Proposal, data: Any) -> None:
         initial = {name: getattr(proposal, name) for name in ("question", "answers", "unanswerable")}
         super().__init__(data, initial=initial)
-        self.fields["collection"].queryset = proposal.collections  # type: ignore[attr-defined]
+        offer_collections(self.fields["collection"], proposal.collections)
         if proposal.citations:
             del self.fields["unanswerable"]
 

@@ -1,6 +1,7 @@
 """The forms that the portal and the admin share."""
 
 from collections import defaultdict
+from operator import attrgetter
 from pathlib import PurePath
 from typing import Any
 
@@ -8,6 +9,7 @@ import pydantic
 from django import forms
 from django.contrib.auth.models import Group, User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.db.models.functions import Lower
 
 from foundation.errors import InvalidRequest
@@ -22,10 +24,16 @@ from ingestion.corpus.editing import (
     set_metadata,
 )
 from ingestion.corpus.metadata import Metadata
-from ingestion.corpus.sharing import possible_members, share
+from ingestion.corpus.sharing import keys_that_reach, possible_members, share
 from ingestion.models import ChunkingRule, Collection, Document, Membership
 
 DATE_PICKER = forms.DateInput({"type": "date"}, "%Y-%m-%d")
+
+
+def offer_collections(field: Any, collections: QuerySet[Collection]) -> None:
+    """With their owners, so that nothing is put into a stranger's collection of the same name."""
+    field.queryset = collections.select_related("owner")
+    field.label_from_instance = attrgetter("name_with_owner")
 
 
 class CollectionForm(forms.ModelForm):
@@ -102,6 +110,19 @@ class SharingForm(forms.Form):
         kind, number = self.cleaned_data["member"].split(":")
         member = Group.objects.get(pk=number) if kind == "group" else User.objects.get(pk=number)
         return share(self.collection, member, self.cleaned_data["role"], user)
+
+
+class TrustForm(forms.Form):
+    def __init__(self, collection: Collection, data: Any = None) -> None:
+        super().__init__(data, initial={"keys": collection.trusted_keys.all()})
+        keys = forms.ModelMultipleChoiceField(
+            keys_that_reach(collection),
+            label="Trusted keys",
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
+        )
+        keys.label_from_instance = lambda key: f"{key.name or 'Unnamed'} ({key}) of {key.user}"  # type: ignore[method-assign, assignment]
+        self.fields["keys"] = keys
 
 
 class MetadataForm(forms.Form):
@@ -188,7 +209,7 @@ class DetailsForm(MetadataForm):
     def save(self, user: User) -> None:
         document, name = self.document, self.cleaned_data["name"]
         set_metadata(document, self.metadata.as_json(), user)
-        if name and name != document.name:
+        if name and name != self.initial["name"]:
             rename_document(document, name, document.key, document.origin, user)
 
 
@@ -197,7 +218,7 @@ class MoveForm(forms.Form):
 
     def __init__(self, user: User, data: Any) -> None:
         super().__init__(data)
-        self.fields["collection"].queryset = collections_for(user, editing=True)  # type: ignore[attr-defined]
+        offer_collections(self.fields["collection"], collections_for(user, editing=True))
 
 
 class UploadForm(MetadataForm):

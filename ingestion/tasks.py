@@ -4,9 +4,9 @@ from foundation import jobs
 from foundation.errors import FootnoteError
 from foundation.jobs.declaring import job, periodic
 from ingestion.corpus import deleting
-from ingestion.duplicates import comparing
+from ingestion.duplicates import comparing, editions
 from ingestion.index import backfill
-from ingestion.models import ChunkSet
+from ingestion.models import ChunkSet, Version
 from ingestion.pipeline import ingesting, review, storing_tables
 
 
@@ -22,6 +22,8 @@ def _embedding_failed(error: FootnoteError, chunk_set_id: int, **_: object) -> N
 @job("ingestion.tasks.read_version", on_failure=_reading_failed)
 def read_version(version_id: str) -> None:
     ingesting.ingest(version_id)
+    for document_id in Version.objects.filter(id=version_id).values_list("document", flat=True):
+        editions.weigh_offers(document_id)
 
 
 @job("ingestion.tasks.read_page_again", on_failure=_reading_failed)

@@ -1,5 +1,6 @@
 """Removes what a crash has left behind, once it is too old to be work in progress."""
 
+import logging
 import re
 import shutil
 import time
@@ -22,8 +23,11 @@ from operations.stored_files import named_files
 
 ORPHAN_SECONDS = 24 * 3600
 MOST_ORPHANS = 20  # A crash leaves one or two. More suggest a database from an older backup.
+ASIDE, ASIDE_DAYS = "set-aside/", 30
 ALERT = "sweep"
 _ORIGINAL = re.compile(r"[0-9a-f]{2}/[0-9a-f]{32}")  # Any other file is not Footnote's to remove.
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -35,11 +39,12 @@ class Unclaimed:
 
 
 def sweep() -> None:
+    review_set_aside()
     unclaimed = unclaimed_originals()
     if unclaimed.doubt:
         raise_alert(ALERT, f"Orphans are not being removed. {unclaimed.doubt} Run the doctor command.")
         return
-    remove_originals(unclaimed.names)
+    set_aside(unclaimed.names)
     remove(old_temporary_files())
     for rows in orphaned_index_rows():
         rows.delete()
@@ -94,10 +99,31 @@ def orphaned_index_rows() -> Iterator[QuerySet]:
                 yield model._base_manager.filter(~Exists(owner), **{f"{key.attname}__isnull": False})
 
 
-def remove_originals(names: list[str]) -> None:
+def set_aside(names: list[str]) -> None:
+    """After a database was restored from an older backup, these may be the only copies of newer uploads."""
     for name in names:
-        store.delete(name)
+        _move(name, ASIDE + name.rpartition("/")[2])
+    if names:
+        logger.warning("Originals that no row names were moved to %s: %d.", store.place(ASIDE), len(names))
     clear_alert(ALERT)
+
+
+def review_set_aside() -> None:
+    """One that the database names again comes back, and the others go when their time is up."""
+    aside = {name: moved for name, moved in store.listing() if name.startswith(ASIDE)}
+    claimed = {name for name, _ in named_files(apps.get_models())} if aside else set()
+    for name, moved in aside.items():
+        file = name.removeprefix(ASIDE)
+        if (original := f"{file[:2]}/{file}") in claimed:
+            _move(name, original)
+        elif moved < time.time() - ASIDE_DAYS * 24 * 3600:
+            store.delete(name)
+
+
+def _move(name: str, new_name: str) -> None:
+    with suppress(FileNotFoundError), store.open(name) as old, store.writing(new_name) as new:
+        shutil.copyfileobj(old, new)
+    store.delete(name)
 
 
 def remove(paths: list[Path]) -> None:

@@ -171,6 +171,9 @@ SOURCE_PRIVATE_HOSTS = _list("RAG_SOURCE_PRIVATE_HOSTS")
 #: server must see it. Without it, no drive can be a source.
 _rclone_config = _text("RAG_RCLONE_CONFIG")
 RCLONE_CONFIG = Path(_rclone_config).expanduser().resolve() if _rclone_config else None
+#: Lets Chromium render pages without its sandbox, which many containers do not allow. A hostile page could then take
+#: over the worker.
+BROWSER_WITHOUT_SANDBOX = _flag("RAG_BROWSER_WITHOUT_SANDBOX")
 
 # == Mail and alerts
 
@@ -209,6 +212,10 @@ OIDC_CLIENT_SECRET = _text("RAG_OIDC_CLIENT_SECRET")
 OIDC_SCOPES = _list("RAG_OIDC_SCOPES", "profile email")
 #: The claim that lists a person's groups, in the ID token or the user info.
 OIDC_GROUPS_CLAIM = _text("RAG_OIDC_GROUPS_CLAIM", "groups")
+#: Switches passwords off, so that the provider alone decides who gets in.
+OIDC_ONLY = _flag("RAG_OIDC_ONLY")
+if OIDC_ONLY and not OIDC_URL:
+    raise SetupError("RAG_OIDC_ONLY needs RAG_OIDC_URL, or nobody could sign in.")
 if OIDC_URL and not OIDC_CLIENT_ID:
     raise SetupError("RAG_OIDC_URL needs RAG_OIDC_CLIENT_ID, which the provider gives you.")
 # It is TLS that vouches for the provider's tokens.

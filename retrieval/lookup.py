@@ -1,7 +1,7 @@
 """Loads chunks as passages. Callers have checked that the user may see them."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
@@ -34,6 +34,11 @@ class Located(Protocol):
 
     @property
     def span(self) -> tuple[int, int]: ...
+
+
+class Stretch(NamedTuple):
+    chunk_set_id: int
+    span: tuple[int, int]
 
 
 def excerpts_behind(places: Iterable[Located]) -> Iterator[Excerpt]:

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from uuid import UUID
 
@@ -12,7 +12,7 @@ from django.db.models import Aggregate, BinaryField, Q, QuerySet
 from django.utils import timezone
 
 from foundation.errors import NotFound
-from ingestion.corpus.access import collections_for, note_reading
+from ingestion.corpus.access import cleared_for, collections_for, note_reading
 from ingestion.corpus.in_force import out_of_force
 from ingestion.corpus.links import amendments_of
 from ingestion.corpus.metadata import FACET_NAMES, facet, field_facet
@@ -28,6 +28,7 @@ class Scope:
     condition: Q  # On documents.
     day: datetime.date | None = None  # The day asked about. None for today.
     chosen: Sequence[UUID] = ()  # Documents that the asker picked, as opposed to their amendments.
+    cleared: Q = field(default_factory=Q)  # The part of `condition` that redaction asks for.
 
     @property
     def documents(self) -> QuerySet[Document]:
@@ -57,8 +58,8 @@ class Scope:
 
     def amendments_of(self, document_ids: Iterable[UUID]) -> "Scope":
         """Whatever the filters say: they chose the documents, and an amendment is a part of its document."""
-        condition = Q(id__in=amendments_of(document_ids)) & _is_redacted_where_due(self.collections)
-        return Scope(self.collections, condition, self.day)
+        condition = Q(id__in=amendments_of(document_ids)) & self.cleared
+        return Scope(self.collections, condition, self.day, cleared=self.cleared)
 
     @cached_property
     def extent(self) -> Extent:
@@ -90,13 +91,16 @@ def scope_for(
     condition = _condition(filters)
     if amendments := amendments_of(filters.documents):
         condition |= Q(id__in=amendments)
-    return Scope(collections, condition & _is_redacted_where_due(collections), as_of, filters.documents)
+    cleared = _is_redacted_where_due(user, collections)
+    return Scope(collections, condition & cleared, as_of, filters.documents, cleared)
 
 
-def _is_redacted_where_due(collections: list[Collection]) -> Q:
+def _is_redacted_where_due(user: User, collections: list[Collection]) -> Q:
     """From the moment that redaction is switched on, what is not yet redacted stays out."""
     redacted = [collection for collection in collections if collection.redact]
-    return ~Q(collection__in=redacted) | Q(chunk_set__redacted=True) if redacted else Q()
+    return (
+        (~Q(collection__in=redacted) | Q(chunk_set__redacted=True)) & cleared_for(user) if redacted else Q()
+    )
 
 
 def _condition(filters: Filters) -> Q:

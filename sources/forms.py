@@ -12,6 +12,7 @@ from foundation.database.locks import lock
 from foundation.errors import FootnoteError
 from foundation.validation import CommaListField
 from ingestion.corpus.metadata import parse_metadata
+from ingestion.forms import offer_collections
 from ingestion.models import Collection
 from sources.models import S3_LOCATION, Kind, Source
 from sources.places.confluence.client import base_of
@@ -48,7 +49,7 @@ class SourceForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         self._before = {name: self.instance.serializable_value(name) for name in SourceForm.Meta.fields}
         self.initial.pop("secret", None)
-        self.fields["collection"].queryset = Collection.objects.filter(trashed_at=None)  # type: ignore[attr-defined]
+        offer_collections(self.fields["collection"], Collection.objects.filter(trashed_at=None))
         for name in FIXED:
             self.fields[name].disabled = not self.instance._state.adding
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django import forms
 from django.contrib.auth.views import PasswordChangeView, PasswordResetConfirmView
 from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse
@@ -11,7 +12,7 @@ from accounts import tasks
 from accounts.attempts import count_attempt, forget_attempts
 from accounts.forms import EmailForm, word_passwords
 from accounts.resets import can_mail_resets
-from accounts.users import people
+from accounts.users import check_passwords_are_on, people
 from foundation.errors import NotFound
 from foundation.jobs import UPKEEP
 
@@ -22,10 +23,18 @@ class _NewPassword(SuccessMessageMixin):
     def get_form(self, form_class: Any = None) -> Any:
         form = super().get_form(form_class)  # type: ignore[misc]
         word_passwords(form.fields["new_password1"], form.fields["new_password2"])
+        if form.user.api_keys.exists():
+            form.fields["end_keys"] = forms.BooleanField(
+                label="Revoke all my API keys",
+                help_text="Do this if someone else may have been in your account.",
+                required=False,
+            )
         return form
 
     def form_valid(self, form: Any) -> HttpResponse:
         forget_attempts(form.user.username)
+        if form.cleaned_data.get("end_keys"):
+            form.user.api_keys.all().delete()
         return super().form_valid(form)
 
 
@@ -50,6 +59,7 @@ class ResetPassword(_NewPassword, PasswordResetConfirmView):
     post_reset_login = True
 
     def get_user(self, uidb64: str) -> Any:
+        check_passwords_are_on()
         user = super().get_user(uidb64)
         return user and people().filter(id=user.pk, is_active=True).first()
 
@@ -61,6 +71,7 @@ class ResetPassword(_NewPassword, PasswordResetConfirmView):
 
 def forgot_password(request: HttpRequest) -> HttpResponse:
     """The reply is the same whether or not the address has an account."""
+    check_passwords_are_on()
     form = EmailForm(request.POST or None) if can_mail_resets() else None
     if form and form.is_valid():
         email = form.cleaned_data["email"].lower()

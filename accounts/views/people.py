@@ -17,7 +17,7 @@ from django.views.decorators.http import require_POST
 from accounts import invitations, resets
 from accounts.forms import InvitationForm
 from accounts.models import Invitation
-from accounts.users import people
+from accounts.users import check_passwords_are_on, people
 from accounts.views import PortalRequest, is_resent
 from foundation.api import storable
 from foundation.errors import Forbidden, NotFound
@@ -31,6 +31,7 @@ def index(request: PortalRequest) -> HttpResponse:
     _check_superuser(request.user)
     form = InvitationForm(request.POST or None)
     if form.is_valid():
+        check_passwords_are_on()
         if is_resent(request):
             messages.warning(request, "These people were invited already, and their links still work.")
             return redirect("people")
@@ -84,6 +85,7 @@ def withdraw_invitation(request: PortalRequest, invitation_id: int) -> HttpRespo
 @require_POST
 def reset_link(request: PortalRequest, user_id: int) -> HttpResponse:
     _check_superuser(request.user)
+    check_passwords_are_on()
     person = people().filter(id=user_id, is_active=True).first()
     if person is None:
         raise NotFound("There is no such person, or their account is deactivated.")

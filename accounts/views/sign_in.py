@@ -16,7 +16,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from accounts import invitations
 from accounts.attempts import TooManyAttempts
 from accounts.forms import NewUserForm, SetUpForm, SignInForm
-from accounts.users import first_administrator_token, lock_users
+from accounts.users import check_passwords_are_on, first_administrator_token, lock_users
 from foundation.errors import Forbidden, NotFound
 
 
@@ -26,9 +26,11 @@ class SignIn(LoginView):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         needs_set_up = first_administrator_token() is not None
-        return super().get_context_data(**context, needs_set_up=needs_set_up, has_sso=bool(settings.OIDC_URL))
+        ways = {"has_sso": bool(settings.OIDC_URL), "has_passwords": not settings.OIDC_ONLY}
+        return super().get_context_data(**context, **ways, needs_set_up=needs_set_up)
 
     def post(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
+        check_passwords_are_on()
         try:
             return super().post(request, *args, **options)
         except TooManyAttempts as error:
@@ -46,6 +48,7 @@ def admin_sign_in(request: HttpRequest) -> HttpResponse:
 
 @sensitive_post_parameters()
 def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
+    check_passwords_are_on()
     invitation = invitations.invitation_with(token)
     form = NewUserForm(request.POST or None, User(email=invitation.email))
     form.initial["username"] = invitation.email.partition("@")[0]

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from pydantic import BaseModel, Field
 
+from accounts.models import KeyHolder
 from answers import api as answers
+from answers.bots.guarding import guarded
 from answers.schemas import AskIn, QuestionIn
 from foundation.api import ApiRequest, Body, Paging, Text
 from ingestion.api import collections, documents
@@ -29,7 +31,8 @@ class Tool:
     call: Callable[[ApiRequest, Any], BaseModel]
 
     def run(self, request: ApiRequest, arguments: BaseModel) -> dict[str, Any]:
-        return self.call(request, arguments).model_dump(mode="json", exclude=_BULKY)
+        cast(KeyHolder, request.auth).is_agent = True
+        return guarded(request.auth, self.call(request, arguments).model_dump(mode="json", exclude=_BULKY))
 
 
 class CollectionsIn(Paging, Body):

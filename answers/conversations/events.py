@@ -15,6 +15,7 @@ from answers.conversations.access import answer_for
 from answers.conversations.liveness import end_if_abandoned, is_waiting_here
 from answers.conversations.presenting import present
 from answers.conversations.shown import ShownAnswer, ShownClaim
+from answers.errors import SourceDeleted
 from answers.models import AnswerStatus
 from foundation.database.connection import release_connection
 from foundation.errors import NotFound
@@ -46,7 +47,7 @@ async def follow(user: User, answer_id: UUID, after: int = -1) -> AsyncIterator[
             # A long line of followers would otherwise keep the database from the answers that they wait for.
             is_waiting = is_waiting_here(answer_id)
             answer, count = (None, 0) if is_waiting else await sync_to_async(_news)(user, answer_id, after)
-        except NotFound:
+        except (NotFound, SourceDeleted):
             return
         if answer:
             for claim in answer.claims:

@@ -10,6 +10,7 @@ from django.utils import timezone
 from answers.conversations.access import conversations_for
 from answers.models import Answer, Conversation, Retention
 from answers.models.conversations import LONGEST_TITLE
+from foundation.database.deleting import delete_whole
 from foundation.errors import InvalidRequest
 from ingestion.corpus.listing import MOST_WORDS
 from ingestion.text.cleaning import clean_line
@@ -39,6 +40,11 @@ def kept_days() -> int | None:
 
 def expired_after(days: int) -> QuerySet[Conversation]:
     return Conversation.objects.filter(updated_at__lt=timezone.now() - datetime.timedelta(days))
+
+
+def delete_conversation(conversation: Conversation) -> None:
+    """An answer that is being written in it fails, and says why."""
+    delete_whole(Conversation.objects.filter(id=conversation.id), conversation.answers.all())
 
 
 def delete_expired() -> None:

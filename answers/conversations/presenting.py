@@ -19,11 +19,12 @@ from answers.conversations.shown import (
     ShownPassage,
 )
 from answers.conversations.standing import Standing, standing_of
+from answers.errors import SourceDeleted
 from answers.gate.verdicts import Reason
 from answers.models import Answer, AnswerKind, AnswerStatus, Citation, Feedback, RewriteSource, StoredPassage
 from answers.result_tables import ResultTable
 from ingestion.corpus.access import chunk_sets_for
-from ingestion.corpus.links import links_of
+from ingestion.corpus.links import links_for
 from ingestion.models import Link, Version
 from ingestion.viewer.locations import source_url
 
@@ -32,7 +33,9 @@ Readable = Mapping[int, Version]  # By chunk set.
 
 def present(user: User, answer: Answer) -> ShownAnswer:
     """An answer from `answer_for` or `ask`, less whatever drew on a source that the user cannot read today."""
-    return present_all(user, [answer])[0]
+    if not (shown := present_all(user, [answer])):
+        raise SourceDeleted
+    return shown[0]
 
 
 def present_all(user: User, answers: Iterable[Answer]) -> list[ShownAnswer]:
@@ -44,7 +47,7 @@ def present_all(user: User, answers: Iterable[Answer]) -> list[ShownAnswer]:
     linked = {citation.chunk_set_id for rows in citations.values() for citation in rows}
     linked |= {passage.chunk_set_id for rows in passages.values() for passage in rows}
     readable = _readable(user, linked.union(*borrowed.values()))
-    links = list(links_of({version.document_id for version in readable.values()}))
+    links = list(links_for(user, {version.document_id for version in readable.values()}))
     return [
         _answer(stored[id], citations[id], passages[id], borrowed[id] <= readable.keys(), readable, links)
         for id in ids

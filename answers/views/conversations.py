@@ -16,6 +16,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from accounts.views import PortalRequest
 from answers.conversations import history
 from answers.conversations.access import conversation_for
+from answers.conversations.history import delete_conversation
 from answers.conversations.markdown import as_markdown
 from answers.conversations.presenting import present_all
 from answers.conversations.shown import ShownAnswer
@@ -23,7 +24,7 @@ from answers.models import Answer, AnswerStatus
 from answers.models.conversations import LONGEST_TITLE
 from foundation.api import storable
 from ingestion.corpus.access import collections_for, documents_for
-from ingestion.corpus.listing import STATES
+from ingestion.corpus.listing import STATES, told_apart
 from ingestion.sample import sample_questions
 from retrieval.question.query import LONGEST_QUESTION
 from retrieval.views.choices import Limits, limits_from
@@ -81,7 +82,7 @@ def rename(request: PortalRequest, conversation_id: UUID) -> HttpResponse:
 def delete(request: PortalRequest, conversation_id: UUID) -> HttpResponse:
     conversation = conversation_for(request.user, conversation_id)
     if request.method == "POST":
-        conversation.delete()
+        delete_conversation(conversation)
         return redirect("ask")
     context = {
         "name": conversation.title,
@@ -94,7 +95,7 @@ def delete(request: PortalRequest, conversation_id: UUID) -> HttpResponse:
 def turns_of(request: PortalRequest, answers: Sequence[Answer]) -> list[Turn]:
     limits = {answer.id: Limits.model_validate(answer) for answer in answers}
     document_ids = {id for one in limits.values() for id in one.filters.documents}
-    names = dict(collections_for(request.user).values_list("id", "name"))
+    names = told_apart(collections_for(request.user))
     names |= dict(documents_for(request.user).filter(id__in=document_ids).values_list("id", "name"))
     site = request.build_absolute_uri("/")
     shown = present_all(request.user, answers)
@@ -120,6 +121,7 @@ def _controls(request: PortalRequest, limits: Limits) -> dict[str, Any]:
     return {
         "limits": limits,
         "collections": collections,
+        "collection_names": told_apart(collections),
         "documents": documents_for(request.user).filter(id__in=filters.documents)
         if filters.documents
         else [],

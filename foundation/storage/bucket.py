@@ -1,5 +1,7 @@
 """Originals in S3."""
 
+import base64
+import hashlib
 import shutil
 import tempfile
 import threading
@@ -39,6 +41,12 @@ class Bucket(S3Storage, Store):
             "session_profile": None,
             "object_parameters": {"ContentType": "application/octet-stream"},  # Not the uploader's word.
         }
+
+    def _create_session(self) -> Any:
+        session = super()._create_session()
+        for operation in ("PutObject", "UploadPart"):
+            session.events.register(f"before-call.s3.{operation}", _add_checksum)
+        return session
 
     def _open(self, name: str, mode: str = "rb") -> File:
         """The library's own file would download into memory, and fail only when it is read."""
@@ -96,6 +104,16 @@ class Bucket(S3Storage, Store):
         expiry.daemon = True
         expiry.start()
         return copy
+
+
+def _add_checksum(params: dict[str, Any], **_: object) -> None:
+    """A bucket with Object Lock takes no upload without one. This kind is the one that every S3 server knows."""
+    body, digest = params["body"], hashlib.md5(usedforsecurity=False)
+    start = body.tell()
+    while piece := body.read(2**20):
+        digest.update(piece)
+    body.seek(start)
+    params["headers"]["Content-MD5"] = base64.b64encode(digest.digest()).decode()
 
 
 def _drop_old_copies() -> None:

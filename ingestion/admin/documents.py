@@ -18,7 +18,7 @@ from ingestion.admin.bulk import bulk_action, confirmation
 from ingestion.admin.deleting import TrashFilter, WithTrash, in_trash
 from ingestion.corpus import access, deleting, editing
 from ingestion.corpus.in_force import out_of_force
-from ingestion.corpus.listing import NEWEST_STATUS, PAGE_SIZE, described_like, distinct_values
+from ingestion.corpus.listing import NEWEST_STATUS, PAGE_SIZE, described_like, distinct_values, told_apart
 from ingestion.corpus.metadata import facet, parse_metadata
 from ingestion.forms import InForceForm, MoveForm, UploadForm
 from ingestion.models import Document, Status
@@ -36,6 +36,7 @@ class DocumentForm(InForceForm, forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.instance.unredact()
         self.initial["given_metadata"] = json.dumps(self.instance.given, indent=2, ensure_ascii=False)
 
     def clean_given_metadata(self) -> dict[str, Any]:
@@ -72,7 +73,7 @@ class InForceFilter(admin.SimpleListFilter):
 
 class CollectionFilter(admin.RelatedFieldListFilter):
     def field_choices(self, field: Any, request: Any, model_admin: Any) -> list[Any]:
-        return list(access.collections_for(request.user).values_list("id", "name"))
+        return list(told_apart(access.collections_for(request.user)).items())
 
 
 class TypeFilter(admin.SimpleListFilter):

@@ -68,12 +68,14 @@ def list_documents(
 ) -> Listing[DocumentOut]:
     """Oldest first. `q` finds words in names and titles, and `key` the document uploaded with it."""
     collection = access.collection_for(request.auth, collection_id)
-    documents = collection.documents.filter(
-        STATES[state] if state else Q(), named_like(storable(q)), trashed_at=None
+    documents = access.documents_in(request.auth, collection).filter(
+        STATES[state] if state else Q(), named_like(storable(q))
     )
     if key is not None:
+        key = key if access.can_download(request.auth, collection) else ""
         documents = documents.filter(key=storable(key)).exclude(key="")
     page = documents.select_related("version", "pending").order_by("created_at", "id")[paging.rows]
+    access.adapt_to(request.auth, collection, page)
     return Listing(items=[document_out(document) for document in page], count=documents.count())
 
 
@@ -173,9 +175,8 @@ def get_file(request: ApiRequest, document_id: UUID) -> StreamingHttpResponse:
 @router.get("/documents/{uuid:document_id}/versions", response=Listing[VersionOut])
 def list_versions(request: ApiRequest, document_id: UUID, paging: Query[Paging]) -> Listing[VersionOut]:
     """Newest first."""
-    versions = access.document_for(request.auth, document_id).versions
-    page = versions.select_related("uploaded_by").order_by("-number")[paging.rows]
-    return Listing(items=[version_out(version) for version in page], count=versions.count())
+    versions = access.versions_for(request.auth, access.document_for(request.auth, document_id))
+    return Listing(items=[version_out(version) for version in versions[paging.rows]], count=versions.count())
 
 
 @router.post("/documents/{uuid:document_id}/versions", response={200: DocumentOut, 202: DocumentOut})

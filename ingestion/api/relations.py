@@ -45,7 +45,7 @@ class DecisionIn(Body):
 @router.get("/documents/{uuid:document_id}/links", response=Listing[LinkOut])
 def list_links(request: ApiRequest, document_id: UUID, paging: Query[Paging]) -> Listing[LinkOut]:
     """In both directions."""
-    found = links.links_of([access.document_for(request.auth, document_id).id])
+    found = links.links_for(request.auth, [access.document_for(request.auth, document_id).id])
     return Listing(items=[LinkOut.from_orm(link) for link in found[paging.rows]], count=found.count())
 
 

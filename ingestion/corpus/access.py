@@ -10,7 +10,7 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from accounts.keys import has_superuser_account, limited_key_of
+from accounts.keys import agent_key_of, has_superuser_account, limited_key_of
 from foundation.errors import Forbidden, InvalidRequest, NotFound
 from ingestion.corpus import audit
 from ingestion.errors import NotRead
@@ -33,9 +33,10 @@ def _within_reach(user: User, editing: bool) -> QuerySet[Collection]:
     key = limited_key_of(user)
     if not user.is_active or (key and key.read_only and editing):
         return Collection.objects.none()
-    if key and key.collections is not None:
-        return Collection.objects.filter(id__in=key.collections)
-    return Collection.objects.all()
+    collections = Collection.objects.all()
+    if agent_key_of(user):
+        collections = collections.filter(Q(allow_llm=True) | Q(id__in=collections_trusting(user)))
+    return collections.filter(id__in=key.collections) if key and key.collections is not None else collections
 
 
 def _shared_with(user: User, editing: bool = False) -> Q:
@@ -45,16 +46,51 @@ def _shared_with(user: User, editing: bool = False) -> Q:
     return Q(owner=user) | Q(id__in=memberships.values("collection"))
 
 
+def collections_trusting(user: User) -> QuerySet[Collection]:
+    """Those whose owner has trusted the agent that calls with this user's key."""
+    key = agent_key_of(user)
+    return Collection.objects.filter(trusted_keys=key) if key else Collection.objects.none()
+
+
 def documents_for(user: User, editing: bool = False) -> QuerySet[Document]:
-    return Document.objects.filter(collection__in=collections_for(user, editing).order_by(), trashed_at=None)
+    documents = Document.objects.filter(
+        collection__in=collections_for(user, editing).order_by(), trashed_at=None
+    )
+    return documents if editing else documents.filter(cleared_for(user))
+
+
+def documents_in(user: User, collection: Collection) -> QuerySet[Document]:
+    """Of a collection that the user may read."""
+    return collection.documents.filter(cleared_for(user) if collection.redact else Q(), trashed_at=None)
+
+
+def cleared_for(user: User, collection: str = "collection", chunk_set: str = "chunk_set__") -> Q:
+    """In a redacted collection, a viewer gets nothing of a document until it is redacted."""
+    editable = collections_for(user, editing=True).order_by()
+    guarded = Collection.objects.filter(redact=True).exclude(id__in=editable).order_by()
+    cleared = Q(**{f"{chunk_set}redacted": True, f"{chunk_set}names_remain": False})
+    return ~Q(**{f"{collection}__in": guarded}) | cleared
+
+
+def adapt_to(user: User, collection: Collection, documents: Iterable[Document]) -> None:
+    """For showing them. An editor gets their details as they were entered, and a viewer none that is not redacted."""
+    sees_all = can_download(user, collection)
+    for document in documents:
+        if sees_all:
+            document.unredact()
+        else:
+            document.key = document.origin = ""
+            document.pending, document.current.warnings = None, []
 
 
 def chunk_sets_for(user: User) -> QuerySet[ChunkSet]:
     """Readings, past ones too. One from before its collection was redacted is for editors alone."""
-    readable = Q(version__document__collection__in=collections_for(user).order_by())
-    editable = Q(version__document__collection__in=collections_for(user, editing=True).order_by())
-    safe = Q(redacted=True) | Q(version__document__collection__redact=False)
-    return ChunkSet.objects.filter(readable & (safe | editable), version__document__trashed_at=None)
+    collection = "version__document__collection"
+    return ChunkSet.objects.filter(
+        cleared_for(user, collection, ""),
+        **{f"{collection}__in": collections_for(user).order_by()},
+        version__document__trashed_at=None,
+    )
 
 
 def trashed_documents_for(user: User) -> QuerySet[Document]:
@@ -171,7 +207,16 @@ def document_for(user: User, document_id: UUID, editing: bool = False) -> Docume
     if editing and not can_edit(user, document.collection):
         _refuse(user)
     note_reading(user, [document.collection_id])
+    adapt_to(user, document.collection, [document])
     return document
+
+
+def versions_for(user: User, document: Document) -> QuerySet[Version]:
+    """Newest first. For a viewer of a redacted collection, only those that were read and redacted."""
+    versions = document.versions.select_related("uploaded_by").order_by("-number")
+    if can_download(user, document.collection):
+        return versions
+    return versions.filter(id__in=chunk_sets_for(user).filter(version__document=document).values("version"))
 
 
 def version_of(document: Document, number: int) -> Version:

@@ -10,9 +10,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from foundation.database.deleting import delete_whole
 from foundation.storage import StorageUnavailable, store
 from ingestion.corpus import audit, in_force
-from ingestion.models import Collection, Document, Version
+from ingestion.models import ChunkSet, Collection, Document, Version
 from ingestion.models.collections import LONGEST_COLLECTION_NAME
 
 TRASH_DAYS = 30
@@ -76,13 +77,13 @@ def delete_collection(collection: Collection, user: User | None = None) -> None:
     for locked in Collection.objects.select_for_update().filter(id=collection.id):
         audit.record(user, "deleted", locked, f"Documents: {documents.count()}")
         _delete(documents)
-        locked.delete()
+        delete_whole(Collection.objects.filter(id=locked.id))
 
 
 def _delete(documents: QuerySet[Document]) -> None:
     names = list(Version.objects.filter(document__in=documents).values_list("file", flat=True))
     transaction.on_commit(partial(_delete_originals, names))
-    documents.delete()
+    delete_whole(documents, ChunkSet.objects.filter(version__document__in=documents))
 
 
 def _delete_originals(names: list[str]) -> None:

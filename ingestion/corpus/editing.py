@@ -23,6 +23,7 @@ from ingestion.index.postings import postings_of
 from ingestion.index.terms import term_hash, terms_of
 from ingestion.models import ChunkSet, Collection, Document, Posting
 from ingestion.models.collections import LONGEST_COLLECTION_NAME
+from ingestion.redaction.details import redact_details
 from ingestion.text.cleaning import clean_line
 
 LONGEST_NAME = 255
@@ -64,11 +65,12 @@ def _naming_a_collection(name: str) -> Iterator[str]:
 
 
 def lock_document(document: Document) -> None:
-    """Loads it anew, and holds it until the transaction ends."""
+    """Loads it anew and unredacted, and holds it until the transaction ends."""
     try:
         document.refresh_from_db(from_queryset=Document.objects.select_for_update(no_key=True))
     except Document.DoesNotExist as error:
         raise NotFound("This document has been deleted.") from error
+    document.unredact()
 
 
 def lock_documents(documents: Iterable[Document]) -> None:
@@ -87,7 +89,7 @@ def rename_document(document: Document, name: str, key: str, origin: str, user: 
     document.name, document.key, document.origin = file_name(name), key, origin
     # Publishing takes the name from the version, and a download does too.
     newest = filter(None, [document.version_id, document.pending_id])
-    document.versions.filter(id__in=list(newest)).update(name=document.name)
+    document.versions.filter(id__in=list(newest)).update(name=document.name, unredacted_name="")
     apply_metadata(document)
     audit.record(user, "renamed", document, f"Was {old_name}")
 
@@ -162,7 +164,7 @@ def set_metadata(document: Document, given: dict[str, Any], user: User | None = 
         and document.collection.chunking_rules.exists()
     ):
         queue_reading(document.current)
-    elif document.chunk_set and document.title != old_title:
+    elif document.chunk_set and (document.title != old_title or "title" in changed):
         backfill.start(document, document.chunk_set)
 
 
@@ -174,7 +176,8 @@ def add_metadata(documents: Sequence[Document], more: Metadata, user: User) -> N
 
 
 def apply_metadata(document: Document) -> None:
-    """Saves a locked document with what is derived from its metadata."""
+    """Saves a locked and unredacted document with what is derived from its metadata."""
+    redact_details(document)
     metadata, chunk_set = document.metadata, document.chunk_set
     document.facets = facets_of(metadata)
     if chunk_set and "language" not in document.given:

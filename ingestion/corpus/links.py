@@ -10,17 +10,24 @@ from django.utils import timezone
 
 from foundation.errors import Conflict, InvalidRequest, NotFound
 from ingestion.corpus import audit, in_force
+from ingestion.corpus.access import cleared_for
 from ingestion.corpus.editing import lock_documents
 from ingestion.models import Document, Link
 
 
 def links_of(document_ids: Iterable[UUID]) -> QuerySet[Link]:
-    """In both directions. Links stay inside a collection, so whoever sees one end may see the other."""
+    """In both directions. Links stay inside a collection."""
     ids = list(document_ids)
     links = Link.objects.filter(
         Q(newer__in=ids) | Q(older__in=ids), newer__trashed_at=None, older__trashed_at=None
     )
     return links.select_related("newer", "older").order_by("id")
+
+
+def links_for(user: User, document_ids: Iterable[UUID]) -> QuerySet[Link]:
+    """Without those to a document that redaction still keeps from this user."""
+    ends = (cleared_for(user, f"{end}__collection", f"{end}__chunk_set__") for end in ("newer", "older"))
+    return links_of(document_ids).filter(*ends)
 
 
 def link_of(document: Document, link_id: int) -> Link:

@@ -1,6 +1,9 @@
 """What the lists of the portal, the admin and the API share."""
 
 import json
+from collections import Counter
+from collections.abc import Iterable
+from uuid import UUID
 
 from django.core.paginator import Page, Paginator
 from django.db import connection
@@ -57,6 +60,13 @@ def with_sizes(collections: QuerySet[Collection]) -> QuerySet[Collection]:
     documents = Document.objects.filter(collection=OuterRef("id"), trashed_at=None)
     count = Func(template="count(*)", output_field=IntegerField())
     return collections.annotate(size=Subquery(documents.values(count=count)))
+
+
+def told_apart(collections: Iterable[Collection]) -> dict[UUID, str]:
+    """Their names, with the owner wherever two have the same."""
+    collections = list(collections)
+    uses = Counter(collection.name.casefold() for collection in collections)
+    return {c.id: c.name_with_owner if uses[c.name.casefold()] > 1 else c.name for c in collections}
 
 
 def distinct_values(rows: QuerySet, value: Combinable, most: int) -> list[str]:

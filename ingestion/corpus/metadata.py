@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import zlib
 from typing import Annotated, Any
 
 import pydantic
@@ -12,6 +13,7 @@ from foundation.validation import problem_of
 from ingestion.text.cleaning import clean_line
 
 FACET_NAMES = ("doc_type", "department", "language", "source", "tags")
+LONGEST_FACET = 2600  # Bytes. Their index takes no entry much longer.
 
 
 def _as_text(value: Any) -> Any:
@@ -66,17 +68,23 @@ def parse_metadata(text: str) -> Metadata:
         ) from error
 
 
-def added_to(given: dict[str, Any], more: Metadata) -> dict[str, Any]:
-    """Tags and a team's own keys join those that are there. Any other value replaces the old one."""
-    added = more.as_json()
+def added_to(given: dict[str, Any], more: Metadata, replacing: bool = True) -> dict[str, Any]:
+    """Tags and the values of a team's own keys join those that are there. Other details hold one value each."""
+    single = given | more.as_json() if replacing else more.as_json() | given
     tags = list(dict.fromkeys([*given.get("tags", []), *more.tags]))
-    fields = given.get("fields", {}) | more.fields
-    return parse_metadata(json.dumps(given | added | {"tags": tags, "fields": fields})).as_json()
+    fields = dict(given.get("fields", {}))
+    for key, added in more.fields.items():
+        values = list(dict.fromkeys([*_as_list(fields.get(key, [])), *_as_list(added)]))
+        fields[key] = added if values == _as_list(added) else values
+    return parse_metadata(json.dumps(single | {"tags": tags, "fields": fields})).as_json()
 
 
 def facet(name: str, value: str) -> str:
     """Letter case never decides whether a filter matches. Cleaned text holds no tab."""
-    return f"{name}\t{value}".casefold()
+    whole = f"{name}\t{value}".casefold().encode()
+    if len(whole) <= LONGEST_FACET:
+        return whole.decode()
+    return f"{whole[: LONGEST_FACET - 100].decode(errors='ignore')}…{zlib.crc32(whole):x}"
 
 
 def field_facet(key: str, value: str) -> str:

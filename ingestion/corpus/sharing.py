@@ -1,9 +1,12 @@
 """Who a collection is shared with."""
 
+from collections.abc import Iterable
+
 from django.contrib.auth.models import Group, User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
+from accounts.models import ApiKey
 from accounts.users import people
 from ingestion.corpus import audit
 from ingestion.models import Collection, Membership
@@ -34,3 +37,22 @@ def unshare(collection: Collection, membership_id: int, user: User) -> bool:
         membership.delete()
         audit.record(user, "unshared", collection, f"With {membership}")
     return bool(membership)
+
+
+def keys_that_reach(collection: Collection) -> QuerySet[ApiKey]:
+    members = collection.memberships.all()
+    readers = User.objects.filter(
+        Q(id=collection.owner_id) | Q(id__in=members.values("user")) | Q(groups__in=members.values("group"))
+    )
+    reaching = Q(user__in=readers) & (Q(collections=None) | Q(collections__contains=[collection.id]))
+    keys = ApiKey.objects.filter(reaching | Q(id__in=collection.trusted_keys.all()))
+    return keys.select_related("user").order_by("user__username", "name")
+
+
+@transaction.atomic
+def trust_keys(collection: Collection, keys: Iterable[ApiKey], user: User) -> None:
+    """With these, and no others, an agent gets the collection's text as it is."""
+    if (keys := set(keys)) != set(collection.trusted_keys.all()):
+        collection.trusted_keys.set(keys)
+        names = ", ".join(sorted(f"{key} of {key.user}" for key in keys))
+        audit.record(user, "changed", collection, f"Trusted keys: {names or 'none'}")

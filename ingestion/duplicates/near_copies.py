@@ -23,7 +23,7 @@ def signature(texts: Iterable[str]) -> bytes:
 
     # Stored signatures are compared with new ones, so the scheme must not follow the library's default.
     minhash = MinHash(PERMUTATIONS, scheme="affine32")
-    shingles = _shingles(word for text in texts for word in _words(text))
+    shingles = _shingles(word for text in texts for word in words(text))
     while batch := list(itertools.islice(shingles, _SHINGLES_AT_ONCE)):
         minhash.update_batch(batch)
     return b"" if minhash.is_empty() else minhash.digest().astype(_VALUE).tobytes()
@@ -41,13 +41,13 @@ def similarity(one: bytes, other: bytes) -> float:
     return float(np.mean(np.frombuffer(one, _VALUE) == np.frombuffer(other, _VALUE)))
 
 
-def _words(text: str) -> Iterator[str]:
+def words(text: str) -> Iterator[str]:
     for word in words_of(text.casefold()):
         yield from word if is_unspaced(word) else [word]
 
 
-def _shingles(words: Iterable[str]) -> Iterator[bytes]:
+def _shingles(sequence: Iterable[str]) -> Iterator[bytes]:
     last: list[str] = []
-    for word in words:
+    for word in sequence:
         last = [*last[1 - SHINGLE_WORDS :], word]
         yield " ".join(last).encode()

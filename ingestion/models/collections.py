@@ -37,6 +37,9 @@ class Collection(models.Model):
         help_text="Indexes each chunk with one sentence that says what it is about. One LLM call a chunk.",
     )
 
+    # Over MCP, these get the text unmasked, even if the LLM is not allowed.
+    trusted_keys = models.ManyToManyField("accounts.ApiKey", editable=False, related_name="+")
+
     # Those of its chunks, so that a question is stemmed as they were.
     languages = ArrayField(models.CharField(max_length=3), default=list, editable=False)
     embedder = models.ForeignKey("Embedder", models.PROTECT, null=True, editable=False, related_name="+")
@@ -56,6 +59,19 @@ class Collection(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def name_with_owner(self) -> str:
+        """For choosing among collections, since two owners may use one name."""
+        return f"{self.name} (of {self.owner})"
+
+    @property
+    def redaction_counts(self) -> dict[str, int]:
+        """The documents that viewers do not get: yet, and at all."""
+        return self.documents.filter(trashed_at=None).aggregate(
+            waiting=models.Count("id", filter=models.Q(chunk_set__redacted=False)),
+            withheld=models.Count("id", filter=models.Q(chunk_set__names_remain=True)),
+        )
 
 
 class Membership(models.Model):

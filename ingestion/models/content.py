@@ -13,6 +13,9 @@ class ChunkSet(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     notes = ArrayField(models.TextField(), default=list)  # What was dropped, split or skipped.
     redacted = models.BooleanField(default=False)
+    # The words of the names that redaction found, to be removed from details that are given later.
+    removed_names = models.JSONField(default=dict)
+    names_remain = models.BooleanField(default=False)  # Redaction could not tell them, so it is for editors.
     chunk_count = models.PositiveIntegerField(default=0)
     term_count = models.PositiveBigIntegerField(default=0)
     characters = models.PositiveBigIntegerField(default=0)

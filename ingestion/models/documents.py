@@ -45,6 +45,8 @@ class Document(models.Model):
 
     given = models.JSONField(default=dict, editable=False)  # Metadata from people.
     guessed = models.JSONField(default=dict, editable=False)  # Metadata from the file.
+    # While its live reading is redacted, so are `name` and `given`. This has them as people entered them.
+    unredacted = models.JSONField(null=True, editable=False)
     # Derived from those two by `ingestion.editing`, for filters.
     facets = ArrayField(models.TextField(), default=list, editable=False)
     date = models.DateField(null=True, editable=False)
@@ -83,6 +85,11 @@ class Document(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def unredact(self) -> None:
+        """For an editor's eyes, or before a change. `apply_metadata` redacts it again as it saves."""
+        if self.unredacted:
+            self.name, self.given = self.unredacted["name"], self.unredacted["given"]
 
     @property
     def origin_is_link(self) -> bool:
@@ -135,6 +142,7 @@ class Version(models.Model):
     document = models.ForeignKey(Document, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     name = models.CharField(max_length=255)
+    unredacted_name = models.CharField(max_length=255, blank=True, editable=False)
     file = models.FileField(upload_to=storage_name)
     sha256 = models.CharField(max_length=64, db_index=True)
     size = models.PositiveBigIntegerField()
@@ -147,6 +155,8 @@ class Version(models.Model):
     warnings = ArrayField(models.TextField(), default=list)
     page_count = models.PositiveIntegerField(null=True)  # Null where the format has no pages.
     pages_read = models.PositiveIntegerField(default=0)
+    # If this was a document of its own, how that and the one that it joined stood before.
+    undo = models.JSONField(null=True, editable=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "number"], name="one_version_per_number")]
@@ -159,6 +169,11 @@ class Version(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name}, version {self.number}"
+
+    @property
+    def file_name(self) -> str:
+        """As it was uploaded."""
+        return self.unredacted_name or self.name
 
     @property
     def outdated(self) -> bool:

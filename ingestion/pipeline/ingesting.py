@@ -18,8 +18,10 @@ from ingestion.pipeline import contexts, page_steps
 from ingestion.pipeline.preparing import prepare
 from ingestion.pipeline.publishing import publish
 from ingestion.pipeline.reading import FILE_SECONDS, Request, read
+from ingestion.pipeline.uploads import fall_back_from
+from ingestion.redaction.text import redact_reading
 from ingestion.sandbox.pool import Children
-from ingestion.text.blocks import DOUBTFUL, Box, Reading
+from ingestion.text.blocks import DOUBTFUL, Reading
 from ingestion.text.chunking import ChunkSize
 
 OCR_ROUTES = ("tesseract", "rapidocr")
@@ -57,23 +59,24 @@ def ingest(version_id: str) -> None:
         reading = _read(version, children)
     except Withdrawn:
         return
-    blackouts: dict[int, list[Box]] | None = None
-    if collection.redact:
-        from ingestion.pipeline.redaction import redact_reading
-
-        reading, blackouts = redact_reading(reading)
+    reading, redaction = redact_reading(reading) if collection.redact else (reading, None)
+    document.unredact()
     size = _chunk_size(document)
     prepared = children.run(FILE_SECONDS, prepare, reading.blocks, size)
     if written := contexts.write(document, prepared, reading):
         prepared = children.run(FILE_SECONDS, prepare, reading.blocks, size, written)
-    publish(version, reading, prepared, blackouts)
+    publish(version, reading, prepared, redaction)
 
 
+@transaction.atomic
 def record_failure(version_id: str, error: FootnoteError) -> None:
     """A version that is live keeps answering with its last good reading."""
+    list(Document.objects.select_for_update(no_key=True, of=["self"]).filter(versions=version_id))
     versions = Version.objects.filter(id=version_id)
     unpublished = versions.filter(status__in=[Status.QUEUED, Status.READING, Status.FAILED])
-    if not unpublished.update(status=Status.FAILED, error_code=error.code, error_message=error.message):
+    if unpublished.update(status=Status.FAILED, error_code=error.code, error_message=error.message):
+        fall_back_from(version_id)
+    else:
         for version in versions:
             warnings = dict.fromkeys([*version.warnings, f"{UPDATE_FAILED} {error.message}"])
             versions.update(warnings=list(warnings))
@@ -93,7 +96,7 @@ def _read(version: Version, children: Children) -> Reading:
     languages = version.document.collection.ocr_languages
     on_scan = functools.partial(store_scan, version)
     with original_path(version) as path:
-        return read(Request(path, version.name, languages, known, on_scan, on_progress), children)
+        return read(Request(path, version.file_name, languages, known, on_scan, on_progress), children)
 
 
 @transaction.atomic

@@ -1,6 +1,5 @@
 """The steps of reading pages that run in a child. The parsers are imported there, and never by the parent."""
 
-import io
 import pickle
 from collections.abc import Sequence
 from pathlib import Path
@@ -59,22 +58,11 @@ def assemble(layouts: Sequence[Layout]) -> Reading:
     return pdf.assemble([pickle.loads(layout.packed) for layout in layouts])
 
 
-def draw_page(path: Path, number: int, angle: float, blackouts: Sequence[Box] = ()) -> bytes:
-    from PIL import Image, ImageDraw
-
+def draw_page(
+    path: Path, number: int, angle: float, blackouts: Sequence[Box] = (), cleared: Sequence[Box] | None = None
+) -> bytes:
     from ingestion.readers.page_images import for_viewing
+    from ingestion.redaction.pages import covered
 
     encoded = for_viewing(path, number, angle)
-    if not blackouts:
-        return encoded
-    image, covered = Image.open(io.BytesIO(encoded)), io.BytesIO()
-    for left, top, right, bottom in blackouts:
-        corners = (
-            left * image.width - 2,
-            top * image.height - 2,
-            right * image.width + 2,
-            bottom * image.height + 2,
-        )
-        ImageDraw.Draw(image).rectangle(corners, fill="black")
-    image.save(covered, image.format, quality=85)
-    return covered.getvalue()
+    return covered(encoded, blackouts, cleared) if blackouts or cleared is not None else encoded

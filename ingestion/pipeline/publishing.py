@@ -28,26 +28,28 @@ from ingestion.models import (
 )
 from ingestion.pipeline.preparing import Prepared
 from ingestion.pipeline.storing_tables import store_tables
+from ingestion.redaction.text import Redaction
 from ingestion.text.blocks import NOWHERE, Box, Reading, text_offsets
 
 
 @transaction.atomic
-def publish(
-    version: Version, reading: Reading, prepared: Prepared, blackouts: dict[int, list[Box]] | None
-) -> None:
-    """`blackouts` is None unless the reading was redacted."""
+def publish(version: Version, reading: Reading, prepared: Prepared, redaction: Redaction | None) -> None:
     document = Document.objects.select_for_update(no_key=True).filter(id=version.document_id).first()
     if document is None or version.id not in (document.version_id, document.pending_id):
         return  # Deleted or overtaken while it was being read.
     end_with_transaction()
-    chunk_set = _create_set(version, reading, prepared, redacted=blackouts is not None)
-    _write_content(chunk_set, reading, blackouts or {})
+    document.unredact()
+    chunk_set = _create_set(version, reading, prepared, redaction)
+    _write_content(chunk_set, reading, redaction.blackouts if redaction else {})
     _write_index(chunk_set, prepared)
     store_tables(chunk_set, prepared.tables)
     if document.chunk_set_id:
         retire(document.chunk_set_id)
-    if document.pending_id == version.id:
-        document.version, document.pending, document.name = version, None, version.name
+    if document.pending_id == version.id or not document.chunk_set_id:
+        # If this stands in for a later upload that failed, that failure stays on show.
+        later = document.versions.filter(number__gt=version.number, status=Status.FAILED)
+        document.pending = later.order_by("number").last()
+        document.version, document.name = version, document.versions.get(id=version.id).file_name
     document.chunk_set, document.guessed = chunk_set, _guesses(reading, prepared)
     apply_metadata(document)
     Version.objects.filter(id=version.id).update(
@@ -61,7 +63,9 @@ def publish(
     backfill.start(document, chunk_set)
 
 
-def _create_set(version: Version, reading: Reading, prepared: Prepared, redacted: bool) -> ChunkSet:
+def _create_set(
+    version: Version, reading: Reading, prepared: Prepared, redaction: Redaction | None
+) -> ChunkSet:
     sizes = [len(piece.text) for piece in prepared.pieces]
     foreign = (
         size
@@ -71,7 +75,9 @@ def _create_set(version: Version, reading: Reading, prepared: Prepared, redacted
     return ChunkSet.objects.create(
         version=version,
         notes=reading.notes + prepared.notes,
-        redacted=redacted,
+        redacted=bool(redaction),
+        removed_names=redaction.names if redaction else {},
+        names_remain=bool(redaction and redaction.names_remain),
         chunk_count=len(sizes),
         term_count=prepared.postings.term_count,
         characters=sum(sizes),

@@ -7,20 +7,21 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files import File
 from django.db import transaction
-from django.db.models import F, Max, Q
+from django.db.models import F, Max, Q, QuerySet
 
 from foundation.database.locks import lock
 from foundation.errors import InvalidRequest, NotFound
 from ingestion.corpus import audit
 from ingestion.corpus.deleting import restore_document
 from ingestion.corpus.editing import file_name, lock_document, set_metadata
-from ingestion.corpus.metadata import Metadata
+from ingestion.corpus.metadata import Metadata, added_to
 from ingestion.corpus.originals import store_original
 from ingestion.corpus.queueing import queue_reading
 from ingestion.errors import EmptyFile, FileTooLarge
 from ingestion.models import Collection, Document, Status, Version
 
 LONGEST_KEY = 500
+OVERTAKEN = "This version was not read, because the one before it was uploaded again."
 
 
 class Upload(NamedTuple):
@@ -56,10 +57,13 @@ def upload(
         document = _existing(collection, key, version.sha256) or Document.objects.create(
             collection=collection, name=version.name, key=key, origin=origin
         )
+        document.unredact()
         if origin and origin != document.origin:
             document.origin = origin
             document.save(update_fields=["origin"])
-        given = document.given | (metadata.as_json() if metadata else {})
+        more = metadata or Metadata()
+        # A key names its document. Bytes only happen to be known, and their sender may not mean that one.
+        given = document.given | more.as_json() if key else added_to(document.given, more, replacing=False)
         restored = bool(document.trashed_at)
         changed = restored or given != document.given
         if restored:
@@ -95,6 +99,9 @@ def _take(document: Document, version: Version, file: File) -> bool:
     elif same == document.version and document.pending:
         document.pending = None  # Back to the live bytes, so the version in between is not wanted.
         document.save(update_fields=["pending"])
+        _unread_before(document, None).update(
+            status=Status.FAILED, error_code="overtaken", error_message=OVERTAKEN
+        )
     else:
         return False
     return True
@@ -123,17 +130,40 @@ def _add_version(document: Document, version: Version, file: File) -> None:
     line_up(document, version, version.uploaded_by)
 
 
+def _unread_before(document: Document, version: Version | None) -> QuerySet[Version]:
+    """Those that a later upload overtook, and that are newer than the one that answers."""
+    unread = document.versions.filter(
+        status__in=[Status.QUEUED, Status.READING],
+        number__gt=document.current.number if document.chunk_set_id else 0,
+    )
+    return unread.filter(number__lt=version.number) if version else unread
+
+
+@transaction.atomic
+def fall_back_from(failed_id: str) -> None:
+    """A broken upload must not cost the good one that it overtook."""
+    newest = Q(pending=failed_id) | Q(version=failed_id, chunk_set=None)
+    for document in Document.objects.select_for_update(no_key=True).filter(newest):
+        if overtaken := _unread_before(document, document.newest).order_by("number").last():
+            _put_next(document, overtaken)
+
+
 def last_number(document: Document) -> int:
     return document.versions.aggregate(last=Max("number"))["last"] or 0
 
 
 def line_up(document: Document, version: Version, user: User | None) -> None:
     """Makes it the locked document's newest version. One that answers goes on doing so until this is read."""
-    if document.chunk_set_id:
-        document.pending = version
-    else:
-        document.version, document.name = version, version.name
-    document.save(update_fields=["version", "pending", "name"])
     action = "added" if version.number == 1 else "replaced"
     audit.record(user, action, document, f"Version {version.number}: {version.name}")
+    _put_next(document, version)
+
+
+def _put_next(document: Document, version: Version) -> None:
+    if document.chunk_set_id:
+        document.pending = version
+        document.save(update_fields=["pending"])
+    else:
+        document.version, document.name = version, version.file_name
+        document.save(update_fields=["version", "name"])
     queue_reading(version)

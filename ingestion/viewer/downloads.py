@@ -25,7 +25,7 @@ def original_response(user: User, version: Version) -> StreamingHttpResponse:
     audit.record(user, "downloaded", version.document, f"Version {version.number}")
     release_connection()  # A slow download would keep it to the end.
     headers = {
-        "Content-Disposition": content_disposition_header(True, version.name),
+        "Content-Disposition": content_disposition_header(True, version.file_name),
         "Content-Length": file.size,
     }
     return StreamingHttpResponse(_pieces(file), content_type="application/octet-stream", headers=headers)

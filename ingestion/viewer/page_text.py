@@ -32,9 +32,13 @@ class Pages:
         if not 1 <= number <= self.count:
             raise NotFound(f"This document has no page {number}. Its pages run from 1 to {self.count}.")
         if not self.are_printed:
-            return self._part((number - 1) * PART_CHARACTERS, number * PART_CHARACTERS)
+            return self._part(*self.span_of_part(number))
         stored = self._chunk_set.blocks.filter(first_page__lte=number, last_page__gte=number)
         return as_markdown(_on_page(block.as_block(), number) for block in stored)
+
+    @staticmethod
+    def span_of_part(number: int) -> tuple[int, int]:
+        return (number - 1) * PART_CHARACTERS, number * PART_CHARACTERS
 
     def number_of(self, chunk_id: UUID) -> int:
         chunk = self._chunk_set.chunks.filter(id=chunk_id).first()

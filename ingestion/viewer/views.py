@@ -86,7 +86,8 @@ def image(request: PortalRequest, chunk_set_id: int, number: int) -> HttpRespons
     chunk_set = chunk_set_for(request.user, chunk_set_id)
     if not chunk_set.pages.filter(number=number).exists():
         raise NotFound("This document has no such page.")
-    return HttpResponse(page_image(chunk_set, number), MEDIA_TYPE)
+    whole = can_download(request.user, chunk_set.version.document.collection)
+    return HttpResponse(page_image(chunk_set, number, whole), MEDIA_TYPE)
 
 
 @login_required

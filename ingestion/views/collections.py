@@ -19,9 +19,9 @@ from ingestion.corpus.editing import create_collection
 from ingestion.corpus.listing import PAGE_SIZE, with_sizes
 from ingestion.corpus.queueing import chunking_of
 from ingestion.corpus.settings_changes import follow_settings
-from ingestion.corpus.sharing import members_of
+from ingestion.corpus.sharing import members_of, trust_keys
 from ingestion.corpus.sharing import unshare as end_sharing
-from ingestion.forms import ChunkingRules, CollectionForm, SharingForm
+from ingestion.forms import ChunkingRules, CollectionForm, SharingForm, TrustForm
 from ingestion.sample import add_sample
 
 
@@ -68,11 +68,17 @@ def settings(request: PortalRequest, collection_id: UUID) -> HttpResponse:
 @login_required
 def sharing(request: PortalRequest, collection_id: UUID) -> HttpResponse:
     collection = managed_collection_for(request.user, collection_id)
-    form = SharingForm(collection, request.POST if request.method == "POST" else None)
+    trusting = "trusting" in request.POST
+    trust = TrustForm(collection, request.POST if trusting else None)
+    if trust.is_valid():
+        trust_keys(collection, trust.cleaned_data["keys"], request.user)
+        messages.success(request, "Saved.")
+        return redirect("sharing", collection.id)
+    form = SharingForm(collection, request.POST if request.method == "POST" and not trusting else None)
     if form.is_valid():
         messages.success(request, f"Shared with {form.save(request.user)}.")
         return redirect("sharing", collection.id)
-    context = {"collection": collection, "form": form, "members": members_of(collection)}
+    context = {"collection": collection, "form": form, "trust": trust, "members": members_of(collection)}
     return render(request, "ingestion/sharing.html", context)
 
 

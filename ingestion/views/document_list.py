@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
 from django.db.models import Expression, F, OrderBy, Q, QuerySet
 from django.db.models.functions import Coalesce, Lower
 from django.http import HttpResponse, JsonResponse, QueryDict
@@ -15,8 +16,15 @@ from django.views.decorators.http import require_POST
 from accounts.views import PortalRequest
 from foundation.api import storable
 from foundation.errors import InvalidRequest
-from ingestion.corpus.access import can_edit, collection_for, trashed_documents_for
-from ingestion.corpus.listing import NEWEST_STATUS, STATES, described_like, page_of, state_counts
+from ingestion.corpus.access import (
+    adapt_to,
+    can_download,
+    can_edit,
+    collection_for,
+    documents_in,
+    trashed_documents_for,
+)
+from ingestion.corpus.listing import NEWEST_STATUS, STATES, described_like, named_like, page_of, state_counts
 from ingestion.duplicates.editions import offer_as_edition
 from ingestion.duplicates.reviewing import editions_among
 from ingestion.forms import UploadForm
@@ -40,9 +48,12 @@ def show(request: PortalRequest, collection_id: UUID) -> HttpResponse:
     order = request.GET["order"] if request.GET.get("order", "").removeprefix("-") in ORDERS else "-added"
     # Counted first: were the last file to finish after its row was read, polling would stop too soon.
     counts = state_counts(collection)
-    documents = _in_order(listed(collection, request.GET), order).select_related("version", "pending")
-    known_count = None if search else counts[state if state in STATES else "all"]
+    documents = _in_order(listed(request.user, collection, request.GET), order).select_related(
+        "version", "pending"
+    )
+    known_count = None if search or collection.redact else counts[state if state in STATES else "all"]
     page = page_of(documents, request.GET.get("page"), known_count)
+    adapt_to(request.user, collection, page)
     offers = editions_among(request.user, page)
     to_review = pages_to_review(request.user).filter(version__document__collection=collection).order_by()
     context = {
@@ -68,10 +79,11 @@ def show(request: PortalRequest, collection_id: UUID) -> HttpResponse:
     return render(request, "ingestion/collection.html", context)
 
 
-def listed(collection: Collection, controls: QueryDict) -> QuerySet[Document]:
+def listed(user: User, collection: Collection, controls: QueryDict) -> QuerySet[Document]:
     """What the list's search box and status chips let through, on all its pages."""
     search, state = storable(controls.get("q", "")), controls.get("state", "")
-    return collection.documents.filter(STATES.get(state, Q()), described_like(search), trashed_at=None)
+    matching = described_like if can_download(user, collection) else named_like  # Origins are not redacted.
+    return documents_in(user, collection).filter(STATES.get(state, Q()), matching(search))
 
 
 def _in_order(documents: QuerySet[Document], order: str) -> QuerySet[Document]:

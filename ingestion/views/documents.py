@@ -17,7 +17,7 @@ from accounts.views import PortalRequest
 from foundation.errors import Conflict
 from ingestion.corpus.access import can_download, can_edit, chunk_sets_for, document_for
 from ingestion.corpus.editing import discard_failure, read_again, suggested_doc_type
-from ingestion.corpus.links import links_of
+from ingestion.corpus.links import links_for
 from ingestion.corpus.listing import BUSY
 from ingestion.duplicates.reviewing import editions_among
 from ingestion.forms import DetailsForm, MetadataForm
@@ -46,7 +46,7 @@ def show(request: PortalRequest, document_id: UUID) -> HttpResponse:
             return HttpResponseClientRefresh()
         return render(request, "ingestion/document_status.html", {"document": document, "busy": busy})
     context = _common(request.user, document)
-    context |= {"busy": busy, "details": _details(document), "links": links_of([document.id])}
+    context |= {"busy": busy, "details": _details(document), "links": links_for(request.user, [document.id])}
     if chunk_set := context["chunk_set"]:
         context["viewing"] = viewing_of(request.user, chunk_set, outline_chunks=True)
     if context["can_edit"]:

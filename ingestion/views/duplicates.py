@@ -17,7 +17,7 @@ _OUTCOMES: dict[str, str] = {
     Decision.KEEP_BOTH: "Both are kept.",
     Decision.NEWER_SUPERSEDES: "“{newer}” supersedes “{older}”.",
     Decision.OLDER_SUPERSEDES: "“{older}” supersedes “{newer}”.",
-    Decision.REPLACE: "“{newer}” is the next version of “{older}”.",
+    Decision.REPLACE: "“{newer}” is the next version of “{older}”. Its page of versions can undo that.",
 }
 
 

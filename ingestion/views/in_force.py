@@ -50,11 +50,17 @@ def edit(request: PortalRequest, document_id: UUID) -> HttpResponse:
 @login_required
 @require_POST
 def link(request: PortalRequest, document_id: UUID) -> HttpResponse:
-    document, form = document_for(request.user, document_id, editing=True), LinkForm(request.POST)
+    """The buttons belong to the form with the dates, since the link starts on the day that was typed there."""
+    document = document_for(request.user, document_id, editing=True)
+    form, dates = LinkForm(request.GET.dict() | request.POST.dict()), InForceForm(request.POST)
+    if not dates.is_valid():
+        return edit(request, document_id)
     if not form.is_valid():
         messages.error(request, "Choose one of the buttons beside a document.")
         return redirect("in_force", document.id)
     older = document_for(request.user, form.cleaned_data["older"], editing=True)
+    if "effective_from" in request.POST:
+        dates.apply_to(document, request.user)
     try:
         messages.success(request, f"{links.link(document, form.cleaned_data['kind'], older, request.user)}.")
     except Conflict as refusal:

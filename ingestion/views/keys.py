@@ -11,19 +11,22 @@ from accounts.keys import SHOWN_ONCE, issue_key
 from accounts.views import PortalRequest, is_resent
 from foundation.errors import NotFound
 from ingestion.corpus.access import collections_for
+from ingestion.corpus.listing import told_apart
+from ingestion.forms import offer_collections
 
 
 @login_required
 def index(request: PortalRequest) -> HttpResponse:
     collections = collections_for(request.user)
     form = KeyForm(request.POST or None, request.user, collections)
+    offer_collections(form.fields["collections"], collections)
     if form.is_valid():
         if is_resent(request):
             messages.warning(request, SHOWN_ONCE)
             return redirect("keys")
         record = form.record()
         return render(request, "accounts/key.html", {"key": issue_key(record), "record": record})
-    names = dict(collections.values_list("id", "name"))
+    names = told_apart(collections)
     keys = [
         (key, [names[id] for id in key.collections or () if id in names])
         for key in request.user.api_keys.order_by("-created_at")

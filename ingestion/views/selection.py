@@ -94,7 +94,7 @@ def act(request: PortalRequest, collection_id: UUID) -> HttpResponse:
 def _selected(request: PortalRequest, collection: Collection) -> list[Document]:
     """The page that asks first sends the ids back in one field, since Django takes at most 1,000 fields."""
     if "all" in request.POST:
-        documents = listed(collection, request.GET)
+        documents = listed(request.user, collection, request.GET)
     else:
         try:
             ids = list(map(UUID, " ".join(request.POST.getlist("document")).split()))

@@ -25,7 +25,7 @@ SCORES = {
 
 class CollectionField(forms.ModelChoiceField):
     def label_from_instance(self, collection: Any) -> str:
-        return f"{collection}: {embedder.choice_of(collection)}"
+        return f"{collection.name_with_owner}: {embedder.choice_of(collection)}"
 
 
 class EmbedderForm(forms.Form):
@@ -67,7 +67,7 @@ class RebuildAdmin(OperationsAdmin):
         if not self.has_add_permission(request):
             raise PermissionDenied
         form = EmbedderForm(request.POST or None, initial={"collection": request.GET.get("collection")})
-        form.fields["collection"].queryset = collections_for(request.user).select_related("embedder")  # type: ignore[attr-defined]
+        form.fields["collection"].queryset = collections_for(request.user).select_related("embedder", "owner")  # type: ignore[attr-defined]
         if form.is_valid():
             collection, model, multilingual, late = form.cleaned_data.values()
             try:

@@ -17,13 +17,11 @@ def _faults(trust_database: bool) -> Iterator[Finding]:
     if unclaimed.doubt and not trust_database:
         remedy = (
             "Check that DATABASE_URL belongs with RAG_DATA_DIR or RAG_S3_BUCKET. If it does, "
-            "doctor --repair --trust-database deletes these files for good."
+            f"doctor --repair --trust-database sets these files aside for {sweep.ASIDE_DAYS} days."
         )
         yield Finding(State.FAULT, "orphans", f"{message} {unclaimed.doubt}", remedy)
     elif unclaimed.names:
-        yield Finding(
-            State.FAULT, "orphans", message, REPAIR, partial(sweep.remove_originals, unclaimed.names)
-        )
+        yield Finding(State.FAULT, "orphans", message, REPAIR, partial(sweep.set_aside, unclaimed.names))
     if paths := sweep.old_temporary_files():
         message = f"Temporary files over a day old: {len(paths)}."
         yield Finding(State.FAULT, "orphans", message, REPAIR, partial(sweep.remove, paths))

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from django.http import QueryDict
 
+from ingestion.corpus.listing import told_apart
 from ingestion.models import Document
 from retrieval.passages import Passage
 from retrieval.scope import Scope
@@ -46,7 +47,7 @@ def narrowing_links(
         *(_Choice("facet", facet) for facet in limits.facets),
     ]
     spellings = Spellings([document.given for document in documents.values()])
-    names = {str(thing.pk): str(thing) for thing in (*scope.collections, *documents.values())}
+    names = {str(id): str(named) for id, named in (told_apart(scope.collections) | documents).items()}
     links = defaultdict(list)
     for choice in {*counts, *chosen}:
         if choice.control == "facet":

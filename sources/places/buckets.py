@@ -1,8 +1,10 @@
 """A prefix in an S3 bucket."""
 
+import gzip
 import os
 import re
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -103,7 +105,12 @@ def _copy(client: Any, bucket: str, item: dict[str, Any], target: Path) -> None:
         with response["Body"]:
             if response.get("ETag", "").strip('"') != item.get("ETag", "").strip('"'):
                 raise StillBeingWritten
-            save(response["Body"].iter_chunks(2**20), copy, settings.MAX_FILE_BYTES)
+            is_packed = "gzip" in response.get("ContentEncoding", "").lower()
+            body = gzip.GzipFile(fileobj=response["Body"], mode="rb") if is_packed else response["Body"]
+            try:
+                save(iter(partial(body.read, 2**20), b""), copy, settings.MAX_FILE_BYTES)
+            except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+                raise Refused("This object is marked as gzip-encoded, and is not. Store it again.") from error
 
 
 @contextmanager
@@ -115,6 +122,10 @@ def _s3_edge() -> Iterator[None]:
         code = re.sub(r"\W", "", error.response.get("Error", {}).get("Code") or "")[:40]
         if error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 500) >= 500:
             raise Unreachable(f"The S3 server is failing ({code}).") from None
+        if code == "InvalidObjectState":
+            raise Refused(
+                "This object is archived, as in Glacier. Restore it in S3 to have it synced."
+            ) from None
         raise Refused(f"The S3 server refused ({code}). Check the bucket, the region and the key.") from None
     except (BotoCoreError, ResponseParserError) as error:
         raise Unreachable(f"The S3 request failed ({type(error).__name__}). Check the endpoint.") from None

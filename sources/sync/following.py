@@ -121,13 +121,13 @@ def _is_behind(file: SourceFile, entry: Entry, metadata: dict[str, Any]) -> bool
 def _refresh(document: Document, file: SourceFile, entry: Entry, metadata: dict[str, Any]) -> str:
     """All that needs no reading."""
     outcome = "unchanged"
+    document.unredact()
+    name = document.name if file.is_replaced else entry.name
     if (given := keeping_edits(document.given, file.given_metadata, metadata)) != document.given:
         set_metadata(document, given)
         outcome = "described"
     if document.origin != entry.origin or file.path != entry.path:
-        rename_document(
-            document, document.name if file.is_replaced else entry.name, document.key, entry.origin
-        )
+        rename_document(document, name, document.key, entry.origin)
         outcome = "renamed"
     if document.trashed_at:
         restore_document(document, None)

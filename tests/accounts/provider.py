@@ -24,6 +24,8 @@ class Provider:
             {},
         )  # Of whoever signs on next: in the user info, and the ID token.
 
+        self.member_objects = None  # What Microsoft Graph would list.
+
     def get(self, path, query, headers):
         if path == "/.well-known/openid-configuration":
             endpoints = {
@@ -62,7 +64,10 @@ def running_provider():
 
         def do_POST(self):
             form = self.rfile.read(int(self.headers["Content-Length"])).decode()
-            self.reply(*provider.token(dict(parse_qsl(form))))
+            if self.path == "/v1.0/me/getMemberObjects":
+                is_allowed = provider.member_objects and self.headers["Authorization"] == "Bearer access"
+                return self.reply(*(200, {"value": provider.member_objects}) if is_allowed else (403, {}))
+            return self.reply(*provider.token(dict(parse_qsl(form))))
 
         def reply(self, status, content):
             self.send_response(503 if provider.is_down else status)

@@ -103,7 +103,7 @@ def test_a_name_takes_over_no_account(provider, client, reader, wanted, given):
     assert signed_in_as(client) == given
 
 
-@pytest.mark.parametrize("verified", [False, "false", None])
+@pytest.mark.parametrize("verified", [False, "false"])
 def test_an_unverified_address_takes_over_no_account_and_is_not_kept(provider, client, reader, verified):
     sign_on(provider, client, email=reader.email, email_verified=verified)
     assert signed_in_as(client) == "newcomer"

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foundation.privacy.findings import Finding
-from ingestion.pipeline.redaction import MARK, redact, redact_text
+from foundation.privacy.known import KnownData
+from ingestion.redaction.text import MARK, redact, redact_text
 from ingestion.text.blocks import Kind, Word, table_block, text_block
 from ingestion.text.pipe_tables import parse_rows
 
@@ -28,7 +29,7 @@ def finding_only(pattern):
 
 def test_personal_data_leaves_the_text_and_its_words_are_blacked_out():
     words = placed("Ask Margaret Holloway, on +44 20 7946 0958 about 1,577 units.", page=3)
-    (block,), blackouts = redact([text_block(Kind.PARAGRAPH, words)])
+    (block,), blackouts = redact([text_block(Kind.PARAGRAPH, words)], KnownData())
     assert block.text == f"Ask {MARK}, on {MARK} about 1,577 units."
     assert words_of(block) == ["Ask", MARK, ",", "on", MARK, "about", "1,577", "units."]
     assert blackouts == {3: [words[index].box for index in (1, 2, 4, 5, 6, 7)]}
@@ -36,7 +37,7 @@ def test_personal_data_leaves_the_text_and_its_words_are_blacked_out():
 
 def test_a_name_found_once_goes_everywhere_even_before_it_was_found():
     texts = ["The OKONKWO Building", "See okonkwo_cv.pdf", "It was signed by Chidi Okonkwo.", "Nobody here."]
-    blocks, blackouts = redact([text_block(Kind.PARAGRAPH, text) for text in texts])
+    blocks, blackouts = redact([text_block(Kind.PARAGRAPH, text) for text in texts], KnownData())
     expected = [f"The {MARK} Building", f"See {MARK}_cv.pdf", f"It was signed by {MARK}.", "Nobody here."]
     assert ([block.text for block in blocks], blackouts) == (expected, {})
 
@@ -44,7 +45,7 @@ def test_a_name_found_once_goes_everywhere_even_before_it_was_found():
 def test_a_table_keeps_its_cells_when_a_finding_spans_them():
     table = table_block([["First", "Last", "Pay"], [placed("Ann"), placed("Lind", 2), placed("61,000")]])
     with finding_only(r"Ann \| Lind"):
-        (block,), blackouts = redact([table])
+        (block,), blackouts = redact([table], KnownData())
     assert [cell.text for cell in parse_rows(block.text)[1].cells] == [MARK, MARK, "61,000"]
     assert (block.header_rows, list(blackouts)) == (1, [1, 2])
 
@@ -55,7 +56,7 @@ def test_a_table_keeps_its_cells_when_a_finding_spans_them():
 def test_word_offsets_stay_valid(tokens):
     words, personal = placed(" ".join(tokens)), "Doe|Featherstone"
     with finding_only(personal):
-        (block,), blackouts = redact([text_block(Kind.PARAGRAPH, words)])
+        (block,), blackouts = redact([text_block(Kind.PARAGRAPH, words)], KnownData())
     assert not re.search(personal, block.text)
     assert "".join(words_of(block)) == block.text.replace(" ", "")
     assert blackouts.get(1, []) == [word.box for word in words if re.search(personal, word.text)]
@@ -74,4 +75,4 @@ def test_word_offsets_stay_valid(tokens):
     ],
 )
 def test_a_title_is_redacted(title, expected):
-    assert redact_text(title) == expected
+    assert redact_text(title, KnownData()) == expected

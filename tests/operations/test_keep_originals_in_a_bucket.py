@@ -1,6 +1,8 @@
 """With no originals on the disk, everything that needs one must get it from the bucket."""
 
+import base64
 import datetime
+import hashlib
 import socket
 import tempfile
 import time
@@ -99,9 +101,9 @@ def test_a_scan_is_read_again(add):
 
 def test_the_pages_of_a_document_share_one_copy_which_then_goes(add, copies):
     document = add("ferry.pdf", typed_pdf(NOTE, "The last one leaves at nine."))
-    first = page_image(document.chunk_set, 1)
+    first = page_image(document.chunk_set, 1, True)
     [copy] = copies()
-    assert first != page_image(document.chunk_set, 2)
+    assert first != page_image(document.chunk_set, 2, True)
     assert copies() == [copy]
     bucket._kept.expire(time.monotonic() + bucket.KEPT_SECONDS)
     assert copies() == []
@@ -131,7 +133,7 @@ def test_the_sweep_removes_only_old_orphans_under_its_prefix(collection, monkeyp
     assert keys() == {f"team/{orphan}", *kept}
     monkeypatch.setattr(sweep, "ORPHAN_SECONDS", -60)
     sweep.sweep()
-    assert keys() == kept
+    assert keys() == {f"team/set-aside/{orphan[3:]}", *kept}
 
 
 def test_an_export_moves_to_another_bucket_whole_or_not_at_all(collection, use_bucket, tmp_path):
@@ -176,3 +178,19 @@ def test_while_the_server_is_down_an_upload_is_refused_and_a_deletion_holds(
         with django_capture_on_commit_callbacks(execute=True):
             delete_document(document)
     assert not Document.objects.exists()
+
+
+@pytest.mark.parametrize("size", [10, 9 * 2**20])
+def test_each_upload_carries_the_checksum_that_object_lock_needs(size):
+    sent, data = [], b"x" * size
+
+    def note(request, **_):
+        if request.method == "PUT":
+            sent.append(request.headers.get("Content-MD5"))
+
+    store.connection.meta.client.meta.events.register("before-send.s3", note)
+    with store.writing("aa/file") as file:
+        file.write(data)
+    parts = (data[start : start + 2**23] for start in range(0, size, 2**23))
+    assert sorted(sent) == sorted(base64.b64encode(hashlib.md5(part).digest()) for part in parts)
+    assert store.open("aa/file").read() == data

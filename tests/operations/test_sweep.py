@@ -131,3 +131,19 @@ def test_an_operator_who_trusts_the_database_can_have_them_removed(orphan):
     orphans.check(trust_database=True)[0].repair()
     assert not path.exists()
     assert not Alert.objects.exists()
+
+
+def test_an_orphan_is_set_aside_for_30_days_and_comes_back_with_its_row(originals, orphan, settings):
+    [*_, newer], unknown = originals(4), orphan(2)
+    version, name = Version.objects.get(file__endswith=newer.name), f"{newer.parent.name}/{newer.name}"
+    Version.objects.filter(id=version.id).update(file="")  # As in a database from before its upload.
+    sweep()
+    aside = settings.MEDIA_ROOT / "set-aside"
+    assert {path.name for path in aside.iterdir()} == {newer.name, unknown.name} and not newer.exists()
+    aged(aside / unknown.name, 29)
+    Version.objects.filter(id=version.id).update(file=name)
+    sweep()
+    assert newer.read_text() == "Note 3" and (aside / unknown.name).exists()
+    aged(aside / unknown.name, 31)
+    sweep()
+    assert not any(aside.iterdir())

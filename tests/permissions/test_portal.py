@@ -5,7 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from ingestion.corpus.deleting import trash_collection, trash_document
-from ingestion.models import Collection, Document
+from ingestion.models import ChunkSet, Collection, Document
+from ingestion.pipeline.moving import move_documents
 from tests.files import typed_pdf
 from tests.permissions.routes import (
     EDITORS,
@@ -100,6 +101,18 @@ def test_nothing_opens_without_signing_in(ids):
     assert (Collection.objects.count(), Document.objects.filter(trashed_at=None).count()) == (2, 3)
 
 
+def test_no_route_shows_a_document_that_moved_to_a_private_collection(
+    addresses, api_as, collection, ids, owner, people, portal_as
+):
+    move_documents(
+        list(collection.documents.all()), Collection.objects.create(name="Own", owner=owner), owner
+    )
+    editor, api = portal_as(people["editor"]), api_as(people["editor"])
+    seen = b"".join(visit(editor, address)[1] for address in addresses.values())
+    seen += b"".join(body(api.get(address_of(pattern, ids))) for pattern, _ in routes_of("api"))
+    assert secrets_in(seen) == [b"Boardroom"]
+
+
 @pytest.mark.parametrize("whole_collection", [False, True])
 def test_no_route_shows_what_is_in_the_trash(addresses, portal, collection, whole_collection):
     if whole_collection:
@@ -129,8 +142,9 @@ def test_a_viewer_gets_no_original_and_no_earlier_reading_of_a_redacted_collecti
     document = add("contacts.pdf", typed_pdf("Write to the office at post@example.org for a permit."))
     Collection.objects.update(redact=True)
     viewer, source = portal_as(member("viewer")), f"/sources/{document.chunk_set_id}"
-    assert viewer.get(f"/documents/{document.id}/file").status_code == 403
+    assert viewer.get(f"/documents/{document.id}/file").status_code == 404
     assert {viewer.get(source + tail).status_code for tail in ("", "/pages/1", "/file")} == {404}
-    page = viewer.get(f"/documents/{document.id}").text
-    assert "Personal data is being removed" in page and "post@example.org" not in page
+    assert viewer.get(f"/documents/{document.id}").status_code == 404
+    ChunkSet.objects.update(redacted=True)
+    assert viewer.get(f"/documents/{document.id}/file").status_code == 403
     assert portal_as(member("editor")).get(f"/documents/{document.id}/file").status_code == 200

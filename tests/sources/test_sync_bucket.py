@@ -1,9 +1,11 @@
+import gzip
 import uuid
 
 import boto3
 import pytest
 from moto.server import ThreadedMotoServer
 
+from sources.models import SourceFile
 from sources.places import buckets
 from tests.sources.steps import content, names_in_use
 
@@ -79,3 +81,13 @@ def test_a_private_endpoint_is_refused(new_site, follow):
     inside = new_site("inside.test")
     assert follow("s3", "s3://bucket", endpoint=inside.url, **KEY).last["error"]["code"] == "not_allowed"
     assert inside.requests == []
+
+
+def test_a_gzip_encoded_object_is_read_and_an_archived_one_says_so(bucket, endpoint, follow):
+    bucket.put_object(
+        Key="packed.txt", Body=gzip.compress(b"The ferry leaves at noon."), ContentEncoding="gzip"
+    )
+    bucket.put_object(Key="cold.txt", Body=b"Old news.", StorageClass="GLACIER")
+    source = follow("s3", f"s3://{bucket.name}", endpoint=endpoint, **KEY)
+    assert content(source.document("packed.txt")) == "The ferry leaves at noon."
+    assert "archived" in SourceFile.objects.get(path="cold.txt").error_message

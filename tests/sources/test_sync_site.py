@@ -125,7 +125,28 @@ def test_a_sitemap_may_be_an_index_of_gzipped_and_plain_ones(site, follow):
     source = follow("sitemap", f"{site.url}/sitemap.xml")
     assert paths(source, site) == {"/a", "/b"} and "/unlisted" not in site.asked()
     site.put("/2.txt", html("Down for maintenance"))
-    assert "not a valid sitemap" in source.sync()["error"]["message"] and len(names_in_use()) == 2
+    assert "not a valid sitemap" in source.sync()["warnings"][0] and len(names_in_use()) == 2
+
+
+def test_a_missing_part_of_a_sitemap_index_does_not_fail_the_rest_and_feeds_are_sitemaps(site, follow):
+    site.put("/sitemap.xml", sitemap(*(f"{site.url}/{name}" for name in ("gone", "rss", "atom")), index=True))
+    site.put(
+        "/rss",
+        f"<rss><channel><link>{site.url}/</link><item><link>{site.url}/a</link></item></channel></rss>",
+    )
+    links = f'<link rel="edit" href="{site.url}/edit"/><link href="{site.url}/b"/>'
+    site.put("/atom", f'<feed xmlns="http://www.w3.org/2005/Atom"><entry>{links}</entry></feed>')
+    for path in ("/", "/a", "/b", "/edit"):
+        site.page(path)
+    source = follow("sitemap", f"{site.url}/sitemap.xml")
+    assert paths(source, site) == {"/a", "/b"} and "/gone was passed over" in source.last["warnings"][0]
+
+
+@pytest.mark.parametrize(("agent", "binds"), [("foot", False), ("footnotes", False), ("FOOTNOTE", True)])
+def test_robots_rules_bind_only_under_our_whole_name(site, follow, agent, binds):
+    site.put("/robots.txt", f"User-agent: {agent}\nDisallow: /")
+    site.page("/")
+    assert bool(follow("page", site.url).last["error"]) == binds
 
 
 def test_a_download_over_the_limit_and_a_redirect_loop_fail_alone(site, follow, settings):
@@ -148,7 +169,8 @@ def test_the_secret_goes_only_to_the_sources_own_host(site, new_site, follow, se
     assert {request.headers.get("Authorization") for request in downloads.requests} == {None}
 
 
-def test_a_page_that_needs_javascript_is_rendered_within_the_address_guard(site, new_site, follow):
+def test_a_page_that_needs_javascript_is_rendered_within_the_address_guard(site, new_site, follow, settings):
+    settings.BROWSER_WITHOUT_SANDBOX = True  # Containers seldom allow it.
     inside = new_site("inside.test")
     site.put("/", SHELL)
     site.put("/text", "A ferry ticket costs 7 euros on every day of the week.", content_type="text/plain")
@@ -163,6 +185,16 @@ def test_a_page_that_needs_javascript_is_rendered_within_the_address_guard(site,
     assert source.last["error"] is None
     assert "costs 7 euros" in content(source.document(f"{site.url}/"))
     assert inside.requests == []
+
+
+def test_chromium_never_drops_its_sandbox_by_itself(site, follow, monkeypatch, tmp_path):
+    program = tmp_path / "chromium"
+    program.write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/starts\nexit 1')
+    program.chmod(0o700)
+    monkeypatch.setattr(browser, "PROGRAMS", [str(program)])
+    site.put("/", SHELL)
+    assert "RAG_BROWSER_WITHOUT_SANDBOX" in follow("page", site.url).last["error"]["message"]
+    assert "--no-sandbox" not in (tmp_path / "starts").read_text()
 
 
 @pytest.mark.parametrize("lacking", ["Chromium", "[browser]"])

@@ -6,9 +6,12 @@ import logging
 import os
 import shutil
 from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
 
 from foundation.errors import FootnoteError
 from sources.errors import NeedsJavaScript
@@ -92,11 +95,16 @@ class Browser:
                 name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR") if name in os.environ
             }
             options: dict[str, Any] = {"executable_path": program, "args": _NO_NETWORK, "env": environment}
+            launch = partial(self._playwright.chromium.launch, **options)
             try:
-                self._chromium = await self._playwright.chromium.launch(chromium_sandbox=True, **options)
-            except Error:
-                logger.warning("Chromium cannot start its sandbox here, so it renders pages without one.")
-                self._chromium = await self._playwright.chromium.launch(chromium_sandbox=False, **options)
+                self._chromium = await launch(chromium_sandbox=not settings.BROWSER_WITHOUT_SANDBOX)
+            except Error as error:
+                logger.warning("Chromium did not start: %s", error)
+                raise NeedsJavaScript(
+                    "This page is empty without JavaScript, and Chromium did not start. Its sandbox needs an "
+                    "ordinary user and user namespaces. If you trust the sites that you sync, set "
+                    "RAG_BROWSER_WITHOUT_SANDBOX=true."
+                ) from error
         return self._chromium
 
 

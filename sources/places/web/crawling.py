@@ -17,6 +17,8 @@ from sources.places.web.browser import Browser
 from sources.places.web.fetching import Fetcher
 from sources.places.web.visiting import Visitor
 
+MOST_WARNINGS = 10
+
 
 @contextmanager
 def open_site(source: Source) -> Iterator[Listing]:
@@ -41,6 +43,7 @@ class _Crawl:
         self._by_fingerprint: dict[str, str] = {}
         self._known = set(source.files.exclude(document=None).values_list("path", flat=True))
         self._folder = "/"
+        self._has_gaps = False  # A part of the sitemap failed, and its pages are not therefore gone.
         self._depth = source.depth if source.kind == Kind.SITE else 0
 
     def start_at(self, url: str) -> None:
@@ -54,8 +57,9 @@ class _Crawl:
             self._folder = web_addresses.folder_of(visit.url)
         self._keep(visit, 0)
 
-    def start_with(self, addresses: list[str], are_all: bool) -> None:
-        self._listing.is_complete = are_all
+    def start_with(self, addresses: list[str], are_all: bool, failures: list[str]) -> None:
+        self._listing.is_complete, self._has_gaps = are_all, bool(failures)
+        self._listing.warnings += failures[:MOST_WARNINGS]
         self._enqueue(addresses, 0)
 
     def finish(self) -> Listing:
@@ -68,7 +72,9 @@ class _Crawl:
             self._list_metadata_file(
                 web_addresses.normalized(self._source.metadata_file, self._source.location)
             )
-        if listing.is_complete:
+        if listing.is_complete and self._has_gaps:
+            listing.is_complete = False
+        elif listing.is_complete:
             stale = [
                 pk for pk, url in self._source.visits.values_list("id", "url") if url not in self._visited
             ]

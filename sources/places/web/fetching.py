@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
@@ -88,7 +89,7 @@ class Fetcher:
                     _check_status(response)
                 if response.is_success:
                     download(response, text, LONGEST_ROBOTS_FILE)
-            self._robots[address] = Protego.parse(text.getvalue().decode("utf-8-sig", errors="replace"))
+            self._robots[address] = _rules_in(text.getvalue().decode("utf-8-sig", errors="replace"))
         return self._robots[address]
 
     def _send(
@@ -106,6 +107,14 @@ class Fetcher:
             return {}
         pair = base64.b64encode(f"{source.username}:{source.secret}".encode()).decode()
         return {"Authorization": f"Basic {pair}" if source.username else f"Bearer {source.secret}"}
+
+
+def _rules_in(robots: str) -> Protego:
+    """RFC 9309 matches an agent's whole name, where the library takes any start of it."""
+    starts = "|".join(AGENT[:length] for length in range(1, len(AGENT)))
+    return Protego.parse(
+        re.sub(rf"(?im)^(\s*user[ -]?agent\s*:\s*)(?:{starts})(?![\w*-])", r"\1another", robots)
+    )
 
 
 def download(response: httpx2.Response, target: IO[bytes], limit: int) -> None:

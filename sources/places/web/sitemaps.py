@@ -1,4 +1,4 @@
-"""The addresses in a sitemap, in any of the forms at sitemaps.org: XML, an index of others, text, or gzipped."""
+"""The addresses in a sitemap, in any form at sitemaps.org: XML, an index of others, a feed, text, or gzipped."""
 
 import gzip
 import io
@@ -7,13 +7,20 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from sources.errors import Refused
+from sources.errors import Refused, SourceError
 from sources.places.network import check_size
 from sources.places.web.fetching import Fetcher, download
 from sources.web_addresses import normalized, site_of
 
 LARGEST_SITEMAP = 50 * 2**20  # The protocol's own limit.
 MOST_SITEMAPS = 1000
+_PLACES = {  # By the root element.
+    "urlset": "*/{*}loc",
+    "sitemapindex": "*/{*}loc",
+    "rss": "channel/item/link",
+    "RDF": "{*}item/{*}link",
+    "feed": "{*}entry/{*}link",
+}
 
 
 class _Sitemap(NamedTuple):
@@ -21,14 +28,21 @@ class _Sitemap(NamedTuple):
     is_index: bool
 
 
-def addresses_in(fetcher: Fetcher, start: str, limit: int) -> tuple[list[str], bool]:
-    """Those on the sitemap's own site, and whether that is all of them. It stops soon after `limit`."""
+def addresses_in(fetcher: Fetcher, start: str, limit: int) -> tuple[list[str], bool, list[str]]:
+    """Those on the sitemap's own site, whether they fit the limit, and which sitemaps of an index failed."""
     sitemaps, site = [start], site_of(start)
     pages: dict[str, None] = {}
+    failures: list[str] = []
     for count, url in enumerate(sitemaps):
         if len(pages) > limit or count == MOST_SITEMAPS:
-            return list(pages), False
-        sitemap = _read(fetcher, url)
+            return list(pages), False, failures
+        try:
+            sitemap = _read(fetcher, url)
+        except SourceError as error:
+            if url == start:
+                raise
+            failures.append(f"The sitemap {url.partition('?')[0]} was passed over. {error.message}")
+            continue
         own = dict.fromkeys(a for a in map(normalized, sitemap.addresses) if a and site_of(a) == site)
         if sitemap.addresses and not own:
             raise Refused("The sitemap lists only addresses of other sites. Give one from the site itself.")
@@ -37,7 +51,7 @@ def addresses_in(fetcher: Fetcher, start: str, limit: int) -> tuple[list[str], b
             sitemaps += [address for address in own if address not in known][:MOST_SITEMAPS]
         else:
             pages |= own
-    return list(pages), True
+    return list(pages), True, failures
 
 
 def _read(fetcher: Fetcher, url: str) -> _Sitemap:
@@ -61,6 +75,7 @@ def _parse(data: bytes) -> _Sitemap:
         return _Sitemap(data.decode().split(), is_index=False)
     root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
     kind = etree.QName(root).localname
-    if kind not in ("urlset", "sitemapindex"):
+    if kind not in _PLACES:
         raise ValueError(kind)
-    return _Sitemap([place.text or "" for place in root.iterfind("*/{*}loc")], kind == "sitemapindex")
+    places = (place for place in root.iterfind(_PLACES[kind]) if place.get("rel", "alternate") == "alternate")
+    return _Sitemap([place.get("href") or place.text or "" for place in places], kind == "sitemapindex")

@@ -65,3 +65,12 @@ def test_a_surname_that_is_also_a_word_stays_a_word():
 def test_a_number_found_by_its_label_is_masked_without_it_too():
     masked = Masker().mask(["Account number: 3192 6819", "Whose is 31926819?"])
     assert masked == ["Account number: [BANK_1]", "Whose is [BANK_1b]?"]
+
+
+def test_one_slip_of_the_tagger_does_not_mask_an_ordinary_word_everywhere():
+    def find(text, to_tag=None):
+        return [Finding(*match.span(1), "name", True) for match in re.finditer(r"(?:Ask|Sir) (\w+)", text)]
+
+    texts = ["Ask Ledger. Open Ledger, close Ledger, and update Ledger.", "Sir Baker. Thank Baker."]
+    with mock.patch("foundation.privacy.known.find_personal_data", find):
+        assert Masker().mask(texts) == [texts[0], "Sir [NAME_1]. Thank [NAME_1]."]
