@@ -12,7 +12,8 @@ from foundation.privacy.findings import NAME, WORD, Finding, merged
 from foundation.privacy.known import KnownData
 from foundation.privacy.scripts import unreadable_prose
 from foundation.privacy.vocabulary import is_common
-from ingestion.text.blocks import Block, Box, Properties, Reading
+from ingestion.text.blocks import Block, Box, Properties, Raw, Reading
+from ingestion.text.pipe_tables import parse_rows
 
 MARK = "█████"  # No words, so that a search finds nothing by it; one length, so that it tells nothing.
 # Of a document's characters. Up to this, sentences in which names cannot be told are removed whole.
@@ -70,7 +71,8 @@ def redact(
         if spans := _spans(block.text, findings):
             for word in block.words[_touched(block.words, spans)]:
                 blackouts.setdefault(int(word["page"]), []).append(tuple(word["box"].tolist()))
-            block = replace(block, text=_marked(block.text, spans), words=_moved(block.words, spans))
+            text = _marked(block.text, spans)
+            block = replace(block, text=text, words=_moved(block.words, spans), raw=_raw_left(block, text))
         redacted.append(block)
     return redacted, blackouts
 
@@ -112,6 +114,16 @@ def _with_redacted_places(blocks: list[Block], known: KnownData) -> list[Block]:
     clean = cache(lambda name: name and redact_text(name, known))
     places = (replace(b.place, member=clean(b.place.member), sheet=clean(b.place.sheet)) for b in blocks)
     return [replace(block, place=place) for block, place in zip(blocks, places, strict=True)]
+
+
+def _raw_left(block: Block, redacted: str) -> dict[tuple[int, int], Raw]:
+    """A sheet's own value for a cell would bring back what was taken from its text."""
+    rows = parse_rows(redacted) if block.raw else []
+    return {
+        (row, column): raw
+        for (row, column), raw in block.raw.items()
+        if MARK not in rows[row].cells[column].text
+    }
 
 
 def _spans(text: str, findings: list[Finding]) -> list[Span]:

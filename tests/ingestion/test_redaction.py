@@ -1,3 +1,4 @@
+import datetime
 import re
 from unittest import mock
 
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from foundation.privacy.findings import Finding
 from foundation.privacy.known import KnownData
 from ingestion.redaction.text import MARK, redact, redact_text
-from ingestion.text.blocks import Kind, Word, table_block, text_block
+from ingestion.text.blocks import Kind, SheetValue, Word, table_block, text_block
 from ingestion.text.pipe_tables import parse_rows
 
 
@@ -76,3 +77,10 @@ def test_word_offsets_stay_valid(tokens):
 )
 def test_a_title_is_redacted(title, expected):
     assert redact_text(title, KnownData()) == expected
+
+
+def test_a_redacted_cell_loses_its_raw_value_and_the_others_keep_theirs():
+    born, pay = SheetValue("4 May 1981"), SheetValue("61")
+    born.raw, pay.raw = datetime.date(1981, 5, 4), 61.4
+    (block,), _ = redact([table_block([["Date of birth", "Pay"], [born, pay]])], KnownData())
+    assert block.raw == {(1, 1): 61.4}
