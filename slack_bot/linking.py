@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.keys import digest_of
+from accounts.keys import digest_of, sign_on_has_lapsed
 from slack_bot.models import SlackAccount
 
 CODE = re.compile(r"link-[0-9a-f]{16}")
@@ -41,4 +41,4 @@ def link(slack_id: str, code: str) -> User | None:
 
 def linked_user(slack_id: str) -> User | None:
     account = SlackAccount.objects.filter(slack_id=slack_id, user__is_active=True).first()
-    return account.user if account else None
+    return account.user if account and not sign_on_has_lapsed(account.user) else None

@@ -11,6 +11,7 @@ from django.test import Client
 from django.utils import timezone
 from slack_sdk import WebClient
 
+from accounts.keys import DAYS_WITHOUT_SIGN_ON
 from answers.models import Answer, Conversation, Feedback
 from foundation.alerts.models import Alert
 from foundation.errors import SetupError
@@ -138,6 +139,16 @@ def test_an_old_code_and_a_deactivated_user_give_no_rights(owner):
     assert linking.link("U1", linking.new_code(owner)) == linking.linked_user("U1") == owner
     owner.is_active = False
     owner.save()
+    assert linking.linked_user("U1") is None
+
+
+def test_a_link_rests_while_its_users_sign_on_has_lapsed(owner, settings):
+    settings.OIDC_URL = "https://id.example.org"
+    owner.socialaccount_set.create(provider="sso", uid="1001")
+    assert linking.link("U1", linking.new_code(owner)) == linking.linked_user("U1") == owner
+    owner.socialaccount_set.update(
+        last_login=timezone.now() - datetime.timedelta(days=DAYS_WITHOUT_SIGN_ON + 1)
+    )
     assert linking.linked_user("U1") is None
 
 
