@@ -1,5 +1,6 @@
 """The forms for golden questions, runs and the inspector."""
 
+import json
 from typing import Any
 
 import pydantic
@@ -88,11 +89,8 @@ class QuestionForm(forms.Form):
     unanswerable = unanswerable_field()
     within = forms.CharField(label="Ask it only of", required=False, help_text="A document’s name.")
     kind = forms.CharField(required=False, max_length=100, help_text="Groups questions in the results.")
-    filters = forms.JSONField(
-        required=False,
-        widget=forms.TextInput,
-        help_text='As in the API’s search, such as {"department": "Legal"}.',
-        error_messages={"invalid": "This is not valid JSON. Check its quotation marks and braces."},
+    filters = forms.CharField(
+        required=False, help_text='As in the API’s search, such as {"department": "Legal"}.'
     )
 
     def __init__(self, collection: Collection, data: Any, stored: Case | None = None) -> None:
@@ -100,9 +98,19 @@ class QuestionForm(forms.Form):
         if stored:
             self.line = as_line(stored, {id: self.names.name_of(id) for id in stored.document_ids})
         super().__init__(data, initial=self.line | {"unanswerable": stored and stored.is_unanswerable})
+        if stored and stored.filters:
+            self.initial["filters"] = json.dumps(stored.filters, ensure_ascii=False)
         newest = collection.documents.filter(trashed_at=None).order_by("-created_at")
         self.suggested_names = newest.values_list("name", flat=True)[:MOST_SUGGESTED]
         self.fields["within"].widget.attrs["list"] = "document-names"
+
+    def clean_filters(self) -> Any:
+        try:
+            return json.loads(self.cleaned_data["filters"] or "null")
+        except (ValueError, RecursionError) as error:
+            raise forms.ValidationError(
+                "This is not valid JSON. Check its quotation marks and braces."
+            ) from error
 
     def evidence(self) -> list[dict[str, Any]]:
         """A row that is left empty is none."""

@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.text import Truncator
 
 from operations import dead_letters
 from operations.admin.base import OperationsAdmin
@@ -34,7 +35,9 @@ class DeadLetterAdmin(OperationsAdmin):
         if collection is None:
             return "–"
         address = reverse("collection", args=[collection.id])
-        return format_html('<a href="{}">{}</a> ({})', address, collection, collection.owner)
+        return format_html(
+            '<a href="{}">{}</a> ({})', address, Truncator(collection.name).chars(40), collection.owner
+        )
 
     @admin.display(description="")
     def action(self, letter: DeadLetter) -> str:

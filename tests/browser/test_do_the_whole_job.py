@@ -142,6 +142,17 @@ def test_an_editor_keeps_the_list_in_order(team):
     editor.goto(address)
     visit(editor, "Delete speeds.txt")
     expect(editor.locator(".notice.warn")).to_contain_text("answers again: Old limits.pdf")
+    create_collection(editor, "Spares", allow_llm=True)
+    editor.goto(address)
+    editor.get_by_label("Select broken-0.pdf").check()
+    press(editor, "Read again")
+    editor.get_by_label("Select broken-0.pdf").check()
+    press(editor, "Move")
+    editor.get_by_label("To", exact=True).select_option(
+        label=editor.locator("option", has_text="Spares").inner_text()
+    )
+    press(editor, "Move")
+    expect(editor.get_by_text("Moved 1 document.")).to_be_visible()
     for path in ("/trash", "/collections", "/review", "/duplicates", "/keys"):
         phone.goto(path)
         assert not is_too_wide(phone), path
@@ -208,7 +219,13 @@ def test_a_viewer_searches_and_reports_and_the_team_follows_it_up(team, page):
     press(page, "Ask")
     expect(page.locator(".claims")).to_contain_text("six")
     expect(page.locator(".working")).to_have_count(0)
+    page.goto(f"/?collection={editor.url.rpartition('/')[2]}")
+    ask(page, "Who tunes the piano?").get_by_role("button", name="Show this question").click()
+    page.get_by_role("button", name="Show it").click()
+    expect(page.get_by_role("button", name="Take back")).to_be_visible()
     page.goto(f"{editor.url}/unanswered")
+    expect(page.locator("td.main bdi")).to_have_text(["Who tunes the piano?"])
+    press(page, "Dismiss")
     expect(page.get_by_text("No gaps to show")).to_be_visible()
 
     editor.reload()
@@ -295,7 +312,7 @@ def test_an_administrator_manages_people_and_sources(team, page, product):
         page.wait_for_timeout(500)
         page.reload()
     page.goto("/admin/operations/deadletter/")
-    expect(row(page, "torn.pdf").locator(".field-collection")).to_contain_text(DEPOT)
+    expect(row(page, "torn.pdf").locator(".field-collection")).to_contain_text("Depot")
     page.goto("/admin/sources/sourcefile/")
     expect(row(page, "torn.pdf").locator(".field-status")).to_have_text("Failed")
 
