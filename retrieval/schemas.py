@@ -8,7 +8,7 @@ from ninja import Schema
 from pydantic import Field
 
 from foundation.api import Body, Text
-from ingestion.viewer.locations import source_url
+from ingestion.viewer.locations import viewer_url
 from retrieval.filters import AsOf, Filters
 from retrieval.passages import Passage
 from retrieval.question.query import LONGEST_QUESTION
@@ -46,6 +46,6 @@ class SearchOut(Schema):
 
 
 def passage_out(request: HttpRequest, passage: Passage) -> PassageOut:
-    url = request.build_absolute_uri(source_url(passage.chunk_set_id, *passage.span))
+    url = request.build_absolute_uri(viewer_url(passage.chunk_set_id, *passage.span))
     copies = [passage_out(request, copy) for copy in passage.copies]
     return PassageOut.model_validate(vars(passage) | {"url": url, "also_in": copies})

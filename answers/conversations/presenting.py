@@ -26,7 +26,7 @@ from answers.result_tables import ResultTable
 from ingestion.corpus.access import chunk_sets_for
 from ingestion.corpus.links import links_for
 from ingestion.models import Link, Version
-from ingestion.viewer.locations import source_url
+from ingestion.viewer.locations import viewer_url
 
 Readable = Mapping[int, Version]  # By chunk set.
 
@@ -150,7 +150,7 @@ def _citation(citation: Citation, version: Version, standing: Standing) -> Shown
         start=citation.start,
         end=citation.end,
         quote=citation.quote,
-        url=source_url(citation.chunk_set_id, citation.start, citation.end),
+        url=viewer_url(citation.chunk_set_id, citation.start, citation.end),
         row_label=citation.row_label,
         column=citation.column,
         unit=citation.unit,
@@ -170,7 +170,7 @@ def _passage(passage: StoredPassage, readable: Readable) -> ShownPassage:
         section=passage.section,
         text=passage.text,
         score=passage.score,
-        url=source_url(passage.chunk_set_id, passage.start, passage.end),
+        url=viewer_url(passage.chunk_set_id, passage.start, passage.end),
     )
 
 

@@ -16,7 +16,7 @@ from ingestion.tables.scales import scale_of_cell
 from ingestion.tables.table import Column, Table
 from ingestion.text.blocks import table_block
 from ingestion.text.pipe_tables import parse_rows
-from ingestion.viewer.locations import source_url
+from ingestion.viewer.locations import viewer_url
 from retrieval.lookup import passages_of
 from retrieval.passages import Passage
 
@@ -44,7 +44,7 @@ class Source:
         return "\n".join([self.passage.document, self.passage.title, self.table.headings, *names])
 
     def shown_row(self, row: int) -> ResultRow:
-        url = source_url(self.passage.chunk_set_id, int(self.table.starts[row]), int(self.table.ends[row]))
+        url = viewer_url(self.passage.chunk_set_id, int(self.table.starts[row]), int(self.table.ends[row]))
         return ResultRow(cells=self.table.cells(row), url=url, amount=None)
 
     def as_passage(self, rows: np.ndarray) -> Passage:

@@ -9,7 +9,7 @@ from evaluation.golden.cases import Case
 from evaluation.scores.scoring import DEPTH, holds_any
 from evaluation.scores.searching import STAGES, Searched, cold_search, passages_holding, scored
 from ingestion.models import Collection
-from ingestion.viewer.locations import source_url
+from ingestion.viewer.locations import viewer_url
 from retrieval.ideas import Idea
 from retrieval.lookup import passages_at
 from retrieval.passages import ChunkKey, Passage
@@ -24,7 +24,7 @@ class InspectedPassage:
 
     @property
     def url(self) -> str:
-        return source_url(self.passage.chunk_set_id, *self.passage.span)
+        return viewer_url(self.passage.chunk_set_id, *self.passage.span)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from evaluation.golden.questions import add_question
 from evaluation.golden.selections import place_at, selected_text
 from foundation.errors import InvalidRequest
 from ingestion.corpus.access import chunk_set_for, collection_for
-from ingestion.viewer.locations import source_url
+from ingestion.viewer.locations import viewer_url
 
 SHORT_ANSWER = 60  # Characters. A selection as short as this is taken for the answer itself.
 ADDED = "Added to the collection’s golden questions."
@@ -33,7 +33,7 @@ def from_selection(request: PortalRequest, chunk_set_id: int, start: int, end: i
     form = SelectionForm(
         request.POST or None, initial={"answers": selected * (len(selected) <= SHORT_ANSWER)}
     )
-    back = source_url(chunk_set_id, start, end)
+    back = viewer_url(chunk_set_id, start, end)
     if form.is_valid():
         given = form.cleaned_data
         within = document.id if given["within"] else None

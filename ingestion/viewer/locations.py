@@ -25,7 +25,7 @@ class Location:
         return self.rectangles[0].page if self.rectangles else None
 
 
-def source_url(chunk_set_id: int, start: int, end: int) -> str:
+def viewer_url(chunk_set_id: int, start: int, end: int) -> str:
     """Opens the viewer at these offsets, for anyone who may read the document."""
     return f"/sources/{chunk_set_id}?from={start}&to={end}"
 

@@ -15,7 +15,7 @@ from ingestion.readers.page_images import MEDIA_TYPE
 from ingestion.text.blocks import Kind
 from ingestion.viewer.downloads import original_response
 from ingestion.viewer.drawn_pages import DrawnPage
-from ingestion.viewer.locations import Location, locate, source_url
+from ingestion.viewer.locations import Location, locate, viewer_url
 from ingestion.viewer.marks import Mark, chunk_marks
 from ingestion.viewer.page_images import page_image
 from ingestion.viewer.text_window import WINDOW, TextWindow
@@ -43,7 +43,7 @@ class Viewing:
 
     @property
     def url(self) -> str:
-        url = source_url(self.chunk_set.id, self.quote.start, self.quote.end)
+        url = viewer_url(self.chunk_set.id, self.quote.start, self.quote.end)
         return f"{url}&chunks=1" if self.outline_chunks else url
 
     @property

@@ -13,7 +13,7 @@ from foundation.errors import InvalidRequest
 from ingestion.corpus.access import documents_for
 from ingestion.corpus.listing import named_like
 from ingestion.index.terms import terms_of
-from ingestion.viewer.locations import source_url
+from ingestion.viewer.locations import viewer_url
 from retrieval.passages import Passage
 from retrieval.question.query import LONGEST_QUESTION, parse_query
 from retrieval.scope import Scope, scope_for
@@ -110,4 +110,4 @@ def _other_terms(results: Results, exact: list[str], languages: set[str]) -> dic
 def _hit(passage: Passage, sought: Sought) -> Hit:
     pieces, span = snippet_of(passage, sought)
     copies = [_hit(copy, sought) for copy in passage.copies]
-    return Hit(passage, pieces, source_url(passage.chunk_set_id, *span), copies)
+    return Hit(passage, pieces, viewer_url(passage.chunk_set_id, *span), copies)

@@ -3,7 +3,7 @@ import io
 import pptx
 import pytest
 
-from ingestion.viewer.locations import markdown_of, source_url
+from ingestion.viewer.locations import markdown_of, viewer_url
 from ingestion.viewer.text_window import WINDOW
 from tests import library
 from tests.files import typed_pdf
@@ -14,7 +14,7 @@ from tests.portal.pages import HTMX, find, texts
 def open_at(portal):
     def show(document, quote):
         start = markdown_of(document.chunk_set_id).index(quote)
-        return portal.get(source_url(document.chunk_set_id, start, start + len(quote)))
+        return portal.get(viewer_url(document.chunk_set_id, start, start + len(quote)))
 
     return show
 

@@ -6,7 +6,7 @@ from ingestion.corpus.queueing import queue_reading
 from ingestion.models import Document, PageScan
 from ingestion.ocr.storage import from_json
 from ingestion.pipeline.ingesting import store_scan
-from ingestion.viewer.locations import markdown_of, source_url
+from ingestion.viewer.locations import markdown_of, viewer_url
 from tests.files import scanned_pdf
 from tests.library import run_jobs
 from tests.portal.pages import find, texts
@@ -41,7 +41,7 @@ def test_a_hard_page_waits_beside_its_text_until_it_is_accepted(portal, address)
 
 
 def test_a_doubtful_word_is_marked_until_it_is_corrected(portal, address):
-    page = portal.get(source_url(Document.objects.get().chunk_set_id, 0, len(live_text())))
+    page = portal.get(viewer_url(Document.objects.get().chunk_set_id, 0, len(live_text())))
     assert "check the page: 4471" in page.text and len(find(page, ".doubtful")) == 1
     portal.post(address, {"action": "save", "text": "The gate code is 4477 from today.\r\n"})
     run_jobs()

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import pytest
 from django.urls import reverse
 
-from ingestion.viewer.locations import source_url
+from ingestion.viewer.locations import viewer_url
 from sources.places import drives, folders, rclone
 from tests.library import run_jobs
 from tests.portal.conftest import portal_as  # noqa: F401
@@ -104,7 +104,7 @@ def test_a_citation_links_back_to_the_file(drive, follow, servers, portal_as, ow
     write(drive, {"a b.txt": "The ferry leaves at noon."})
     source = follow("rclone", f"dav:{drive.name}")
     run_jobs("reading")
-    page = portal_as(owner).get(source_url(source.document("a b.txt").chunk_set_id, 0, 9))
+    page = portal_as(owner).get(viewer_url(source.document("a b.txt").chunk_set_id, 0, 9))
     assert f"{servers[2]}/{drive.name}/a%20b.txt" in find(page, "//a/@href")
     source.change(link_base="https://files.example.org/team/")
     assert source.document("a b.txt").origin == "https://files.example.org/team/a%20b.txt"
