@@ -13,7 +13,7 @@ from operations.models import DeadLetter
 
 @admin.register(DeadLetter)
 class DeadLetterAdmin(OperationsAdmin):
-    list_display = ["about", "collection", "stage", "reason", "attempts", "failed_at", "action"]
+    list_display = ["about", "collection", "reason", "action", "stage", "attempts", "failed_at"]
     list_display_links = None
     list_filter = ["stage", "code"]
     list_select_related = ["version__document__collection__owner"]
