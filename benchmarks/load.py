@@ -108,7 +108,7 @@ class Run:
 
     def _sample(self) -> Sample:
         return Sample(
-            _megabytes(self._processes.web()), _megabytes(self._processes.all()), *self._row(PROGRESS)
+            megabytes(self._processes.web()), megabytes(self._processes.all()), *self._row(PROGRESS)
         )
 
     def _row(self, query: Any) -> Any:
@@ -152,7 +152,7 @@ def _rate(calls: list[Call]) -> float:
     return sum(call.outcome == "ok" for call in calls) / seconds
 
 
-def _megabytes(processes: list[psutil.Process]) -> float:
+def megabytes(processes: list[psutil.Process]) -> float:
     """PSS, which counts once what the processes share."""
     total = 0
     for process in set(processes):

@@ -15,11 +15,12 @@ from benchmarks.shared import FIVE_FILINGS, Shared
 from foundation.inference.runtime import embed_passages
 from ingestion.corpus.deleting import delete_document
 from ingestion.index.texts import model_text
-from ingestion.models import Collection
+from ingestion.models import Collection, Document, Embedding
 from ingestion.pipeline.reading import Request, read
 from ingestion.text.chunking import ChunkSize, chunk
 from ingestion.text.sentences import sentence_spans
 from retrieval.filters import Filters
+from retrieval.ideas import ALL_IDEAS, Idea
 from retrieval.scope import scope_for
 from retrieval.search import clear_caches, search
 from retrieval.vectors import sketches
@@ -28,6 +29,7 @@ from retrieval.vectors.search import VectorSearch
 from tests import library
 
 MODEL_STAGES = ("rerank", "reader")
+COLLECTIONS = 2000
 
 
 def build_and_measure(
@@ -44,6 +46,7 @@ def build_and_measure(
         questions = _questions(shared)
         sketches.refresh()  # As a web process does.
         figures = _search_times(collection, questions) | _ingestion_time(collection, shared)
+        figures |= _among_collections(collection, questions[::4])
         return figures | _recalls(collection, questions[::2]) | {"Database, GB": _database_bytes() / 1e9}
 
 
@@ -81,6 +84,37 @@ def _search_times(collection: Collection, questions: list[str]) -> dict[str, flo
         "Median search, s": statistics.median(whole),
         "Its first stage, s": statistics.median(first_stage),
     }
+
+
+def _among_collections(collection: Collection, questions: list[str]) -> dict[str, float | str]:
+    """The first stage of questions with an unknown word, before and after documents are dealt out."""
+
+    def seconds() -> float:
+        return statistics.median(
+            _first_stage(collection, f"Quorbleton: {question}") for question in questions
+        )
+
+    figures: dict[str, float | str] = {"With an unknown word, in one collection, s": seconds()}
+    with transaction.atomic():
+        like = {"owner": collection.owner, "embedder": collection.embedder, "languages": collection.languages}
+        others = Collection.objects.bulk_create(
+            Collection(name=str(n), **like) for n in range(COLLECTIONS - 1)
+        )
+        for other, chunk_set in zip(
+            others, collection.documents.values_list("chunk_set", flat=True), strict=False
+        ):
+            Document.objects.filter(chunk_set=chunk_set).update(collection=other)
+            Embedding.objects.filter(chunk_set=chunk_set).update(collection_id=other.id)
+        figures[f"In {COLLECTIONS:,} collections, s"] = seconds()
+        transaction.set_rollback(True)
+    return figures
+
+
+def _first_stage(collection: Collection, question: str) -> float:
+    clear_caches()
+    started = time.perf_counter()
+    search(scope_for(collection.owner), question, ideas=ALL_IDEAS - {Idea.RERANK})
+    return time.perf_counter() - started
 
 
 def _ingestion_time(collection: Collection, shared: Shared) -> dict[str, float | str]:

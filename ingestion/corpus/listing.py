@@ -15,6 +15,7 @@ from django.db.models.lookups import IContains
 from ingestion.models import Collection, Document, Status, Version
 
 PAGE_SIZE = 25
+MOST_COUNTED = 10_000  # Rows, from the page that is shown.
 MOST_WORDS = 20
 BUSY = [Status.QUEUED, Status.READING, Status.SEARCHABLE]
 _STATUSES = {"busy": BUSY, "failed": [Status.FAILED]}
@@ -35,24 +36,34 @@ _METADATA_VALUES = Func(
 )
 
 
+class AtLeast(int):
+    """A count that was broken off."""
+
+
 def page_of(rows: QuerySet, number: str | None, known_count: int | None) -> Page:
     """Counting is most of a long list's cost, so a count that the page shows anyway is not taken twice."""
     paginator = Paginator(rows, PAGE_SIZE)
-    if known_count is not None:
-        paginator.count = known_count
+    before = PAGE_SIZE * max(int(number[:9]) - 1, 0) if number and number.isdecimal() else 0
+    if known_count is None or (isinstance(known_count, AtLeast) and before):
+        known_count = _count(rows, before + MOST_COUNTED)
+    paginator.count = known_count
     return paginator.get_page(number)
 
 
 def state_counts(collection: Collection) -> dict[str, int]:
     """How many of its documents are in each of `STATES`, and how many there are in all."""
+    counts = {"all": _count(collection.documents.filter(trashed_at=None), MOST_COUNTED)}
     current = _CURRENT.filter(document__collection=collection, document__trashed_at=None)
-    counts = current.filter(status__in=[*BUSY, Status.FAILED]).aggregate(
-        **{
-            name: Count("document", filter=Q(status__in=some), distinct=True)
-            for name, some in _STATUSES.items()
-        }
-    )
-    return counts | {"all": collection.documents.filter(trashed_at=None).count()}
+    for name, statuses in _STATUSES.items():
+        versions = current.filter(status__in=statuses)[: MOST_COUNTED + 1]
+        found = versions.aggregate(versions=Count("*"), documents=Count("document", distinct=True))
+        counts[name] = AtLeast(MOST_COUNTED) if found["versions"] > MOST_COUNTED else found["documents"]
+    return counts
+
+
+def _count(rows: QuerySet, most: int) -> int:
+    count = rows.order_by().values("pk")[: most + 1].count()
+    return AtLeast(most) if count > most else count
 
 
 def with_sizes(collections: QuerySet[Collection]) -> QuerySet[Collection]:

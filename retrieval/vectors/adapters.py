@@ -8,7 +8,7 @@ import numpy as np
 from cachetools.func import ttl_cache
 from django.db import connection
 
-FEWEST_PAIRS, MOST_PAIRS = 50, 5000
+FEWEST_PAIRS, MOST_PAIRS = 200, 5000  # With fewer, it misses too much.
 RIDGE = 1.0  # Beside the variance of one vector.
 
 # The backfill takes documents in no order, so the latest are a fair sample.

@@ -18,6 +18,7 @@ from retrieval.vectors import sketches
 FIRST_LOOK = 10  # Vectors for each one that is wanted.
 LATE_FINDS = 0.02  # It looks at twice as many, until that changes no more than this share of the result.
 MOST_LOOKED_UP = 1 / 16  # Of the scope. Beyond that, a scan is quicker.
+SAMPLED = 31  # One in so many.
 
 _COSINES = """
     SELECT chunk_set_id, position, vector <#> %(vector)s::halfvec FROM ingestion_embedding {join}
@@ -53,15 +54,19 @@ class VectorSearch:
 
     def _through(self, sketch: sketches.Sketch, count: int) -> Cosines:
         """How many it looks at depends on the data, so neither size nor near copies make it miss more."""
-        estimates = sketch.estimates(self.vector)
-        in_scope = np.flatnonzero(np.isin(sketch.rows.chunk_sets, self.scope.extent.ids))
-        likeliest = _highest(estimates, in_scope, int(MOST_LOOKED_UP * len(in_scope)))
+        estimates, rows, in_scope = sketch.estimates(self.vector), sketch.rows, self.scope.extent.ids
+        # A sample tells how good a vector must look, which spares most from being filtered and sorted.
+        sample = estimates[::SAMPLED][np.isin(rows.chunk_sets[::SAMPLED], in_scope)]
+        likely = np.flatnonzero(
+            estimates >= (np.quantile(sample, 1 - MOST_LOOKED_UP) if sample.size else np.inf)
+        )
+        likely = likely[np.isin(rows.chunk_sets[likely], in_scope)]
+        likely = likely[np.argsort(-estimates[likely])]
         found: Cosines = {}
         start, end = 0, FIRST_LOOK * count
-        while end <= len(likeliest):
-            rows = likeliest[start:end]
-            sets, positions = sketch.rows.chunk_sets[rows].tolist(), sketch.rows.positions[rows].tolist()
-            more = self._look_up(count, sets, positions)
+        while end <= len(likely):
+            batch = likely[start:end]
+            more = self._look_up(count, rows.chunk_sets[batch].tolist(), rows.positions[batch].tolist())
             best = _best(count, found | more)
             if len(found) == len(more) == count and len(best.keys() - found.keys()) <= LATE_FINDS * count:
                 return best
@@ -89,9 +94,3 @@ class VectorSearch:
 
 def _best(count: int, cosines: Cosines) -> Cosines:
     return dict(heapq.nlargest(count, cosines.items(), key=lambda item: item[1]))
-
-
-def _highest(values: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
-    """The indexes, highest first."""
-    chosen = among[np.argpartition(-values[among], count)[:count]] if count else among[:0]
-    return chosen[np.argsort(-values[chosen])]

@@ -69,15 +69,15 @@ class Sketch:
         step = 0.7 * float(np.sqrt(np.mean(away**2))) or 1  # Suits four levels of a bell curve.
         levels = np.minimum(np.rint(np.abs(away) / step), 3).astype(np.uint8)
         signs, ones, twos = (_words(np.packbits(bits)[None]) for bits in (away > 0, levels & 1, levels >> 1))
-        against = np.empty(len(self.rows.positions), np.float32)
-        for start in range(0, len(against), ROWS_AT_ONCE):
-            part = slice(start, start + ROWS_AT_ONCE)
-            differing = self.rows.signs[:, part] ^ signs
-            counts = np.bitwise_count(differing & ones) + 2 * np.bitwise_count(differing & twos)
-            against[part] = counts.sum(axis=0, dtype=np.uint16)
         scale = step * (np.pi / 2 / len(away)) ** 0.5  # Signs keep that much less of a product than values.
-        along = scale * int(levels.sum()) - 2 * scale * against
-        return self.rows.distances * (along - self.rows.distances / 2)
+        estimates = np.empty_like(self.rows.distances)
+        for start in range(0, len(estimates), ROWS_AT_ONCE):
+            part = slice(start, start + ROWS_AT_ONCE)
+            differing, distances = self.rows.signs[:, part] ^ signs, self.rows.distances[part]
+            counts = np.bitwise_count(differing & ones) + 2 * np.bitwise_count(differing & twos)
+            along = scale * (int(levels.sum()) - 2 * counts.sum(axis=0, dtype=np.uint16).astype(np.float32))
+            estimates[part] = distances * (along - distances / 2)
+        return estimates
 
     def newer_sets(self) -> list[int]:
         """Those whose vectors it may lack."""

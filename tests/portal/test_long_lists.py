@@ -34,3 +34,17 @@ def test_counts_and_filter_values_leave_out_the_trash(collection, portal, admin)
         "All",
         "added",
     ]
+
+
+def test_a_long_list_is_counted_only_so_far_and_still_pages_to_its_end(collection, portal, monkeypatch):
+    monkeypatch.setattr("ingestion.corpus.listing.MOST_COUNTED", 30)
+    fill(collection, range(100), one_in=1000)
+    size = collection.documents.filter(trashed_at=None).count()
+    pages = [portal.get(f"/collections/{collection.id}?page={number}") for number in (1, 2, 3, 4)]
+    assert texts(pages[0], "//nav[@class='states']/a")[0] == "All 30+"
+    assert [texts(page, "//nav[@class='pagination']/span")[0] for page in pages] == [
+        "1–25 of 30+",
+        "26–50 of 55+",
+        "51–75 of 80+",
+        f"76–{size} of {size}",
+    ]

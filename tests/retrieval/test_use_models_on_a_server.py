@@ -113,8 +113,9 @@ def test_nothing_goes_out_for_a_collection_that_does_not_allow_the_llm(
 
 
 def test_the_new_embedder_searches_the_old_vectors_once_the_server_is_ruled_out(
-    server, embedder, add, collection, owner, post_search, settings
+    server, embedder, add, collection, owner, post_search, settings, monkeypatch
 ):
+    monkeypatch.setattr("retrieval.vectors.adapters.FEWEST_PAIRS", 50)
     things = [
         "pump",
         "ladder",
