@@ -46,7 +46,7 @@ class EncryptedField(models.TextField):
         locked.encrypted = stored
         return locked
 
-    def get_prep_value(self, secret: str | None) -> str | None:
+    def get_prep_value(self, secret: Any) -> str | None:
         if isinstance(secret, LockedSecret):
             return secret.encrypted
         if not secret:

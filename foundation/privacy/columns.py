@@ -45,7 +45,7 @@ def _kinds(rows: list[Row], name_starts: set[int]) -> dict[int, str]:
     def is_header(row: Row) -> bool:
         return not any(any(identifiers(cell[1])) or DATE.search(cell[1]) for cell in row)
 
-    kinds = {}
+    kinds: dict[int, str] = {}
     for row in takewhile(is_header, rows[:HEADER_ROWS]):
         kinds |= {column: kind for column, cell in enumerate(row) if (kind := _kind_under(cell[1]))}
     for column, cells in enumerate(zip(*rows[1:], strict=False)):

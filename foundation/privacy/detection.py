@@ -30,7 +30,11 @@ def prepare() -> None:
 def find_personal_data(text: str, to_tag: str | None = None) -> list[Finding]:
     """In order, and without overlaps. `to_tag` is the text with what the slow tagger may skip blanked out."""
     names = _names(text if to_tag is None else to_tag)
-    in_columns = [found for table in TABLE.finditer(text) for found in _in_table(text, *table.span(), names)]
+    in_columns = [
+        found
+        for table in TABLE.finditer(text)
+        for found in _in_table(text, table.start(), table.end(), names)
+    ]
     impersonal = {found.start for found in in_columns if found.kind == IMPERSONAL}
     numbers = [*find_numbers(text), *in_columns]
     personal = (found for found in numbers if found.start not in impersonal or found.kind == "email")

@@ -19,7 +19,7 @@ PHONE_REGIONS = ("GB", "DE", "FR", "NL", "CH", "AT", "SE", "AU", "IN", "IL", "ZA
 
 
 def _valid_in(country: str, name: str) -> Callable[[str], bool]:
-    return get_cc_module(country, name).is_valid
+    return get_cc_module(country, name).is_valid  # type: ignore[union-attr]
 
 
 # Each has a checksum or a shape that a figure does not have by chance.
@@ -68,18 +68,18 @@ _HAS_CANDIDATE = regex.compile(r"\d(?:[^\d,|\n]{0,2}\d){3}")
 
 def find_numbers(text: str) -> Iterator[Finding]:
     if "@" in text:
-        yield from (Finding(*match.span(), "email") for match in _EMAIL.finditer(text))
+        yield from (Finding(match.start(), match.end(), "email") for match in _EMAIL.finditer(text))
     if not _HAS_CANDIDATE.search(text):
         return
     yield from _ibans(text)
     for kind, shape, check in _BY_SHAPE:
         for match in shape.finditer(text):
             if check(match[0]) and number_label(_before(match)) != IMPERSONAL:
-                yield Finding(*match.span(), kind)
+                yield Finding(match.start(), match.end(), kind)
     for match in identifiers(text):
         label = number_label(_before(match)) or ("phone" if _is_phone(match[0]) else IMPERSONAL)
         if label != IMPERSONAL:
-            yield Finding(*match.span(), label)
+            yield Finding(match.start(), match.end(), label)
 
 
 def identifiers(text: str) -> Iterator[regex.Match]:

@@ -53,16 +53,16 @@ _BEFORE_BIRTH_DATE = regex.compile(r"\.?[^\d.;!?\n]{0,40}\n{0,2}")
 def find_particulars(text: str) -> Iterator[Finding]:
     """A street and its town are found apart, so that each is known again by itself."""
     for street in _STREET.finditer(text):
-        yield Finding(*street.span(), "address")
+        yield Finding(street.start(), street.end(), "address")
         if town := _TOWN.match(text, street.end()):
-            yield Finding(*town.span(1), "address")
+            yield Finding(town.start(1), town.end(1), "address")
     for label in labels.ADDRESS.finditer(text):
         if (value := _AFTER_LABEL.match(text, label.end())) and is_postal(value[1]):
-            yield Finding(*value.span(1), "address")
+            yield Finding(value.start(1), value.end(1), "address")
     for label in labels.BIRTH.finditer(text):
         date = DATE.search(text, label.end(), label.end() + 2 * labels.LABEL_REACH)
         if date and _BEFORE_BIRTH_DATE.fullmatch(text, label.end(), date.start()):
-            yield Finding(*date.span(), "birth")
+            yield Finding(date.start(), date.end(), "birth")
 
 
 def is_postal(value: str) -> bool:

@@ -41,8 +41,10 @@ def duplicates_for(user: User) -> QuerySet[Duplicate]:
         newer__collection__in=collections_for(user, editing=True).order_by(),
         newer__trashed_at=None,
         older__trashed_at=None,
-        newer__chunk_set__isnull=False,
-        older__chunk_set__isnull=False,
+    )
+    # Until both are read, only their names are alike.
+    pairs = pairs.exclude(
+        Q(newer__chunk_set=None) | Q(older__chunk_set=None), level=Duplicate.Level.NEW_EDITION
     )
     newer, older, today = OuterRef("newer"), OuterRef("older"), timezone.localdate()
     linked = Link.objects.filter(Q(newer=newer, older=older) | Q(newer=older, older=newer))

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def redact_again(apps, schema_editor):
+def redact_again(apps: Any, schema_editor: Any) -> None:
     """Earlier readings kept personal data in names and details, so viewers wait for new ones."""
     from ingestion.corpus.queueing import queue_readings
 

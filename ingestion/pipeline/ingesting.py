@@ -71,7 +71,7 @@ def ingest(version_id: str) -> None:
 @transaction.atomic
 def record_failure(version_id: str, error: FootnoteError) -> None:
     """A version that is live keeps answering with its last good reading."""
-    list(Document.objects.select_for_update(no_key=True, of=["self"]).filter(versions=version_id))
+    list(Document.objects.select_for_update(no_key=True, of=["self"]).filter(versions__id=version_id))
     versions = Version.objects.filter(id=version_id)
     unpublished = versions.filter(status__in=[Status.QUEUED, Status.READING, Status.FAILED])
     if unpublished.update(status=Status.FAILED, error_code=error.code, error_message=error.message):

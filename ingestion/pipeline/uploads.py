@@ -61,7 +61,7 @@ def upload(
         if origin and origin != document.origin:
             document.origin = origin
             document.save(update_fields=["origin"])
-        more = metadata or Metadata()
+        more = metadata or Metadata.model_validate({})
         # A key names its document. Bytes only happen to be known, and their sender may not mean that one.
         given = document.given | more.as_json() if key else added_to(document.given, more, replacing=False)
         restored = bool(document.trashed_at)

@@ -13,7 +13,8 @@ MARGIN = 2
 
 def covered(encoded: bytes, blackouts: Sequence[Box], cleared: Sequence[Box] | None) -> bytes:
     """With `cleared`, only those words stay legible: nothing is known of what was not read, or was dropped."""
-    page = image = Image.open(io.BytesIO(encoded))
+    page = Image.open(io.BytesIO(encoded))
+    image: Image.Image = page
     if cleared is not None:
         coarse = BACKDROP_PIXELS, max(BACKDROP_PIXELS * page.height // page.width, 1)
         image = page.resize(coarse, Image.Resampling.BOX).resize(page.size, Image.Resampling.BICUBIC)

@@ -85,7 +85,7 @@ def redact_file_name(name: str, known: KnownData, is_in_text: Callable[[str], bo
     """No tagger reads "jlind_2024". So a word stays only if the redacted text has it, or it is an ordinary one."""
     extensions = {extension.start() + 1 for extension in _EXTENSION.finditer(name)}
     doubtful = tuple(
-        Finding(*word.span(), NAME)
+        Finding(word.start(), word.end(), NAME)
         for word in _WORD_OF_A_FILE_NAME.finditer(name)
         if len(word[0]) > 1 and word.start() not in extensions
         if word[0].casefold() in known.names or not (_is_ordinary(word[0]) or is_in_text(word[0]))

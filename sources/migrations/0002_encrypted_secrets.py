@@ -1,10 +1,12 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.db.models.functions import Cast
 
 import foundation.secrets
 
 
-def encrypt(apps, schema_editor):
+def encrypt(apps: Any, schema_editor: Any) -> None:
     sources = apps.get_model("sources", "Source").objects
     for key, secret in sources.exclude(secret="").values_list("id", Cast("secret", models.TextField())):
         sources.filter(id=key).update(secret=secret)

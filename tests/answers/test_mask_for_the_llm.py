@@ -30,7 +30,7 @@ def sent(llm):
 def test_a_number_under_its_header_stays_here(add, ask, llm, layout):
     add("desks.md", TABLES[layout])
     llm.script("NOT FOUND")
-    ask("Which phone has the night desk?", status=None)
+    ask("Why should I ring the night desk, and how?", status=None)
     assert "[PHONE_1]" in sent(llm) and NUMBER not in sent(llm)
 
 

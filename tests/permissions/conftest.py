@@ -60,7 +60,7 @@ def ids(add, owner, collection):
         "user_id": owner.id,
         "invitation_id": Invitation.objects.get().id,
         "link_id": link(document, "amends", earlier, owner).id,
-        "duplicate_id": Duplicate.objects.create(newer=copy, older=document, level="new_edition").id,
+        "duplicate_id": Duplicate.objects.create(newer=copy, older=document, level="near_copy").id,
         "trashed_document_id": trashed.id,
         "trashed_collection_id": archive.id,
         "collection_id": collection.id,
