@@ -3,7 +3,7 @@
 from foundation import jobs
 from foundation.errors import FootnoteError
 from foundation.jobs.declaring import job, periodic
-from ingestion.corpus import deleting
+from ingestion.corpus import deleting, rereading
 from ingestion.duplicates import comparing, editions
 from ingestion.index import backfill
 from ingestion.models import ChunkSet, Version
@@ -24,6 +24,11 @@ def read_version(version_id: str) -> None:
     ingesting.ingest(version_id)
     for document_id in Version.objects.filter(id=version_id).values_list("document", flat=True):
         editions.weigh_offers(document_id)
+
+
+@job(rereading.IMPROVE_READING, on_failure=_reading_failed)
+def improve_reading(version_id: str) -> None:
+    ingesting.ingest(version_id, only_if_different=True)
 
 
 @job("ingestion.tasks.read_page_again", on_failure=_reading_failed)
@@ -54,3 +59,8 @@ def compare_new_documents() -> None:
 @periodic("ingestion.tasks.add_missing_tables", "* * * * *", jobs.LONG_RUNNING)
 def add_missing_tables() -> None:
     storing_tables.add_missing_tables()
+
+
+@periodic("ingestion.tasks.reread_outdated", "*/10 * * * *", jobs.LONG_RUNNING)
+def reread_outdated() -> None:
+    rereading.reread_outdated()

@@ -23,6 +23,7 @@ BULK_LANES = {READING: "bulk_reading", EMBEDDING: "bulk_embedding"}
 
 # Priorities. An upload's falls from the first to BULK with its size, and with what its sender has waiting.
 EXPRESS, BULK, REBUILD = 0, -20, -21
+IDLE = -22  # Of work that only improves what answers already.
 SINGLE = -13  # Of a large file that is uploaded alone. It is the lowest in the express lane.
 _priority = ContextVar("priority", default=EXPRESS)
 

@@ -157,6 +157,9 @@ class Version(models.Model):
     pages_read = models.PositiveIntegerField(default=0)
     # If this was a document of its own, how that and the one that it joined stood before.
     undo = models.JSONField(null=True, editable=False)
+    # What it was read as, and by which version of the readers. See `ingestion.readers.versions`.
+    format = models.CharField(max_length=20, blank=True, db_default="", editable=False)
+    reader_version = models.PositiveSmallIntegerField(db_default=0, db_index=True, editable=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "number"], name="one_version_per_number")]

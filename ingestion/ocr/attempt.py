@@ -94,6 +94,8 @@ def _stand_apart(speck: Word, word: Word) -> bool:
 def _is_text(line: Line) -> bool:
     """Imagined words are short and doubtful. Doubtful figures and long words stay, as hard to read."""
     longest, confidence = max(map(_letters, line)), _mean_confidence(line)
+    if any(word.text in "☐☒" for word in line):
+        return True
     if any(_FIGURE.fullmatch(word.text) for word in line) and confidence >= DOUBTFUL / 2:
         return True
     if longest < 3:

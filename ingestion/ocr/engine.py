@@ -1,5 +1,7 @@
 """Reads a page image. A clean page is read once: only a poor result pays for further attempts."""
 
+import math
+import re
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -9,13 +11,15 @@ from PIL import Image
 from ingestion.errors import ReaderCrashed
 from ingestion.ocr import rapid, tesseract
 from ingestion.ocr.attempt import Attempt
-from ingestion.ocr.enhancing import despeckled, fitted, flattened, unruled
-from ingestion.ocr.languages import are_latin, language_of, likeliest, packs_for, rapidocr_reads, written_in
+from ingestion.ocr.enhancing import despeckled, fitted, flattened, unruled, without
+from ingestion.ocr.languages import are_latin, likeliest, packs_for, rapidocr_reads, written_in
+from ingestion.ocr.pen_marks import tick_boxes, with_boxes, with_strikes
 from ingestion.ocr.scan import Scan
 from ingestion.ocr.survey import survey
 from ingestion.ocr.turning import turned
 from ingestion.ocr.words import text_of
-from ingestion.text.blocks import PageRecord
+from ingestion.text.blocks import PageRecord, Word
+from ingestion.text.language import detect_language
 
 TESSERACT, RAPIDOCR = ENGINES = "tesseract", "rapidocr"
 
@@ -23,6 +27,7 @@ TESSERACT, RAPIDOCR = ENGINES = "tesseract", "rapidocr"
 _SPARSE_LETTERS = 600
 # With fewer, the marks may be a picture's, and tell nothing of a script.
 _FEW_LETTERS = 30
+_FEWEST_WORDS = 8  # That tell a language.
 _SHORTEST_SIDE = 8  # Pixels. No letter fits in fewer.
 
 Enhancement = Callable[[Image.Image], Image.Image] | None
@@ -81,7 +86,7 @@ class _Page:
 
     def _find_script_and_orientation(self) -> None:
         angle = self._best.angle
-        if "osd" in self._packs and (seen := tesseract.detect_script(self._prepared(angle, flattened))):
+        if "osd" in self._packs and (seen := tesseract.detect_script(self._level(angle, flattened))):
             self._switch_if_clearly_better(angle + seen.turn, self._languages_for(seen.script))
         for other in (angle + 180, 0) if self._survey.letter_height else (180, 90, 270):
             if self._best.is_illegible:
@@ -101,7 +106,8 @@ class _Page:
 
     def _find_language(self) -> None:
         """A neighbouring language's pack misreads accents, and is sure of itself while it does."""
-        language = language_of(" ".join(text_of(line) for lines in self._best.found for line in lines))
+        text = " ".join(text_of(line) for lines in self._best.found for line in lines)
+        language = detect_language(text) if len(re.findall(r"[^\W\d]{2,}", text)) >= _FEWEST_WORDS else ""
         is_readable = packs_for([language], self._packs) or self._suits_rapidocr([language])
         if is_readable and language not in self._languages:
             attempt = self._attempt(self._best.angle, [language])
@@ -143,24 +149,37 @@ class _Page:
 
     def _with_tesseract(self, angle: float, packs: tuple[str, ...], enhance: Enhancement) -> Attempt:
         if (key := (TESSERACT, angle, packs, enhance)) not in self._attempts:
-            page = self._prepared(angle, enhance)
+            level = self._level(angle, enhance)
+            page, boxes = unruled(level, self._survey.letter_height), self._tick_boxes(level, angle)
+            page = without(page, [box.box for box in boxes]) if boxes else page
             found = tesseract.read(page, self._number, packs)
             attempt = Attempt(TESSERACT, angle, page.size, found, self._survey.letters)
             if not attempt.is_illegible:
                 attempt = replace(
                     attempt, found=found + tesseract.read_rest(page, self._number, packs, found)
                 )
-            self._attempts[key] = attempt
+            self._attempts[key] = replace(
+                attempt, found=with_boxes(with_strikes(attempt.found, level), boxes)
+            )
         return self._attempts[key]
 
     def _with_rapidocr(self, angle: float, enhance: Enhancement = None) -> Attempt:
         if (key := (RAPIDOCR, angle, enhance)) not in self._attempts:
             page = turned(enhance(self._grey) if enhance else self._image, angle)
-            found = rapid.read(page, self._number, self._survey.letter_height)
+            grey = page.convert("L")
+            boxes = self._tick_boxes(grey, angle)
+            unboxed = without(grey, [box.box for box in boxes]) if boxes else page
+            found = rapid.read(unboxed, self._number, self._survey.letter_height)
+            found = with_boxes(with_strikes(found, grey), boxes)
             self._attempts[key] = Attempt(RAPIDOCR, angle, page.size, found, self._survey.letters)
         return self._attempts[key]
 
-    def _prepared(self, angle: float, enhance: Enhancement) -> Image.Image:
+    def _level(self, angle: float, enhance: Enhancement) -> Image.Image:
         page = enhance(self._grey) if enhance else self._grey
-        height = self._survey.letter_height
-        return unruled(turned(fitted(page, height), angle), height)
+        return turned(fitted(page, self._survey.letter_height), angle)
+
+    def _tick_boxes(self, page: Image.Image, angle: float) -> list[Word]:
+        """`page` is turned by this angle, and may be of another size than the original."""
+        cos, sin = abs(math.cos(math.radians(angle))), abs(math.sin(math.radians(angle)))
+        scale = page.width / (self._grey.width * cos + self._grey.height * sin)
+        return tick_boxes(page, self._number, self._survey.letter_height * scale)

@@ -72,13 +72,13 @@ def unruled(image: Image.Image, letter_height: float) -> Image.Image:
     cleaned = grey.copy()
     for left, top, width, height in frames:
         area = np.s_[max(top - 2, 0) : top + height + 2, max(left - 2, 0) : left + width + 2]
-        thin = ink[area] - _runs(ink[area], thickest, thickest)
-        rules = _runs(thin, 1, shortest) | _runs(thin, shortest, 1)
+        thin = ink[area] - runs(ink[area], thickest, thickest)
+        rules = runs(thin, 1, shortest) | runs(thin, shortest, 1)
         cleaned[area][cv2.dilate(rules, np.ones((3, 3), np.uint8)).view(bool)] = paper
     return Image.fromarray(cleaned)
 
 
-def _runs(ink: np.ndarray, height: int, width: int) -> np.ndarray:
+def runs(ink: np.ndarray, height: int, width: int) -> np.ndarray:
     """The ink in which a rectangle of this size fits."""
     return cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((height, width), np.uint8), borderValue=0)
 

@@ -1,9 +1,6 @@
 """Which of Tesseract's packs reads a language or a script, and which languages RapidOCR reads."""
 
-import re
 from collections.abc import Sequence
-
-from ingestion.text.language import detect_language
 
 # By the script's name in Tesseract: ISO 639-1 codes and their packs, the most widely written first.
 _SCRIPTS = {
@@ -37,8 +34,6 @@ _SCRIPTS = {
 }
 _SCRIPT_ALIASES = {"Fraktur": "Latin", "Hangul": "Korean", "Hiragana": "Japanese", "Katakana": "Japanese"}
 _PACKS = {entry[:2]: entry[3:].split("+") for entries in _SCRIPTS.values() for entry in entries.split()}
-_ENGLISH_WORDS = re.compile(r"\b(?:the|and|that|with|this|from|which|you)\b", re.IGNORECASE)
-_FEWEST_WORDS = 8
 
 
 def written_in(script: str) -> list[str]:
@@ -65,11 +60,3 @@ def are_latin(languages: Sequence[str]) -> bool:
 
 def rapidocr_reads(language: str) -> bool:
     return language in ("zh", "ja") or are_latin([language])
-
-
-def language_of(text: str) -> str:
-    """Or "" when unsure. Plain English is told without the model, which is slow to load."""
-    words = len(re.findall(r"[^\W\d]{2,}", text))
-    if words < _FEWEST_WORDS:
-        return ""
-    return "en" if len(_ENGLISH_WORDS.findall(text)) * 30 > words else detect_language(text)

@@ -4,9 +4,6 @@ from PIL import Image
 
 from ingestion.ocr.survey import survey
 
-MOST_PICTURES = 500  # Beside text, in one file.
-TOO_MANY_PICTURES = f"Only the first {MOST_PICTURES} pictures beside text were read."
-
 
 def holds_text(picture: Image.Image) -> bool:
     return min(picture.size) >= 20 and survey(picture.convert("L")).letter_height > 0

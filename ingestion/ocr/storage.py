@@ -10,7 +10,7 @@ _STEPS = 10_000  # Boxes are whole ten-thousandths of the page, which is finer t
 
 
 def to_json(scan: Scan) -> dict[str, Any]:
-    """Each word is [text, left, top, right, bottom, confidence], then what follows it unless a space."""
+    """Each word is [text, left, top, right, bottom, confidence], then what follows it and whether it is struck out."""
     paragraphs = [[[_packed(word) for word in line] for line in lines] for lines in scan.paragraphs]
     return {"record": asdict(scan.record), "paragraphs": paragraphs}
 
@@ -25,6 +25,8 @@ def from_json(data: dict[str, Any]) -> Scan:
 
 def _packed(word: Word) -> list[str | int]:
     packed: list[str | int] = [word.text, *(round(edge * _STEPS) for edge in word.box), word.confidence]
+    if word.struck:
+        return [*packed, word.after, True]
     return packed if word.after == " " else [*packed, word.after]
 
 

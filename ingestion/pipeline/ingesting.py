@@ -16,9 +16,10 @@ from ingestion.ocr.scan import Scan
 from ingestion.ocr.storage import from_json, to_json
 from ingestion.pipeline import contexts, page_steps
 from ingestion.pipeline.preparing import prepare
-from ingestion.pipeline.publishing import publish
+from ingestion.pipeline.publishing import keep_if_same, publish
 from ingestion.pipeline.reading import FILE_SECONDS, Request, read
 from ingestion.pipeline.uploads import fall_back_from
+from ingestion.readers.versions import READER_VERSION
 from ingestion.redaction.text import redact_reading
 from ingestion.sandbox.pool import Children
 from ingestion.text.blocks import DOUBTFUL, Reading
@@ -47,13 +48,14 @@ def warm_up() -> None:
         ).start()
 
 
-def ingest(version_id: str) -> None:
+def ingest(version_id: str, only_if_different: bool = False) -> None:
     wanted = Q(document__version=version_id) | Q(document__pending=version_id)
     version = Version.objects.filter(wanted, id=version_id).select_related("document__collection").first()
     if version is None:
         return
     document, collection = version.document, version.document.collection
-    Version.objects.filter(id=version.id, status=Status.QUEUED).update(status=Status.READING)
+    unread = Version.objects.filter(id=version.id, status=Status.QUEUED)
+    unread.update(status=Status.READING, reader_version=READER_VERSION)
     children = readers().for_job(jobs.is_small(), cancellation_check())
     try:
         reading = _read(version, children)
@@ -63,6 +65,8 @@ def ingest(version_id: str) -> None:
     document.unredact()
     size = _chunk_size(document)
     prepared = children.run(FILE_SECONDS, prepare, reading.blocks, size)
+    if only_if_different and keep_if_same(version, reading, prepared):
+        return
     if written := contexts.write(document, prepared, reading):
         prepared = children.run(FILE_SECONDS, prepare, reading.blocks, size, written)
     publish(version, reading, prepared, redaction)
@@ -95,8 +99,12 @@ def _read(version: Version, children: Children) -> Reading:
     known = {scan.number: from_json(scan.data) for scan in version.scans.all()}
     languages = version.document.collection.ocr_languages
     on_scan = functools.partial(store_scan, version)
+    # Only a version that answers already can afford to wait for its pictures.
+    is_live = version.document.version_id == version.id and version.document.chunk_set_id is not None
     with original_path(version) as path:
-        return read(Request(path, version.file_name, languages, known, on_scan, on_progress), children)
+        return read(
+            Request(path, version.file_name, languages, known, on_scan, on_progress, is_live), children
+        )
 
 
 @transaction.atomic

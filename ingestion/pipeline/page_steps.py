@@ -17,6 +17,7 @@ class Layout(NamedTuple):
     native: bool
     needs_ocr: bool
     packed: bytes
+    pictures: tuple[int, ...] = ()  # Unread ones, beside its text.
 
 
 def load_parsers() -> None:
@@ -31,10 +32,19 @@ def read_natively(path: Path, numbers: Sequence[int]) -> list[Layout]:
 
     with parser_edge():
         layouts = pdf.read_pages(path, numbers)
+    unread = {page for page in layouts if page.needs_ocr or page.record.route == "failed"}
     return [
-        Layout(page.record.number, True, page.needs_ocr or page.record.route == "failed", pickle.dumps(page))
+        Layout(page.record.number, True, page in unread, pickle.dumps(page), page.pictures)
         for page in layouts
     ]
+
+
+def read_pictures(path: Path, layout: Layout, languages: Sequence[str]) -> Layout:
+    from ingestion.readers.pdf.pictures import with_pictures
+
+    with parser_edge():
+        page = with_pictures(path, pickle.loads(layout.packed), layout.pictures, languages)
+    return layout._replace(packed=pickle.dumps(page), pictures=())
 
 
 def scan_page(path: Path, number: int, languages: Sequence[str], thorough: bool = False) -> Scan:

@@ -11,6 +11,7 @@ from django.db import transaction
 from foundation.database.bulk import copy_rows
 from foundation.jobs.declaring import end_with_transaction
 from ingestion.corpus.editing import apply_metadata
+from ingestion.corpus.rereading import queue_improvements
 from ingestion.index import backfill
 from ingestion.index.embedders import is_english
 from ingestion.models import (
@@ -28,8 +29,11 @@ from ingestion.models import (
 )
 from ingestion.pipeline.preparing import Prepared
 from ingestion.pipeline.storing_tables import store_tables
+from ingestion.readers.versions import READER_VERSION
 from ingestion.redaction.text import Redaction
 from ingestion.text.blocks import NOWHERE, Box, Reading, text_offsets
+
+PICTURES_WAIT = "The pictures beside its text are waiting to be read."
 
 
 @transaction.atomic
@@ -58,9 +62,25 @@ def publish(version: Version, reading: Reading, prepared: Prepared, redaction: R
         error_code="",
         error_message="",
         page_count=len(reading.pages) or None,
+        format=reading.format,
+        reader_version=READER_VERSION,
     )
+    if reading.has_unread_pictures:
+        queue_improvements([version.id])
     note_languages(document.collection_id, set(prepared.piece_languages))
     backfill.start(document, chunk_set)
+
+
+def keep_if_same(version: Version, reading: Reading, prepared: Prepared) -> bool:
+    """Whether the live chunks are what this reading gives. Then they stay, with their vectors."""
+    live = ChunkSet.objects.filter(version=version, live_document__isnull=False)
+    stored = Chunk.objects.filter(chunk_set__in=live).values_list("section", "text")
+    has_raw_values = any(block.raw for block in reading.blocks)  # Which no chunk shows.
+    if has_raw_values or list(stored) != [(piece.section, piece.text) for piece in prepared.pieces]:
+        return False
+    live.update(notes=reading.notes + prepared.notes)
+    Version.objects.filter(id=version.id).update(format=reading.format)
+    return True
 
 
 def _create_set(
@@ -74,10 +94,10 @@ def _create_set(
     )
     return ChunkSet.objects.create(
         version=version,
-        notes=reading.notes + prepared.notes,
         redacted=bool(redaction),
         removed_names=redaction.names if redaction else {},
         names_remain=bool(redaction and redaction.names_remain),
+        notes=reading.notes + [PICTURES_WAIT] * reading.has_unread_pictures + prepared.notes,
         chunk_count=len(sizes),
         term_count=prepared.postings.term_count,
         characters=sum(sizes),

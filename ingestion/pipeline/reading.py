@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from ingestion.errors import CorruptFile, FileTooLarge, GarbledText, NoText, UnreadableFile
 from ingestion.ocr.scan import Scan
 from ingestion.pipeline import page_steps as steps
+from ingestion.readers.members import MOST_PICTURES, TOO_MANY_PICTURES
 from ingestion.sandbox.pool import Children
 from ingestion.text.blocks import PageRecord, Properties, Reading
 from ingestion.text.cleaning import looks_garbled
@@ -34,6 +35,7 @@ class Request:
     known_scans: dict[int, Scan] = field(default_factory=dict)  # Pages that need no OCR again.
     on_scan: Callable[[Scan], None] = lambda scan: None
     on_progress: Callable[[int, int], None] = lambda done, total: None
+    all_pictures: bool = True  # Or those beside text are left for later.
 
 
 def read(request: Request, children: Children | None = None) -> Reading:
@@ -45,6 +47,7 @@ def read(request: Request, children: Children | None = None) -> Reading:
 class _Pages:
     count: int
     properties: Properties
+    format: str
     native: bool  # Whether there is a text layer to try before OCR.
 
 
@@ -57,7 +60,9 @@ class _Reader:
 
     def read(self) -> Reading:
         request = self.request
-        opened = self.run(FILE_SECONDS, _open, request.path, request.name, request.languages)
+        opened = self.run(
+            FILE_SECONDS, _open, request.path, request.name, request.languages, request.all_pictures
+        )
         reading = opened if isinstance(opened, Reading) else self.read_pages(opened)
         if fault := _fault(reading):
             raise self.page_error or fault
@@ -73,6 +78,7 @@ class _Reader:
             for layouts in self.spread(self.read_natively, ranges):
                 self.keep(layouts, pages.count)
         self.scan([n for n in numbers if n not in self.done or n in self.request.known_scans], pages.count)
+        notes = self.read_pictures() if self.request.all_pictures else []
         reading = self.assemble(numbers)
         unscanned = [n for n in numbers if self.layouts[n].native]
         if isinstance(_fault(reading), GarbledText) and unscanned:
@@ -80,8 +86,32 @@ class _Reader:
             self.scan(unscanned, pages.count)
             reading = self.assemble(numbers)
             reading.notes.append("The text layer was garbled, so every page was read by OCR.")
-        reading.properties = pages.properties
+        reading.properties, reading.format = pages.properties, pages.format
+        has_pictures = any(page.pictures for page in self.layouts.values())
+        reading.has_unread_pictures = has_pictures and not self.request.all_pictures
+        reading.notes += notes
         return reading
+
+    def read_pictures(self) -> list[str]:
+        """Each on the first page that shows it. Returns the notes for the log."""
+        seen: set[int] = set()
+        pages = []
+        for layout in self.layouts.values():
+            if (new := set(layout.pictures) - seen) and len(seen) < MOST_PICTURES:
+                pages.append(layout._replace(pictures=tuple(new)))
+            seen |= new
+        self.layouts |= {layout.number: layout for layout in self.spread(self.read_pictures_on, pages)}
+        failed = [page.number for page in pages if self.layouts[page.number].pictures]
+        notes = [f"A picture on page {number} was not read." for number in failed]
+        return notes + [TOO_MANY_PICTURES] * (len(seen) > MOST_PICTURES)
+
+    def read_pictures_on(self, layout: steps.Layout) -> steps.Layout:
+        try:
+            return self.run(
+                OCR_SECONDS, steps.read_pictures, self.request.path, layout, self.request.languages
+            )
+        except UnreadableFile:
+            return layout
 
     def read_natively(self, numbers: Sequence[int]) -> list[steps.Layout]:
         """A range that fails is tried page by page. A page that fails is left to OCR."""
@@ -130,18 +160,21 @@ class _Reader:
             threads.shutdown(wait=False, cancel_futures=True)
 
 
-def _open(path: Path, name: str, languages: Sequence[str]) -> Reading | _Pages:
+def _open(path: Path, name: str, languages: Sequence[str], all_pictures: bool) -> Reading | _Pages:
     """Reads a file without pages, or counts the pages of one that has them. Runs in a child."""
     from ingestion.readers import detection, dispatch, page_images, pdf
 
     found = detection.detect(path, name)
     if found not in (detection.Format.PDF, detection.Format.IMAGE):
-        return dispatch.read_unpaged(path, name, found, partial(_read_member, languages=languages))
+        read_member = partial(_read_member, languages=languages, all_pictures=all_pictures)
+        return replace(
+            dispatch.read_unpaged(path, name, found, read_member, all_pictures), format=found.value
+        )
     pages = None
     if found is detection.Format.PDF:
         with suppress(CorruptFile):  # Poppler may still draw its pages.
-            pages = _Pages(*pdf.inspect(path), native=True)
-    pages = pages or _Pages(page_images.count_pages(path), Properties(), native=False)
+            pages = _Pages(*pdf.inspect(path), found.value, native=True)
+    pages = pages or _Pages(page_images.count_pages(path), Properties(), found.value, native=False)
     if pages.count > MAX_PAGES:
         raise FileTooLarge(
             f"This file has {pages.count:,} pages. Split it into files of at most {MAX_PAGES:,}."
@@ -149,8 +182,8 @@ def _open(path: Path, name: str, languages: Sequence[str]) -> Reading | _Pages:
     return pages
 
 
-def _read_member(path: Path, name: str, languages: Sequence[str]) -> Reading:
-    return read(Request(path, name, languages))
+def _read_member(path: Path, name: str, languages: Sequence[str], all_pictures: bool) -> Reading:
+    return read(Request(path, name, languages, all_pictures=all_pictures))
 
 
 def _fault(reading: Reading) -> UnreadableFile | None:

@@ -17,6 +17,8 @@ from ingestion.text.cleaning import clean_line, looks_garbled
 MAX_DEPTH = 5
 MAX_MEMBERS = 2000
 MAX_UNPACKED_BYTES = 2 * 2**30
+MOST_PICTURES = 500  # Beside text, in one file.
+TOO_MANY_PICTURES = f"Only the first {MOST_PICTURES} pictures beside text were read."
 _CAPTION_CHARACTERS = 100  # Text this short only introduces the pictures beside it.
 _SMALLEST_SCAN_BYTES = 2000
 _ILLEGIBLE = "Pictures without legible text were left out."
@@ -99,7 +101,7 @@ class Members:
 
     def _scan_beside(self, reading: Reading, picture: bytes, place: Place) -> str:
         """A logo is read once, and a photo not at all."""
-        from ingestion.ocr.pictures import MOST_PICTURES, TOO_MANY_PICTURES, holds_text
+        from ingestion.ocr.pictures import holds_text
         from ingestion.readers.page_images import of_picture
 
         if hash(picture) in self.spent.pictures:

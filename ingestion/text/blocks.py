@@ -5,10 +5,13 @@ import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
+from ingestion.text.caveats import STRUCK_OUT, marked_words
 from ingestion.text.cleaning import clean_line, clean_lines, repair
 
 BLOCK_SEPARATOR = "\n\n"
@@ -22,6 +25,7 @@ Box = tuple[float, float, float, float]
 PLACED_WORD = np.dtype(
     [("start", "<u4"), ("end", "<u4"), ("page", "<u4"), ("box", "<f4", 4), ("confidence", "u1")]
 )
+_IS_STRUCK = attrgetter("struck")
 
 
 class Kind(StrEnum):
@@ -38,6 +42,7 @@ class Word(NamedTuple):
     box: Box
     confidence: int = 100
     after: str = " "  # What follows it: "" inside a word that a line break cut, "\n" before a list item.
+    struck: bool = False
 
 
 Raw = float | datetime.date
@@ -176,6 +181,20 @@ def table_block(rows: Sequence[Sequence[Content]], header_rows: int = 1, place: 
     return Block(Kind.TABLE, writer.text(), writer.words(), 0, header_rows, place, raw, sum_rows)
 
 
+def _with_caveats(words: Sequence[Word]) -> list[Word]:
+    """The mark of a struck-out sentence becomes part of its first and its last word."""
+    result: list[Word] = []
+    for is_struck, group in groupby(words, _IS_STRUCK):
+        run = list(group)
+        if result and not result[-1].after and run[0].text[0] not in ".,;:!?)":
+            result[-1] = result[-1]._replace(after=" ")
+        if is_struck:
+            texts = marked_words([word.text for word in run], [word.after for word in run], STRUCK_OUT)
+            run = [word._replace(text=text) for word, text in zip(run, texts, strict=True)]
+        result += run
+    return result
+
+
 def _escape_pipes(text: str) -> str:
     return text.replace("|", "\\|")
 
@@ -194,7 +213,9 @@ class _Writer:
 
     def add_words(self, words: Sequence[Word], in_cell: bool = False) -> None:
         gap = ""
-        for text, page, box, confidence, after in words:
+        for text, page, box, confidence, after, _ in (
+            _with_caveats(words) if any(map(_IS_STRUCK, words)) else words
+        ):
             if not (text.isascii() and text.isprintable()):
                 text = clean_line(text)
             if not text:

@@ -1,4 +1,4 @@
-"""List numbers, which files store as formatting and readers see as text."""
+"""List numbers and the labels of comments, which files store as structure and readers see as text."""
 
 BULLET = "-"
 _ROMAN = (
@@ -21,3 +21,7 @@ def number_in_style(number: int, style: str) -> str:
             count, number = divmod(number, value)
             text += letters * count
     return text.upper() if style.startswith("upper") else text
+
+
+def comment(text: str, author: str = "", cell: str = "") -> str:
+    return f"Comment{cell and ' on '}{cell}{author and ' by '}{author}: {text.strip()}"

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ingestion.errors import FileTooLarge
-from ingestion.readers.common.markers import BULLET
+from ingestion.readers.common.markers import BULLET, comment
 from ingestion.text.blocks import NOWHERE, Block, Kind, Place, table_block, text_block
 
 _WIDEST_SPAN = 1000  # HTML's own limit.
@@ -66,7 +66,7 @@ class Outline:
 
     def add_comment(self, text: str, author: str = "", cell: str = "") -> None:
         if text.strip():
-            self.add(f"Comment{cell and ' on '}{cell}{author and ' by '}{author}: {text.strip()}")
+            self.add(comment(text, author, cell))
 
     def add_table(self, cells: Sequence[Sequence[Cell]], header_rows: int = 0) -> None:
         """`header_rows` is what the file declares. Without it, the first row is the header."""

@@ -1,6 +1,6 @@
 """Reads PDFs, and lays out what OCR read. Pages are read in any order or process, and then assembled."""
 
-from ingestion.readers.pdf.document import assemble
+from ingestion.readers.pdf.document.assembling import assemble
 from ingestion.readers.pdf.file import inspect
 from ingestion.readers.pdf.layout import PageLayout
 from ingestion.readers.pdf.pages import read_pages

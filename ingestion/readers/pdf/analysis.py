@@ -1,5 +1,6 @@
 """Layout analysis of one page: tables, columns and paragraphs, in reading order."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -18,9 +19,11 @@ from ingestion.readers.pdf.content.phrases import (
     with_marker_joined,
 )
 from ingestion.readers.pdf.content.sheet import Sheet
+from ingestion.readers.pdf.forms import Field, fields_and_rows, without_line_numbers
 from ingestion.readers.pdf.layout import PACKED_WORD, Extent, Grid, PageLayout, Part
 from ingestion.readers.pdf.paragraphs import has_marker, paragraphs_of
 from ingestion.readers.pdf.tables.aligned import tables_and_text
+from ingestion.readers.pdf.tables.records import records_in, set_axes_aside, with_items_joined
 from ingestion.readers.pdf.tables.ruled import take_ruled_tables
 from ingestion.readers.pdf.tables.table import Cell, PageTable
 from ingestion.text.blocks import Box, Kind, PageRecord
@@ -29,7 +32,8 @@ _MARGIN = 0.1  # Of the page's height.
 
 
 def analyse(sheet: Sheet, record: PageRecord) -> PageLayout:
-    sheet.phrases = tidied(sheet.phrases)
+    sheet.phrases = tidied(without_line_numbers(sheet.phrases))
+    set_axes_aside(sheet)
     ruled = {_stand_in(table): table for table in take_ruled_tables(sheet)}
     packer = _Packer(sheet)
     for band in _bands(rows_of([*sheet.phrases, *ruled]), sheet.frame.size[1]):
@@ -38,9 +42,11 @@ def analyse(sheet: Sheet, record: PageRecord) -> PageLayout:
             for item in _contents(region, ruled, sheet):
                 if isinstance(item, PageTable):
                     packer.add_table(item)
+                elif isinstance(item, Field):
+                    packer.add_paragraph(item.lines, math.inf)
                 elif item:
                     _add_text(packer, item, right, scanned=record.confidence is not None)
-    for aside in sheet.asides:
+    for aside in (*sheet.asides, *sheet.comments):
         packer.add_aside(aside)
     if record.route == "native" and any(part.grid for part in packer.parts):
         record = replace(record, route="table")
@@ -69,20 +75,28 @@ def _bands(rows: list[Row], height: float) -> list[list[Row]]:
 
 def _contents(
     region: list[Row], ruled: dict[Phrase, PageTable], sheet: Sheet
-) -> Iterator[PageTable | list[Row]]:
+) -> Iterator[PageTable | Field | list[Row]]:
     pending: list[Row] = []
     for row in region:
         if text := [phrase for phrase in row if phrase not in ruled]:
             pending.append(with_marker_joined(text))
         if len(text) < len(row):
-            yield from tables_and_text(pending, sheet.rules)
+            yield from _unruled(pending, sheet)
             yield from (ruled[phrase] for phrase in row if phrase in ruled)
             pending = []
-    yield from tables_and_text(pending, sheet.rules)
+    yield from _unruled(pending, sheet)
+
+
+def _unruled(rows: list[Row], sheet: Sheet) -> Iterator[PageTable | Field | list[Row]]:
+    for item in fields_and_rows(with_items_joined(rows)):
+        yield from [item] if isinstance(item, Field) else tables_and_text(item, sheet.rules)
 
 
 def _add_text(packer: "_Packer", rows: list[Row], right: float, scanned: bool) -> None:
-    for region in regions(rows, packer.sheet.rules, parts_anything):
+    records = (records_in(rows) if len(rows) > 4 else []) or [rows]
+    for region in (
+        each for record in records for each in regions(record, packer.sheet.rules, parts_anything)
+    ):
         lines = [joined(row) for row in region]
         edge = right if region is rows else max(line.x1 for line in lines)
         for paragraph in paragraphs_of(lines, edge, scanned):
@@ -135,9 +149,9 @@ class _Packer:
     def places(self) -> np.ndarray:
         places = np.zeros(len(self._tokens), PACKED_WORD)
         if self._tokens:
-            *edges, _, confidences, glued = zip(*self._tokens, strict=True)
+            *edges, _, confidences, glued, struck = zip(*self._tokens, strict=True)
             places["box"] = self.sheet.frame.as_shown(np.array(edges).T)
-            places["confidence"], places["glued"] = confidences, glued
+            places["confidence"], places["glued"], places["struck"] = confidences, glued, struck
             places["ends_line"][self._line_ends] = True
         return places
 

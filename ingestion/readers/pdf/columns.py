@@ -14,7 +14,9 @@ from ingestion.readers.pdf.content.phrases import (
     rows_of,
 )
 from ingestion.readers.pdf.content.rules import Rules, between
+from ingestion.readers.pdf.forms import are_label_blocks
 from ingestion.readers.pdf.tables.columns import holds_values
+from ingestion.readers.pdf.tables.records import records_in
 
 # Given the rows left and right of a gap, says whether they are read one side after the other.
 GutterTest = Callable[[list[Row], list[Row]], bool]
@@ -41,9 +43,20 @@ def _tallest_gutter(rows: list[Row], rules: Rules, is_gutter: GutterTest) -> tup
         left, right = _sides(rows[run.start : run.stop], x)
         if min(len(left), len(right)) < 2 or _heads_a_table(rows, run) or _is_ruled_row(rows, run, x, rules):
             continue
+        if not are_label_blocks(left, right) and records_in(rows[run.start : run.stop]):
+            continue
         if _stand_apart(left, right) and is_gutter(left, right):
-            return x, run
+            return x, _without_later_blocks(rows, run, right) if are_label_blocks(left, right) else run
     return None
+
+
+def _without_later_blocks(rows: list[Row], run: range, right: list[Row]) -> range:
+    """What follows a clear space across both blocks comes after both."""
+    for index in run[1:]:
+        above, line = rows[index - 1][0], rows[index][0]
+        if line.y0 > right[1][0].y1 and line.y0 - above.y1 > 1.5 * line.style.size:
+            return range(run.start, index)
+    return run
 
 
 def _heads_a_table(rows: list[Row], run: range) -> bool:
@@ -118,7 +131,7 @@ def parts_text(left: list[Row], right: list[Row]) -> bool:
     """A gutter between columns of prose, as against the gap between two columns of a table."""
     before, after = _nearest(left, -1), _nearest(right, 0)
     flows = _flows(before), _flows(after)
-    if flows[1] and _are_line_numbers(left):
+    if are_label_blocks(left, right):
         return True
     levels = {round(phrase.y1) + nudge for phrase in before for nudge in (-1, 0, 1)}
     in_step = sum(round(phrase.y1) in levels for phrase in after) / min(len(before), len(after))
@@ -138,11 +151,6 @@ def _nearest(side: list[Row], index: int) -> list[Phrase]:
     if len(side) > 8 and 2 * sum(len(row) == 1 and row[0].ems > 10 for row in side) > len(side):
         return [joined(row) for row in side]
     return [row[index] for row in side]
-
-
-def _are_line_numbers(rows: list[Row]) -> bool:
-    numbers = [int(row[0].text) for row in rows if len(row) == 1 and row[0].text.isdecimal()]
-    return len(numbers) == len(rows) > 12 and all(b == a + 1 for a, b in pairwise(numbers))
 
 
 def parts_anything(left: list[Row], right: list[Row]) -> bool:

@@ -8,7 +8,9 @@ import numpy as np
 from ingestion.readers.pdf.content.phrases import Style
 from ingestion.text.blocks import Box, Kind, PageRecord, Word
 
-PACKED_WORD = np.dtype([("box", "<f4", 4), ("confidence", "u1"), ("glued", "?"), ("ends_line", "?")])
+PACKED_WORD = np.dtype(
+    [("box", "<f4", 4), ("confidence", "u1"), ("glued", "?"), ("struck", "?"), ("ends_line", "?")]
+)
 
 Extent = tuple[int, int]  # A slice of a page's words.
 
@@ -40,6 +42,9 @@ class PageLayout:
     parts: list[Part] = field(default_factory=list)  # In reading order.
     places: np.ndarray = field(default_factory=lambda: np.empty(0, PACKED_WORD))
     needs_ocr: bool = False
+    pictures: tuple[
+        int, ...
+    ] = ()  # Those beside its text that are still unread, by their number in the file.
 
     @property
     def scanned(self) -> bool:
@@ -48,8 +53,10 @@ class PageLayout:
     def words(self, part: Part) -> list[Word]:
         """The last word of each line has a line break after it."""
         places, number = self.places[slice(*part.extent)], self.record.number
-        columns = (places[name].tolist() for name in ("box", "confidence", "glued", "ends_line"))
+        columns = (places[name].tolist() for name in ("box", "confidence", "glued", "struck", "ends_line"))
         return [
-            Word(text, number, tuple(box), confidence, "\n" if ends_line else "" if glued else " ")
-            for text, box, confidence, glued, ends_line in zip(part.text.split(" "), *columns, strict=True)
+            Word(text, number, tuple(box), confidence, "\n" if ends_line else "" if glued else " ", struck)
+            for text, box, confidence, glued, struck, ends_line in zip(
+                part.text.split(" "), *columns, strict=True
+            )
         ]

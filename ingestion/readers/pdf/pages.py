@@ -12,6 +12,7 @@ from ingestion.readers.pdf.analysis import analyse
 from ingestion.readers.pdf.content.text_layer import TextLayer, read_text_layer
 from ingestion.readers.pdf.file import open_pdf
 from ingestion.readers.pdf.layout import PageLayout
+from ingestion.readers.pdf.pictures import pictures_on
 from ingestion.text.blocks import PageRecord
 
 logger = logging.getLogger(__name__)
@@ -37,6 +38,7 @@ def _read_page(document: pymupdf.Document, number: int) -> PageLayout:
         needs_ocr = _needs_ocr(page, layer)
         route = "native" if needs_ocr or layer.sheet.phrases or layer.sheet.asides else _blank_or_failed()
         layout = analyse(layer.sheet, PageRecord(number, page.rect.width, page.rect.height, route))
+        layout = replace(layout, pictures=() if needs_ocr or layer.invisible else pictures_on(page))
     except Exception:
         logger.exception("Page %d could not be read", number)
         layout, needs_ocr = PageLayout(PageRecord(number, 595, 842, "failed")), False

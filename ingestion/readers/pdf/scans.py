@@ -25,8 +25,8 @@ def layout_of_scan(scan: Scan, native: PageLayout | None = None) -> PageLayout:
         exact = [[word for word in line if word.confidence >= DOUBTFUL] for line in typed]
         doubtful = [[word] for line in typed for word in line if word.confidence < DOUBTFUL]
         # What an editor or a model left out must not come back from a garbled text layer.
-        gaps = [] if record.route in ("corrected", "model") else _uncovered(doubtful, lines)
-        lines = _uncovered(lines, exact) + exact + gaps
+        gaps = [] if record.route in ("corrected", "model") else uncovered(doubtful, lines)
+        lines = uncovered(lines, exact) + exact + gaps
     scale = _LONGER_SIDE / max(record.width, record.height)
     mirrored = reads_right_to_left("".join(word.text for line in lines for word in line))
     frame = Frame(record.width * scale, record.height * scale, mirrored=mirrored)
@@ -46,8 +46,9 @@ def _tokens(line: Line, frame: Frame) -> list[Token]:
             text,
             confidence,
             not after,
+            struck,
         )
-        for text, _, (x0, y0, x1, y1), confidence, after in line
+        for text, _, (x0, y0, x1, y1), confidence, after, struck in line
         if text.strip()
     ]
     return sorted(frame.place_tokens(tokens))
@@ -95,7 +96,7 @@ def _turned(word: Word, page: PageRecord, angle: float) -> Word:
     return word._replace(box=(min(xs), min(ys), max(xs), max(ys)))
 
 
-def _uncovered(lines: list[Line], others: list[Line]) -> list[Line]:
+def uncovered(lines: list[Line], others: list[Line]) -> list[Line]:
     """The lines, less the words in whose place the other lines have text."""
     left, top, right, bottom = np.array([word.box for line in others for word in line]).reshape(-1, 4).T
 

@@ -141,7 +141,20 @@ def _region_blocks(rows: list[SheetRow], columns: list[int], sheet: str) -> Iter
         columns = _used_columns(rows) if start else columns
         is_compact = bool(columns) and columns[-1] == len(columns) - 1
         table = [row.values[: len(columns)] if is_compact else [*map(row.value, columns)] for row in rows]
-        yield table_block(table, _header_rows(rows, columns), _place(sheet, rows))
+        if (header_rows := _header_rows(rows, columns)) > 1:
+            table[0] = _over_their_groups([*map(rows[0].value, columns)])
+        yield table_block(table, header_rows, _place(sheet, rows))
+
+
+def _over_their_groups(names: list[str]) -> list[str]:
+    """Names of equally wide groups of columns, where the cells were not merged, or the format cannot merge."""
+    starts = [column for column, name in enumerate(names) if name and column]
+    widths = {end - start for start, end in pairwise(starts)}
+    if len(widths) != 1:
+        return names
+    width = widths.pop()
+    groups = {start + offset: names[start] for start in starts for offset in range(1, width)}
+    return [Repeated(groups[column]) if column in groups else name for column, name in enumerate(names)]
 
 
 def _header_index(rows: list[SheetRow], columns: list[int]) -> int:

@@ -11,6 +11,9 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
+import regex
+
+from ingestion.readers.common.formatting import Formatting, Shift, characters
 from ingestion.text.blocks import DOUBTFUL, Box
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽])"
@@ -30,6 +33,10 @@ ENUMERATOR = re.compile(r"\(?(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{2,5})[.)]|\[\d{1,3}\]|
 _SECTION_NUMBER = re.compile(r"[\dA-Z]\d?(?:\.\d\d?)*\.?")
 _CAPTION = re.compile(r"(?:tab|fig|exhibit)\w*\.? [\w.-]*\d[.:]", re.IGNORECASE)
 _END_OF_SENTENCE = re.compile(r"[.!?:。！？：؟][\"'”’)»]*$")
+_FIGURES = re.compile(r"[-−]?\d{1,3}")
+_SIGN = regex.compile(r"[\p{M}--\p{Arabic}--\p{Hebrew}--\p{Inherited}]", regex.V1)
+_LETTER = r"[[\p{L}\p{M}]--\p{Arabic}--\p{Hebrew}]"
+_INSIDE_A_WORD = regex.compile(rf"(?!\p{{ASCII}}{{2}}){_LETTER}[{_LETTER}.,;:!?)]", regex.V1)
 
 
 class Token(NamedTuple):
@@ -40,6 +47,7 @@ class Token(NamedTuple):
     text: str
     confidence: int = 100
     glued: bool = False  # No space follows, as where OCR cuts Chinese into words.
+    struck: bool = False
 
 
 class Style(NamedTuple):
@@ -101,10 +109,36 @@ def joined(phrases: Sequence[Phrase]) -> Phrase:
     if len(phrases) == 1:
         return phrases[0]
     main = max(phrases, key=lambda phrase: len(phrase.text))
-    whole = main.with_tokens(sorted(token for phrase in phrases for token in phrase.tokens))
+    whole = main.with_tokens(_mended(sorted(token for phrase in phrases for token in phrase.tokens), main))
     if main.style.bold and any(not phrase.style.bold and len(phrase.text) > 3 for phrase in phrases):
         whole.style = main.style._replace(bold=False)
     return whole
+
+
+def _mended(tokens: list[Token], line: Phrase) -> list[Token]:
+    """Letters from a second font, vowel signs and raised figures may be drawn apart from the rest of their word."""
+    mended, size = tokens[:1], line.style.size
+    for token in tokens[1:]:
+        left = mended[-1]
+        gap = (token.x0 - left.x1) / size
+        is_raised = token.y1 < left.y1 - 0.3 * size and token.y1 - token.y0 < 0.85 * (left.y1 - left.y0)
+        if -0.1 < gap < 0.12 and is_raised and _FIGURES.fullmatch(token.text) and token.confidence == 100:
+            text = characters(token.text, Formatting(shift=Shift.RAISED))
+        elif _is_one_word(left.text[-1], token.text[0], gap):
+            text = token.text
+        else:
+            mended.append(token)
+            continue
+        mended[-1] = left._replace(x1=max(left.x1, token.x1), text=left.text + text)
+    return mended
+
+
+def _is_one_word(last: str, first: str, gap: float) -> bool:
+    if _SIGN.match(first):
+        return gap < 1.2
+    # A vowel sign that is drawn before its letter leaves the boxes of a cluster inexact.
+    is_close = -0.6 < gap < 0.2 if _SIGN.match(last) else abs(gap) < 0.06
+    return is_close and bool(_INSIDE_A_WORD.fullmatch(last + first))
 
 
 def bounds(phrases: Iterable[Phrase]) -> Box:

@@ -52,3 +52,4 @@ class Sheet:
     rules: Rules = field(default_factory=Rules)
     # Lines outside the flow, with their words in reading order: turned, slanted, or large and pale.
     asides: list[Phrase] = field(default_factory=list)
+    comments: list[Phrase] = field(default_factory=list)

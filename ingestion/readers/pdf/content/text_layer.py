@@ -1,39 +1,29 @@
-"""Gets a page's words, styles and rules from PyMuPDF."""
+"""Gets a page's words, styles, rules and comments from PyMuPDF."""
 
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median
-from typing import Any, NamedTuple
 
 import pymupdf
 
-from ingestion.readers.pdf.content.direction import RIGHT_TO_LEFT, Glyph, reads_right_to_left, words_of_glyphs
-from ingestion.readers.pdf.content.garbage import UNMAPPED, is_garbage, lacks_a_letter
-from ingestion.readers.pdf.content.overprint import overprinted_runs, printed_once
+from ingestion.readers.common.markers import comment
+from ingestion.readers.pdf.content.direction import reads_right_to_left
+from ingestion.readers.pdf.content.drawn import strike_out, visible
+from ingestion.readers.pdf.content.garbage import is_garbage
+from ingestion.readers.pdf.content.lines import PageText, Span, TextLine
 from ingestion.readers.pdf.content.phrases import Phrase, Style, Token, phrase_of, split_at_gaps
 from ingestion.readers.pdf.content.rules import Drawing, rules_of
 from ingestion.readers.pdf.content.sheet import Frame, Sheet
+from ingestion.readers.pdf.content.tick_boxes import LARGEST_BOX, add_tick_boxes
+from ingestion.readers.pdf.content.vertical import with_columns_joined
 from ingestion.text.blocks import DOUBTFUL
+from ingestion.text.cleaning import clean_line
 
-# Leaving out the other flags expands ligatures, skips images and shows unmapped glyphs as U+FFFD.
-_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
-
-_MOST_DRAWINGS = 50_000
-_TICK_BOXES = (pymupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
-_QUARTERS_TO_UPRIGHT = {(1, 0): 0, (0, -1): 1, (-1, 0): 2, (0, 1): 3}
+_MOST_DRAWINGS, _MOST_SMALL = 50_000, 1500
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|[-.]bd?$", re.IGNORECASE)
-_RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-Span = dict[str, Any]  # As in PyMuPDF's "dict" output.
-
-
-class _Line(NamedTuple):
-    spans: list[Span]
-    tokens: list[Token]
-    quarters: int | None  # None where it is slanted.
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,17 +35,25 @@ class TextLayer:
 
 
 def read_text_layer(page: pymupdf.Page) -> TextLayer:
-    lines = _lines(page.get_textpage(flags=_FLAGS))
+    text, (drawings, outlines) = PageText(page), _drawings(page)
+    lines = text.lines()
     spans = [span for line in lines for span in line.spans]
+    invisible = 2 * sum(not span["alpha"] for span in spans) > len(spans)
+    if not all(span["text"].isascii() for span in spans):
+        lines = with_columns_joined(lines)
+    if not (invisible and page.get_images()):
+        lines = visible(lines, drawings, page)
     frame = _frame(page, lines, "".join([span["text"] for span in spans]))
     garbled = _garbled_fonts(spans)
-    drawings, outlines = _drawings(page)
     sheet = Sheet(frame, [], rules_of(drawings, frame.place))
     for order, line in enumerate(lines):
         if not (garbled and _main_span(line.spans)["font"] in garbled):
             _add_line(sheet, line, order)
-    _add_tick_boxes(sheet, page)
-    invisible = 2 * sum(not span["alpha"] for span in spans) > len(spans)
+    strike_out(sheet, text.glyphs)
+    add_tick_boxes(
+        sheet, page, [each for each in drawings if _longer_side(each) <= LARGEST_BOX][:_MOST_SMALL]
+    )
+    sheet.comments = _comments(page, frame)
 
     doubtful = [token.confidence < DOUBTFUL for line in lines for token in line.tokens]
     return TextLayer(sheet, bool(garbled) or sum(doubtful) > 0.02 * len(doubtful), invisible, outlines)
@@ -68,95 +66,39 @@ def _drawings(page: pymupdf.Page) -> tuple[list[Drawing], int]:
 
     def take(drawing: Drawing) -> None:
         nonlocal segments
-        (x0, y0, x1, y1), items = drawing["rect"], drawing["items"]
+        items, side = drawing["items"], _longer_side(drawing)
         intricate = len(items) > 5 and items[0][0] != "re"
         segments += len(items) if intricate else 0
-        if (
-            max(x1 - x0, y1 - y0) > 4
-            and len(kept) < _MOST_DRAWINGS
-            and (not intricate or "s" in drawing["type"])
-        ):
+        may_count = not intricate or "s" in drawing["type"] or (side <= LARGEST_BOX and len(items) < 40)
+        if side > 3 and may_count and len(kept) < _MOST_DRAWINGS:
             kept.append(drawing)
 
     page.get_cdrawings(callback=take)
     return kept, segments
 
 
-def _lines(textpage: pymupdf.TextPage) -> list[_Line]:
-    words: defaultdict[tuple[int, int], list[Token]] = defaultdict(list)
-    for x0, y0, x1, y1, text, block, line, _ in textpage.extractWORDS():
-        words[block, line].append(Token(x0, y0, x1, y1, text))
-    lines, glyph_blocks = [], cache(lambda: textpage.extractRAWDICT()["blocks"])
-
-    def glyphs(block: int, line: int) -> list[Glyph]:
-        spans = glyph_blocks()[block]["lines"][line]["spans"]
-        return [Glyph(each["bbox"], each["c"]) for span in spans for each in span["chars"]]
-
-    for index, block in enumerate(textpage.extractDICT()["blocks"]):
-        for run in overprinted_runs([line["bbox"] for line in block["lines"]]):
-            if block["lines"][run.start]["dir"] != (1, 0):
-                continue
-            printed = [glyph for number in run for glyph in glyphs(index, number)]
-            if len(once := printed_once(printed)) < 0.7 * len(printed):
-                words |= {(index, number): [] for number in run} | {(index, run.start): words_of_glyphs(once)}
-        for number, line in enumerate(block["lines"]):
-            tokens = words.get((index, number))
-            spans = [span for span in line["spans"] if span["text"].strip()]
-            if not (tokens and spans):
-                continue
-            quarters = _quarters(*line["dir"])
-            tokens = _with_boxless_words(tokens, "".join([span["text"] for span in line["spans"]]).split())
-            if not all(span["text"].isascii() and span["text"].isprintable() for span in spans):
-                if quarters == 0 and any(RIGHT_TO_LEFT.search(span["text"]) for span in spans):
-                    tokens = words_of_glyphs(glyphs(index, number))
-                tokens = _without_unmapped(tokens)
-            lines.append(_Line(spans, _with_raised_digits(tokens, spans), quarters))
-    return lines
+def _longer_side(drawing: Drawing) -> float:
+    x0, y0, x1, y1 = drawing["rect"]
+    return float(max(x1 - x0, y1 - y0))
 
 
-def _quarters(cos: float, sin: float) -> int | None:
-    return _QUARTERS_TO_UPRIGHT.get((round(cos), round(sin))) if abs(cos * sin) < 0.1 else None
+def _comments(page: pymupdf.Page, frame: Frame) -> list[Phrase]:
+    """Notes, and remarks on highlighted text. What is typed onto the page is in its text already."""
+    comments = []
+    for note in page.annots() if page.first_annot else ():
+        text, author = clean_line(note.info["content"]), clean_line(note.info["title"])
+        if (
+            text
+            and note.type[0] != pymupdf.PDF_ANNOT_FREE_TEXT
+            and not note.flags & pymupdf.PDF_ANNOT_IS_HIDDEN
+        ):
+            box = frame.place(tuple(note.rect))
+            tokens = [Token(*box, word) for word in comment(text, author).split()]
+            comments.append(phrase_of(tokens, box[1], box[3], Style(10), len(comments)))
+    return comments
 
 
-def _with_boxless_words(tokens: list[Token], words: list[str]) -> list[Token]:
-    """Several words may stand in for one glyph, such as a ticked box. PyMuPDF's words have only the first."""
-    if len(words) <= len(tokens):
-        return tokens
-    result: list[Token] = []
-    for word in words:
-        if len(result) < len(tokens) and word == tokens[len(result)].text:
-            result.append(tokens[len(result)])
-        elif result:
-            result[-1] = result[-1]._replace(text=f"{result[-1].text} {word}")
-    return result if len(result) == len(tokens) else tokens
-
-
-def _without_unmapped(tokens: list[Token]) -> list[Token]:
-    """An unmapped glyph that starts a line on its own is a bullet. One in a word leaves that in doubt."""
-    if tokens and UNMAPPED.fullmatch(tokens[0].text):
-        tokens = [tokens[0]._replace(text="•"), *tokens[1:]]
-    kept = []
-    for token in tokens:
-        text = UNMAPPED.sub("", token.text).strip()
-        if text != token.text:
-            token = token._replace(text=text, confidence=DOUBTFUL // 2 if lacks_a_letter(token.text) else 100)
-        if text.strip("\u200b\ufeff"):
-            kept.append(token)
-    return kept
-
-
-def _with_raised_digits(tokens: list[Token], spans: list[Span]) -> list[Token]:
-    """A footnote mark or an exponent must not become a further digit of the number before it."""
-    for span in spans[1:]:
-        if span["flags"] & pymupdf.TEXT_FONT_SUPERSCRIPT and (mark := span["text"].strip()).isdigit():
-            for index, token in enumerate(tokens):
-                number, found, rest = token.text.rpartition(mark)
-                if token.x0 < span["bbox"][0] < token.x1 and number.rstrip(".,")[-1:].isdigit():
-                    tokens[index] = token._replace(text=number + found.translate(_RAISED_DIGITS) + rest)
-    return tokens
-
-
-def _frame(page: pymupdf.Page, lines: list[_Line], text: str) -> Frame:
+def _frame(page: pymupdf.Page, lines: list[TextLine], text: str) -> Frame:
     shown = page.rotation // 90 % 4
     votes = Counter({shown: 1})
     for line in lines:
@@ -179,7 +121,7 @@ def _garbled_fonts(spans: list[Span]) -> set[str]:
     return set(garbled) if sum(garbled.values()) >= enough else set()
 
 
-def _add_line(sheet: Sheet, line: _Line, order: int) -> None:
+def _add_line(sheet: Sheet, line: TextLine, order: int) -> None:
     if not line.tokens:
         return
     frame, main = sheet.frame, _main_span(line.spans)
@@ -222,18 +164,6 @@ def _without_false_spaces(tokens: list[Token], size: float) -> list[Token]:
         else:
             result.append(token)
     return result
-
-
-def _add_tick_boxes(sheet: Sheet, page: pymupdf.Page) -> None:
-    """What was typed into a form is in the page's text. A tick is a drawing, or a letter of a symbol font."""
-    for widget in page.widgets(_TICK_BOXES) if page.first_widget else ():
-        x0, y0, x1, y1 = sheet.frame.place(tuple(widget.rect))
-        sheet.phrases = [
-            p for p in sheet.phrases if len(p.text) > 1 or not (x0 < p.centre < x1 and y0 < p.middle < y1)
-        ]
-        ticked = page.parent.xref_get_key(widget.xref, "AS")[1] not in ("/Off", "null")
-        box = Token(x0, y0, x1, y1, "☒" if ticked else "☐")
-        sheet.phrases.append(phrase_of([box], y0, y1, Style(min(max(y1 - y0, 6), 10)), len(sheet.phrases)))
 
 
 def _aside(tokens: list[Token], span: Span, order: int) -> Phrase:

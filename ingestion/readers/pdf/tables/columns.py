@@ -1,25 +1,42 @@
 """Divides rows of aligned text into columns, and tells the header from the body."""
 
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
-from ingestion.readers.pdf.content.phrases import Phrase, Row, bounds
+from ingestion.readers.pdf.content.phrases import Phrase, Row, bounds, may_continue
 from ingestion.readers.pdf.content.rules import Rules, between
 from ingestion.readers.pdf.tables.header import Column, covered, header_of
-from ingestion.readers.pdf.tables.table import Cells, PageTable, join_wrapped
+from ingestion.readers.pdf.tables.records import records_in
+from ingestion.readers.pdf.tables.table import Cells, PageTable, join_wrapped, phrases_in
 
 _MOST_HEADER_LINES = 9
 
 
 def table_of_rows(rows: list[Row], rules: Rules) -> PageTable | None:
     count, sure = _header_lines(rows, rules)
+    records = _wordy_records(rows)
+    if records and len(records[0]) <= count + 1:
+        count = len(records[0])
     body = rows[count:]
     columns = columns_of([row for row in body if len(row) > 1], rows[:count], body)
     if len(columns) < 2:
         return None
     rows = [[piece for phrase in row for piece in _cut_at_columns(phrase, columns)] for row in rows]
     header, body = header_of(rows[:count], columns, rules), rows[count:]
-    cells = header + join_wrapped([_divided(row, columns) for row in body], rules)
-    return PageTable(cells, len(header), sure)
+    lines = [_divided(row, columns) for row in body]
+    if records and count in (0, len(records[0])):
+        ends = [0, *accumulate(map(len, records[bool(count) :]))]
+        lines = [[*map(phrases_in, map(list, zip(*lines[a:b], strict=True)))] for a, b in pairwise(ends)]
+    return PageTable(header + join_wrapped(lines, rules), len(header), sure)
+
+
+def _wordy_records(rows: list[Row]) -> list[list[Row]]:
+    """Records whose cells wrap, or that each have as many lines as the header. Else they are groups of rows."""
+    records = records_in(rows)
+    later = [row for record in records[1:] for row in record[1:]]
+    if not later or any(map(holds_values, later)):
+        return []
+    wraps = 3 * sum(may_continue(row[-1].text) for row in later) > len(later)
+    return records if wraps or len({*map(len, records)}) == 1 else []
 
 
 def columns_of(full_rows: list[Row], header: list[Row], body: list[Row]) -> list[Column]:

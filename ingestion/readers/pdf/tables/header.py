@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ingestion.readers.pdf.content.phrases import Phrase, Row
+from ingestion.readers.pdf.content.phrases import Phrase, Row, may_continue
 from ingestion.readers.pdf.content.rules import Rule, Rules, between
 from ingestion.readers.pdf.tables.table import Cell, Cells
 
@@ -67,6 +67,10 @@ def _underline(phrase: Phrase, bottom: float, rules: Rules) -> Rule | None:
 def _spans(line: Row, columns: list[Column], stacks: list[list[_Heading]], rules: Rules) -> list[range]:
     columns = [_with_heading(column, stack) for column, stack in zip(columns, stacks, strict=True)]
     spans = [_own_span(phrase, columns, stacks) for phrase in line]
+    if not any(_underline(phrase, math.inf, rules) for phrase in line) and (
+        groups := _groups(line, spans, stacks)
+    ):
+        return groups
     for index, phrase in enumerate(line):
         own = spans[index]
         if own.start == 0:
@@ -86,6 +90,18 @@ def _spans(line: Row, columns: list[Column], stacks: list[list[_Heading]], rules
                 phrase, own, [i for i in free if abs(i - own.start) < 2 and not stacks[i]], columns
             )
     return spans
+
+
+def _groups(line: Row, spans: list[range], stacks: list[list[_Heading]]) -> list[range]:
+    """Different names that stand at the same place in equal groups of columns, each of which has its heading."""
+    size, rest = divmod(len(stacks) - 1, len(line))
+    if rest or size < 2 or len({phrase.text for phrase in line}) < max(len(line), 2):
+        return []
+    if not all(len(stack) == 1 and not may_continue(stack[0].cell[0].text) for stack in stacks[1:]):
+        return []
+    groups = [range(start, start + size) for start in range(1, len(stacks), size)]
+    places = {(span.start - group.start, len(span)) for span, group in zip(spans, groups, strict=True)}
+    return groups if len(places) == 1 and 0 <= places.pop()[0] < size else []
 
 
 def _with_heading(column: Column, stack: list[_Heading]) -> Column:

@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ingestion.readers.pdf.content.phrases import Style, ends_sentence, may_continue
-from ingestion.readers.pdf.furniture import Furniture, find_furniture
-from ingestion.readers.pdf.headings import Look, body_style, heading_look, levels
+from ingestion.readers.pdf.document.furniture import Furniture, find_furniture
+from ingestion.readers.pdf.document.headings import Look, body_style, heading_look, levels
+from ingestion.readers.pdf.document.line_breaks import LineBreaks
 from ingestion.readers.pdf.layout import PageLayout, Part
-from ingestion.readers.pdf.line_breaks import LineBreaks
 from ingestion.text.blocks import Block, Kind, Reading, Word, table_block, text_block
 
 _MOST_INTERRUPTIONS = 5  # Footnotes, captions and tables between the two halves of a paragraph.

@@ -37,7 +37,7 @@ class LineBreaks:
         for index, word in enumerate(words[:-1]):
             if word.after == "\n":
                 text, after = self._joint(word.text, words[index + 1].text)
-                words[index] = Word(text, word.page, word.box, word.confidence, after)
+                words[index] = word._replace(text=text, after=after)
         return words
 
     def _joint(self, head: str, tail: str) -> tuple[str, str]:
