@@ -11,14 +11,14 @@ from PIL import Image
 from ingestion.errors import ReaderCrashed
 from ingestion.ocr import rapid, tesseract
 from ingestion.ocr.attempt import Attempt
-from ingestion.ocr.enhancing import despeckled, fitted, flattened, unruled, without
-from ingestion.ocr.languages import are_latin, likeliest, packs_for, rapidocr_reads, written_in
-from ingestion.ocr.pen_marks import tick_boxes, with_boxes, with_strikes
+from ingestion.ocr.enhancing import despeckled, fitted, flattened, unruled
+from ingestion.ocr.languages import are_alphabets, are_latin, likeliest, packs_for, rapidocr_reads, written_in
+from ingestion.ocr.pen_marks import PenMarks
 from ingestion.ocr.scan import Scan
 from ingestion.ocr.survey import survey
 from ingestion.ocr.turning import turned
 from ingestion.ocr.words import text_of
-from ingestion.text.blocks import PageRecord, Word
+from ingestion.text.blocks import PageRecord
 from ingestion.text.language import detect_language
 
 TESSERACT, RAPIDOCR = ENGINES = "tesseract", "rapidocr"
@@ -149,28 +149,23 @@ class _Page:
 
     def _with_tesseract(self, angle: float, packs: tuple[str, ...], enhance: Enhancement) -> Attempt:
         if (key := (TESSERACT, angle, packs, enhance)) not in self._attempts:
-            level = self._level(angle, enhance)
-            page, boxes = unruled(level, self._survey.letter_height), self._tick_boxes(level, angle)
-            page = without(page, [box.box for box in boxes]) if boxes else page
+            marks = self._pen_marks(self._level(angle, enhance), angle, packs)
+            page = unruled(marks.page, self._survey.letter_height)
             found = tesseract.read(page, self._number, packs)
             attempt = Attempt(TESSERACT, angle, page.size, found, self._survey.letters)
             if not attempt.is_illegible:
                 attempt = replace(
                     attempt, found=found + tesseract.read_rest(page, self._number, packs, found)
                 )
-            self._attempts[key] = replace(
-                attempt, found=with_boxes(with_strikes(attempt.found, level), boxes)
-            )
+            self._attempts[key] = replace(attempt, found=marks.added_to(attempt.found))
         return self._attempts[key]
 
     def _with_rapidocr(self, angle: float, enhance: Enhancement = None) -> Attempt:
         if (key := (RAPIDOCR, angle, enhance)) not in self._attempts:
             page = turned(enhance(self._grey) if enhance else self._image, angle)
-            grey = page.convert("L")
-            boxes = self._tick_boxes(grey, angle)
-            unboxed = without(grey, [box.box for box in boxes]) if boxes else page
-            found = rapid.read(unboxed, self._number, self._survey.letter_height)
-            found = with_boxes(with_strikes(found, grey), boxes)
+            marks = self._pen_marks(page.convert("L"), angle, packs_for(self._languages, self._packs))
+            found = rapid.read(marks.page if marks else page, self._number, self._survey.letter_height)
+            found = marks.added_to(found)
             self._attempts[key] = Attempt(RAPIDOCR, angle, page.size, found, self._survey.letters)
         return self._attempts[key]
 
@@ -178,8 +173,8 @@ class _Page:
         page = enhance(self._grey) if enhance else self._grey
         return turned(fitted(page, self._survey.letter_height), angle)
 
-    def _tick_boxes(self, page: Image.Image, angle: float) -> list[Word]:
+    def _pen_marks(self, page: Image.Image, angle: float, packs: tuple[str, ...]) -> PenMarks:
         """`page` is turned by this angle, and may be of another size than the original."""
         cos, sin = abs(math.cos(math.radians(angle))), abs(math.sin(math.radians(angle)))
         scale = page.width / (self._grey.width * cos + self._grey.height * sin)
-        return tick_boxes(page, self._number, self._survey.letter_height * scale)
+        return PenMarks(page, self._number, self._survey.letter_height * scale, are_alphabets(packs))

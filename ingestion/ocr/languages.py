@@ -60,3 +60,9 @@ def are_latin(languages: Sequence[str]) -> bool:
 
 def rapidocr_reads(language: str) -> bool:
     return language in ("zh", "ja") or are_latin([language])
+
+
+def are_alphabets(packs: Sequence[str]) -> bool:
+    """Whether these packs are all for scripts whose letters stand apart."""
+    codes = (code for script in ("Latin", "Cyrillic", "Greek") for code in written_in(script))
+    return set(packs) <= {pack for code in codes for pack in _PACKS[code]}

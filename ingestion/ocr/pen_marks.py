@@ -4,12 +4,32 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ingestion.ocr.enhancing import runs
+from ingestion.ocr.enhancing import runs, without
 from ingestion.ocr.scan import Paragraph
-from ingestion.text.blocks import Word
+from ingestion.text.blocks import Box, Word
 
 
-def tick_boxes(page: Image.Image, number: int, letter_height: float) -> list[Word]:
+class PenMarks:
+    """Those of one grey page. `page` is that page without them, as an engine should get it."""
+
+    def __init__(self, page: Image.Image, number: int, letter_height: float, is_alphabet: bool) -> None:
+        """Arabic and Devanagari join their letters by a line, which is no strike."""
+        self._boxes = _tick_boxes(page, number, letter_height) if letter_height else []
+        page = without(page, [box.box for box in self._boxes]) if self._boxes else page
+        self._strikes, self.page = (
+            _strikes(page, letter_height) if letter_height and is_alphabet else ([], page)
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self._boxes or self._strikes)
+
+    def added_to(self, found: list[Paragraph]) -> list[Paragraph]:
+        for line in (line for lines in found for line in lines):
+            line[:] = [word._replace(struck=_is_struck(word, self._strikes)) for word in line]
+        return _with_boxes(found, self._boxes)
+
+
+def _tick_boxes(page: Image.Image, number: int, letter_height: float) -> list[Word]:
     """Squares that are larger than the small letters, and that stand apart from their neighbours."""
     ink = _ink(page)
     shapes = cv2.connectedComponentsWithStats(ink)[2][1:, :4]
@@ -21,7 +41,7 @@ def tick_boxes(page: Image.Image, number: int, letter_height: float) -> list[Wor
         inside = _inside_of_square(ink[top:bottom, left:right], letter_height)
         beside = ink[top:bottom, max(left - space, 0) : left], ink[top:bottom, right : right + space]
         if inside is not None and inside.mean() < 0.85 and not any(side.any() for side in beside):
-            box = left / page.width, top / page.height, right / page.width, bottom / page.height
+            box = _fractions((left, top, right, bottom), page)
             boxes.append(Word("☒" if inside.mean() > 0.04 else "☐", number, box))
     return boxes
 
@@ -46,7 +66,7 @@ def _inside_of_square(shape: np.ndarray, letter_height: float) -> np.ndarray | N
     return shape[square][margin:-margin, margin:-margin] if is_closed and is_plain else None
 
 
-def with_boxes(found: list[Paragraph], boxes: list[Word]) -> list[Paragraph]:
+def _with_boxes(found: list[Paragraph], boxes: list[Word]) -> list[Paragraph]:
     """Each box joins the line of the nearest word at its height. One with no word there is an ornament."""
     lines = [line for paragraph in found for line in paragraph]
     for box in boxes:
@@ -63,33 +83,40 @@ def with_boxes(found: list[Paragraph], boxes: list[Word]) -> list[Paragraph]:
     return found
 
 
-def with_strikes(found: list[Paragraph], page: Image.Image) -> list[Paragraph]:
-    """Only in alphabets whose letters stand apart: Arabic and Devanagari join theirs by a line."""
-    ink = _ink(page)
-
-    def is_struck(word: Word) -> bool:
-        x0, y0, x1, y1 = np.multiply(word.box, page.size * 2).clip(0).round().astype(int).tolist()
-        letters = [letter for letter in word.text if letter.isalnum()]
-        left, top, width, height = cv2.boundingRect(ink[y0:y1, x0:x1])  # RapidOCR's boxes are loose.
-        if len(letters) < 2 or max(letters) > "\u052f" or width < height or height < 8:
-            return False
-        area = ink[y0 + top : y0 + top + height, x0 + left : x0 + left + width]
-        # A scan is never quite level, so the line may move by a pixel.
-        thick = cv2.dilate(area, np.ones((2, 1), np.uint8))
-        length = round(width * (0.97 if len(letters) < 3 else 0.88))
-        rows = np.flatnonzero(runs(thick, 1, length).any(axis=1))
+def _strikes(page: Image.Image, letter_height: float) -> tuple[list[Box], Image.Image]:
+    """The lines that have the strokes of letters on both sides, and the page without them."""
+    ink, cleaned, found = _ink(page), np.array(page), []
+    # A scan is never quite level, so a line may move by a pixel.
+    lines = runs(cv2.dilate(ink, np.ones((2, 1), np.uint8)), 1, round(1.6 * letter_height) | 1)
+    for left, top, width, height in cv2.connectedComponentsWithStats(lines)[2][1:, :4].tolist():
+        if height > 0.45 * letter_height or not 2 <= top < page.height - height - 1:
+            continue
         if (
-            not len(rows)
-            or rows[0] < 0.25 * height
-            or rows[-1] > 0.85 * height
-            or np.ptp(rows) > 0.4 * height
+            width < 5 * letter_height
+            and not ink[top - 1 : top + height, left + 1 : left + width - 1].all(axis=1).any()
         ):
-            return False
-        # Serifs that touch make a line too, but the letters do not go on at both sides of it.
-        above, below = area[max(rows[0] - 3, 0)].mean(), area[min(rows[-1] + 2, height - 1)].mean()
-        return bool(min(above, below) > 0.17 and max(above, below) < 0.75)
+            continue  # Serifs that touch.
+        above, below = (ink[y, left : left + width] for y in (top - 2, top + height + 1))
+        if min(above.mean(), below.mean()) > 0.18 and max(above.mean(), below.mean()) < 0.7:
+            line = cleaned[top - 1 : top + height + 1, left : left + width]
+            line[:, (above | below) == 0] = max(int(line.max()), 200)
+            found.append(_fractions((left, top, left + width, top + height), page))
+    return found, Image.fromarray(cleaned)
 
-    return [[[word._replace(struck=is_struck(word)) for word in line] for line in lines] for lines in found]
+
+def _is_struck(word: Word, strikes: list[Box]) -> bool:
+    """A new price may follow the old one without a space. Then neither may pass for the price."""
+    x0, y0, x1, y1 = word.box
+    has_figures, width = any(map(str.isdigit, word.text)), x1 - x0
+    return any(
+        min(x1, right) - max(x0, left) > width * (0.3 if has_figures and left < x0 + width / 10 else 0.65)
+        for left, top, right, bottom in strikes
+        if y0 + (y1 - y0) / 4 < top and bottom < y1
+    )
+
+
+def _fractions(box: Box, page: Image.Image) -> Box:
+    return box[0] / page.width, box[1] / page.height, box[2] / page.width, box[3] / page.height
 
 
 def _ink(page: Image.Image) -> np.ndarray:

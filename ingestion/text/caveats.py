@@ -20,7 +20,8 @@ _STRAY_BRACKET = re.compile(r"(\[[^\[\]]*\])|[\[\]]")
 
 def marked(text: str, caveat: str) -> str:
     """The space around the sentences stays as it is."""
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in _spans(text):
         pieces += text[done:start], f"[{caveat}: {_with_brackets_paired(text[start:end])}]"
         done = end

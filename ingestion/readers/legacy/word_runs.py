@@ -47,8 +47,10 @@ def paragraphs_of(file: olefile.OleFileIO) -> list[Paragraph]:
             stored = "".join(text for text, _ in segments if text[0] not in "☐☒" or len(text) != 2)
             paragraphs.append(Paragraph(Story(bisect_right(ends, position)), stored, runs))
             segments = []
-        elif text in "\x13\x14\x15":
-            fields[len(fields) - (text != "\x13") :] = {"\x13": [""], "\x14": [None], "\x15": []}[text]
+        elif text == "\x13":
+            fields.append("")
+        elif text in "\x14\x15":
+            fields[-1:] = [None] if text == "\x14" else []
         elif text == "\x01":
             if fields and "FORMCHECKBOX" in (fields[-1] or ""):
                 segments.append((document.tick_box(changes), {}))

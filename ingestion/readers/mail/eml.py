@@ -69,8 +69,8 @@ def read(path: Path, members: Members) -> Reading:
                 part.set_param("charset", "utf-8")
         return _saved_page(message, members) or _mail(message).reading(members)
     reading = Reading([])
-    for number, message in enumerate(messages, 1):
-        members.attach(reading, f"message {number}.eml", message)
+    for number, source in enumerate(messages, 1):
+        members.attach(reading, f"message {number}.eml", source)
     return reading
 
 

@@ -20,7 +20,7 @@ LOCAL_DATE_FORMATS = {
 }
 BUILT_IN_FORMATS: dict[int, str] = std_format_strings | LOCAL_DATE_FORMATS
 _DOT_IN_DATE = re.compile(r'("[^"]*"|\\.)|(?<=[dmyh])\.', re.IGNORECASE)
-_ERA = re.compile(r"(^|\])g+e", re.IGNORECASE)
+_ERA = re.compile(r"(^|\])g+e|[/. -]bb", re.IGNORECASE)
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*\]')
 _DAY = re.compile(r"[dy]|mmm", re.IGNORECASE)
 _TIME_OR_THOUSANDS = re.compile(r"[hs]|[0#],+(?![0#,])", re.IGNORECASE)
@@ -63,7 +63,7 @@ def _raw(number: float, code: str, date1904: bool) -> Raw | None:
 
 @lru_cache(maxsize=1000)
 def _supported(code: str) -> str:
-    """xlfmt drops the bare dots of DD.MM.YYYY, and has no Japanese eras."""
+    """xlfmt drops the bare dots of DD.MM.YYYY, and has no Japanese or Thai eras."""
     if _ERA.search(code) and "general" not in code.lower():
         return LOCAL_DATE_FORMATS[14]
     return _DOT_IN_DATE.sub(lambda match: match[1] or "\\.", code)

@@ -84,7 +84,7 @@ def _longer_side(drawing: Drawing) -> float:
 
 def _comments(page: pymupdf.Page, frame: Frame) -> list[Phrase]:
     """Notes, and remarks on highlighted text. What is typed onto the page is in its text already."""
-    comments = []
+    comments: list[Phrase] = []
     for note in page.annots() if page.first_annot else ():
         text, author = clean_line(note.info["content"]), clean_line(note.info["title"])
         if (

@@ -148,7 +148,9 @@ def _is_data(row: Row, left: float, labels_end: float) -> bool:
     values = sum(phrase.is_value for phrase in row[1:])
     if labelled:
         return 2 * values >= len(row) - 1 or not all(phrase.style.bold for phrase in row)
-    return 2 * values > len(row) and not _counts_up(row)
+    # Its label may stand further down, in the middle of the rows that share it.
+    is_named = not (row[0].numeric or row[-1].style.bold) and row[-1].is_value and len(row) > 2
+    return (is_named or 2 * values > len(row)) and not _counts_up(row)
 
 
 def _counts_up(row: Row) -> bool:
