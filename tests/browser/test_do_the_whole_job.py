@@ -136,9 +136,7 @@ def test_an_editor_keeps_the_list_in_order(team):
     editor.goto(address)
     visit(editor, re.compile("^speeds.txt"), "Change")
     with editor.expect_navigation():
-        editor.locator("form.offer", has_text="Old limits.pdf").get_by_role(
-            "button", name="Supersede it"
-        ).click()
+        editor.locator(".offer", has_text="Old limits.pdf").get_by_role("button", name="Supersede it").click()
     editor.goto(address)
     visit(editor, "Delete speeds.txt")
     expect(editor.locator(".notice.warn")).to_contain_text("answers again: Old limits.pdf")

@@ -111,7 +111,7 @@ def test_a_page_that_is_gone_is_withdrawn_but_not_one_that_fails_or_lies_behind_
     site.replies["/new"] = site.replies["/moved"]
     site.redirect("/moved", "/new")
     assert source.sync()["counts"] == {"unchanged": 2, "renamed": 1, "failed": 1, "withdrawn": 1}
-    assert names_in_use() == ["behind.html", "failing.html", "new.html", "wiki.test.html"]
+    assert names_in_use() == ["Home page.html", "behind.html", "failing.html", "new.html"]
     site.put("/", status=503)
     assert source.sync()["state"] == "failed" and len(names_in_use()) == 4 and Version.objects.count() == 5
 
