@@ -4,6 +4,7 @@ import functools
 import os
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
@@ -21,6 +22,7 @@ from foundation.inference.store import ModelUnavailable, compiled_folder, is_com
 BACKGROUND_NICENESS, SMALL_WORK_NICENESS = 15, 3
 REMOTE, LATE = "remote:", "late:"  # Before an embedder's name: it is on a server, or it chunks late.
 _loading = threading.Lock()
+_last_run_at = 0.0
 
 
 class Remote(Protocol):
@@ -74,6 +76,8 @@ class LocalModel:
         return list(_threads(niceness if background else 0).map(self._run_one, inputs))
 
     def _run_one(self, encoding: Encoding) -> np.ndarray:
+        global _last_run_at
+        _last_run_at = time.monotonic()
         ids = np.array([encoding.ids], dtype=np.int64)
         types = np.array([encoding.type_ids], dtype=np.int64)
         return self._graph.run(
@@ -91,6 +95,15 @@ def local_model(role: Role, name: str) -> LocalModel:
 @functools.cache
 def _load(role: Role, name: str) -> LocalModel:
     return LocalModel(role, name)
+
+
+def last_run_at() -> float:
+    return _last_run_at
+
+
+def unload_models() -> None:
+    """One that is in use stays until it is done."""
+    _load.cache_clear()
 
 
 def is_at_hand(embedder_name: str) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 from django.db import connection
 
 from foundation.commands import FootnoteCommand
+from foundation.inference.idling import shrink_when_idle
 from foundation.jobs.worker import run_worker
 from ingestion.index import backfill
 from ingestion.pipeline import ingesting
@@ -31,3 +32,4 @@ def _prepare() -> None:
     changes.follow_settings()
     connection.close()
     ingesting.warm_up()
+    shrink_when_idle(unload_models=True)
