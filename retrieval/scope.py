@@ -8,7 +8,7 @@ from uuid import UUID
 
 import numpy as np
 from django.contrib.auth.models import User
-from django.db.models import Aggregate, BinaryField, Q, QuerySet
+from django.db.models import Aggregate, BinaryField, BooleanField, Func, Q, QuerySet, UUIDField, Value
 from django.utils import timezone
 
 from foundation.errors import NotFound
@@ -18,7 +18,7 @@ from ingestion.corpus.links import amendments_of
 from ingestion.corpus.metadata import FACET_NAMES, facet, field_facet
 from ingestion.models import Collection, Document
 from ingestion.models.documents import WITHHELD
-from retrieval.extent import Extent
+from retrieval.extent import Extent, array_text
 from retrieval.filters import Filters
 
 
@@ -36,7 +36,13 @@ class Scope:
 
     @property
     def _published(self) -> QuerySet[Document]:
-        return Document.objects.filter(collection__in=self.collections, chunk_set__isnull=False)
+        # As one value, since the driver is slow with thousands.
+        ids = Value(array_text(collection.id for collection in self.collections))
+        any_of = Func(ids, template="ANY(%(expressions)s::uuid[])", output_field=UUIDField())
+        in_scope = Func(
+            "collection", any_of, template="%(expressions)s", arg_joiner=" = ", output_field=BooleanField()
+        )
+        return Document.objects.filter(in_scope, chunk_set__isnull=False)
 
     @property
     def _left_out(self) -> Q:
@@ -49,7 +55,7 @@ class Scope:
     def llm_allowed(self) -> bool:
         return all(collection.allow_llm for collection in self.collections)
 
-    @property
+    @cached_property
     def languages(self) -> set[str]:
         return {language for collection in self.collections for language in collection.languages}
 
