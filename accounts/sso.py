@@ -48,6 +48,9 @@ class Adapter(DefaultSocialAccountAdapter):
 
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> NoReturn:
         """Ends allauth's part, whose own pages for signing up and for e-mail addresses are not served."""
+        if sociallogin.account.extra_data["id_token"].get("nonce") != sociallogin.state.get("data"):
+            logger.warning("Single sign-on failed: the ID token is for another sign-on.")
+            raise SignOnFailed
         connecting = sociallogin.state.get("process") == AuthProcess.CONNECT
         with transaction.atomic():
             user = _connect(request, sociallogin) if connecting else _find_or_create(sociallogin)

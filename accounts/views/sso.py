@@ -1,6 +1,7 @@
 """The way to the OpenID Connect provider, and back."""
 
 import logging
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -52,7 +53,10 @@ def callback(request: HttpRequest, provider_id: str) -> HttpResponse:
 def _to_provider(request: HttpRequest, process: str) -> HttpResponse:
     with _asking_provider():
         provider = get_adapter().get_provider(request, PROVIDER)
-        return provider.redirect(request, process, next_url=get_next_redirect_url(request))
+        nonce = secrets.token_urlsafe()  # The standard leaves it optional, and some providers insist on it.
+        return provider.redirect(
+            request, process, get_next_redirect_url(request), data=nonce, auth_params={"nonce": nonce}
+        )
 
 
 @contextmanager

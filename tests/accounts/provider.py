@@ -49,7 +49,7 @@ class Provider:
         if given != (CLIENT_ID, SECRET, grant.get("redirect_uri"), grant.get("code_challenge")):
             return 400, {"error": "invalid_grant"}
         claims = {"iss": self.url, "aud": CLIENT_ID, "sub": self.claims["sub"], "exp": time.time() + 600}
-        id_token = jwt.encode(claims | self.token_claims, SECRET)
+        id_token = jwt.encode(claims | {"nonce": grant["nonce"]} | self.token_claims, SECRET)
         return 200, {"access_token": "access", "token_type": "Bearer", "id_token": id_token}
 
 

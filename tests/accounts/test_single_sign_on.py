@@ -152,7 +152,9 @@ def test_a_deactivated_account_stays_shut(provider, client):
     assert not signed_in_as(client)
 
 
-@pytest.mark.parametrize("fault", [{"aud": "other"}, {"iss": "other"}, {"exp": 1}, {"sub": "1002"}])
+@pytest.mark.parametrize(
+    "fault", [{"aud": "other"}, {"iss": "other"}, {"exp": 1}, {"sub": "1002"}, {"nonce": "old"}]
+)
 def test_a_token_that_is_not_for_this_sign_on_is_refused(provider, client, fault):
     provider.token_claims = fault
     assert sign_on(provider, client).status_code == 401
