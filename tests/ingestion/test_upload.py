@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from foundation.files import disk
 from ingestion.models import Chunk, Document
+from ingestion.viewer.locations import locate
 from tests.files import locked_pdf, scanned_pdf, typed_pdf
 from tests.library import run_jobs
 
@@ -142,3 +143,8 @@ def test_a_full_disk_refuses_an_upload_and_says_so(send, monkeypatch):
     reply = send("notes.txt", "The gate code is 4471.")
     assert (reply.status_code, reply.json()["code"]) == (507, "disk_full")
     assert not Document.objects.exists()
+
+
+def test_a_transcript_is_cited_by_time(add):
+    document = add("call.vtt", "WEBVTT\n\n12:04.000 --> 12:06.000\n<v Ana>The van costs 90 euros.")
+    assert locate(document.chunk_set_id, 5, 12).label == "at 0:12:04"

@@ -1,5 +1,6 @@
 """PowerPoint 97-2003 decks. office-oxide reads their text, and the places of their shapes are read here."""
 
+import base64
 import struct
 from collections import defaultdict, deque
 from collections.abc import Iterator
@@ -40,7 +41,9 @@ def read(path: Path, members: Members) -> Reading:
         title = _outline([nodes.pop(0)]).text() if nodes and nodes[0]["type"] == "heading" else ""
         if notes := _outline(section.get("speaker_notes", [])).text():
             remarks.add(f"Speaker notes:\n{notes}")
-        pictures = [bytes(node["data"]) for node in nodes if node["type"] == "image" and node.get("data")]
+        pictures = [
+            base64.b64decode(node["data"]) for node in nodes if node["type"] == "image" and node.get("data")
+        ]
         body = _body(nodes, stored[number - 1] if len(stored) == len(sections) else {})
         Slide(number, title, body, pictures, remarks).append_to(reading, members)
     return reading
@@ -67,6 +70,8 @@ def _outline(nodes: list[Node]) -> Outline:
                     *([item["nested"] | {"type": "list"}] if item.get("nested") else []),
                 ]
                 outline.add_item(f"{number}." if node.get("ordered") else BULLET, _outline(inner))
+        elif node["type"] == "text_box":
+            outline.extend(_outline(node["content"]))
         elif node["type"] == "table":
             outline.add_table([[*map(_cell, row["cells"])] for row in node["rows"]])
         else:

@@ -1,5 +1,6 @@
 """Reads the pictures that stand beside a page's own text."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from ingestion.readers.pdf.layout import PageLayout, Part
 from ingestion.readers.pdf.scans import layout_of_scan, uncovered
 from ingestion.text.blocks import DOUBTFUL, Box, Word
 
+_DRAWN_NAME = re.compile(r"/([^\s/]+)\s+Do\b")
 _SMALLEST_PIXELS = 150, 30
 _SMALLEST_SHARE = 0.008  # Of the page.
 _MOST_DPI, _LONGEST_SIDE = 300, 3500
@@ -22,7 +24,10 @@ _MOST_DPI, _LONGEST_SIDE = 300, 3500
 def pictures_on(page: pymupdf.Page) -> tuple[int, ...]:
     """The numbers by which the file knows those that are large enough to hold words."""
     width, height = _SMALLEST_PIXELS
-    return tuple(image[0] for image in page.get_images() if image[2] >= width and image[3] >= height)
+    large = [image for image in page.get_images(full=True) if image[2] >= width and image[3] >= height]
+    # Some programs list every picture of the file for each page.
+    drawn = set(_DRAWN_NAME.findall(page.read_contents().decode("latin-1"))) if large else set()
+    return tuple(number for number, *_, name, _, holder in large if holder or name in drawn)
 
 
 def with_pictures(

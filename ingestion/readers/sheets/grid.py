@@ -148,7 +148,8 @@ def _region_blocks(rows: list[SheetRow], columns: list[int], sheet: str) -> Iter
 
 def _over_their_groups(names: list[str]) -> list[str]:
     """Names of equally wide groups of columns, where the cells were not merged, or the format cannot merge."""
-    starts = [column for column, name in enumerate(names) if name and column]
+    starts = [column for column, name in enumerate(names) if name]
+    starts = starts[1:] if starts[:2] == [0, 1] else starts  # The column of labels is in no group.
     widths = {end - start for start, end in pairwise(starts)}
     if len(widths) != 1:
         return names

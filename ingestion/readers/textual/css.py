@@ -51,17 +51,22 @@ def _formatting(element: Element, rules: "_Rules", inherited: Formatting) -> For
 class _Rules:
     def __init__(self, root: Element, sheets: list[str]) -> None:
         self.matched: dict[Element, list[Declarations]] = {}  # The weakest first.
-        self._shown_names: set[str] = set()
+        hidden_names: set[str] = set()
+        shown_names: set[str] = set()
         self._controlled = set(" ".join(root.xpath("//@aria-controls")).split())
         matcher, is_used = cssselect2.Matcher(), False
         for selectors, declarations in (rule for sheet in sheets for rule in _rules(sheet)):
-            if declarations.get("display", (False, "none"))[1] != "none":
-                for selector in selectors.split(","):
-                    self._shown_names.update(_NAME_IN_SELECTOR.findall("".join(selector.split()[-1:])))
+            if "display" in declarations:
+                targets = " ".join(
+                    word for selector in selectors.split(",") for word in selector.split()[-1:]
+                )
+                names = hidden_names if declarations["display"][1] == "none" else shown_names
+                names.update(_NAME_IN_SELECTOR.findall(targets))
             with suppress(cssselect2.SelectorError):  # Browsers, too, skip a rule that they do not know.
                 for compiled in cssselect2.compile_selector_list(selectors):
                     matcher.add_selector(compiled, declarations)
                     is_used = True
+        self._toggled = hidden_names & shown_names  # One rule hides them, and another shows them.
         for wrapper in cssselect2.ElementWrapper.from_html_root(root).iter_subtree() if is_used else ():
             if matches := [payload for _, _, pseudo, payload in matcher.match(wrapper) if not pseudo]:
                 self.matched[wrapper.etree_element] = matches
@@ -79,7 +84,7 @@ class _Rules:
             or element.get("role") == "tabpanel"
             or element.get("id") in self._controlled
             or _FOLDED.search(element.get("class", ""))
-            or (names & self._shown_names and "display" not in element.get("style", ""))
+            or (names & self._toggled and "display" not in element.get("style", ""))
         )
 
 

@@ -26,7 +26,7 @@ class _Turn(NamedTuple):
 
 def read(path: Path) -> Reading:
     turns: list[_Turn] = []
-    for second, speaker, line in _lines(decode(path.read_bytes())):
+    for second, speaker, line in _lines(decode(path.read_bytes()).replace("\xa0", " ")):
         last = turns[-1] if turns else None
         if last and speaker in ("", last.speaker):
             if line == last.lines[-1]:

@@ -143,3 +143,7 @@ def test_a_slack_export_has_names_dates_and_threads(text):
 def test_code_and_configuration_keep_their_lines(read, name):
     source = "# Limits for each of the services.\nbilling:\n  replicas: 3\n\n  limits:\n    memory: 1Gi"
     assert [(block.kind, block.text) for block in read(name, source).blocks] == [(Kind.CODE, source)]
+
+
+def test_the_picture_on_an_old_slide_goes_to_ocr(read):
+    assert read("a.ppt", saved("sign.ppt")).blocks[-1].text.startswith("paged")

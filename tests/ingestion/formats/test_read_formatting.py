@@ -187,8 +187,10 @@ def test_an_empty_form_field_does_not_give_its_prompt(text):
 
 
 def test_text_that_a_click_unfolds_is_kept(text):
-    css = "<style>.answer, .draft { display: none } .open .answer { display: block }</style>"
-    assert text("a.html", f'{css}<p class="answer">Yes, daily.</p><p class="draft">No.</p>') == "Yes, daily."
+    css = "<style>.open .answer, .row { display: block } .answer, .draft { display: none }</style>"
+    assert (
+        text("a.html", f'{css}<p class="answer">Yes, daily.</p><p class="draft row">No.</p>') == "Yes, daily."
+    )
 
 
 def test_hidden_sections_are_left_out_and_grouped_rows_are_not(text):

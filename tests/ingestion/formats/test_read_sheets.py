@@ -203,3 +203,8 @@ def test_an_opendocument_sheet_unfolds_its_repeats_but_not_its_empty_space(read)
     _, table = read("a.ods", open_document("spreadsheet", body)).blocks
     assert table.text == "| Part | Net share |\n|---|---|\n| 15% | 15% |\n| 15% | 15% |"
     assert table.place == Place(sheet="Stock", rows=(3, 4, 5))
+
+
+def test_group_names_that_are_not_merged_stand_over_all_their_columns(text):
+    shown = text("a.csv", ",Adults,,Children,\nPool,Day,Week,Day,Week\nLido,7,30,4,15\n")
+    assert shown.startswith("|  | Adults | Adults | Children | Children |\n")
