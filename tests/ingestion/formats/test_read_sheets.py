@@ -143,7 +143,7 @@ def test_a_long_table_is_one_block(read):
         ("a,b\nx,y\n\nNext\nc,d\nz,w", [("| a | b |", (1, 2)), ("Next", (4,)), ("| c | d |", (5, 6))]),
         ("a,2025\nx,1\n\nCosts\n\ny,2\n\nSource", [("| a | 2025 |", (1, 2, 4, 6)), ("Source", (8,))]),
         ("Exported,today\na,b,c\nx,1,2", [("Exported | today", (1,)), ("| a | b | c |", (2, 3))]),
-        ("Who,,Sum,\na,b,c,d\nx,y,1,2", [("| Who |  | Sum |  |", (1, 2, 3))]),
+        ("Who,,Sum,\na,b,c,d\nx,y,1,2", [("| Who | Who | Sum | Sum |", (1, 2, 3))]),
         ("a,b,,c,d\nx,1,,y,2\nz,3,,,", [("| a | b |", (1, 2, 3)), ("| c | d |", (1, 2))]),
         ("a,b,,c,d\nx,1,,2,3\nz,3,,,", [("| a | b | c | d |", (1, 2, 3))]),
         ("a,b,,c,d\nx,1,,y,2\nz,3,,w,4", [("| a | b | c | d |", (1, 2, 3))]),
