@@ -7,7 +7,7 @@ from ingestion.corpus import deleting, rereading
 from ingestion.duplicates import comparing, editions
 from ingestion.index import backfill
 from ingestion.models import ChunkSet, Version
-from ingestion.pipeline import ingesting, review, storing_tables
+from ingestion.pipeline import ingesting, review
 
 
 def _reading_failed(error: FootnoteError, version_id: str, **_: object) -> None:
@@ -54,11 +54,6 @@ def purge_trash() -> None:
 @periodic("ingestion.corpus_tasks.compare_new_documents", "* * * * *", jobs.LONG_RUNNING)
 def compare_new_documents() -> None:
     comparing.compare_new_documents()
-
-
-@periodic("ingestion.tasks.add_missing_tables", "* * * * *", jobs.LONG_RUNNING)
-def add_missing_tables() -> None:
-    storing_tables.add_missing_tables()
 
 
 @periodic("ingestion.tasks.reread_outdated", "*/10 * * * *", jobs.LONG_RUNNING)

@@ -34,17 +34,4 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        # The readings that exist lack their tables, and later ones have them.
-        migrations.AddField(
-            model_name="chunkset", name="tables_stored", field=models.BooleanField(db_default=False)
-        ),
-        migrations.AlterField(
-            model_name="chunkset", name="tables_stored", field=models.BooleanField(db_default=True)
-        ),
-        migrations.AddIndex(
-            model_name="chunkset",
-            index=models.Index(
-                condition=models.Q(("tables_stored", False)), fields=["id"], name="lacking_tables"
-            ),
-        ),
     ]

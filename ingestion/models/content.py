@@ -25,12 +25,6 @@ class ChunkSet(models.Model):
     name_keys = ArrayField(models.BigIntegerField(), default=list)  # The postings that follow its metadata.
     embedded_by = ArrayField(models.BigIntegerField(), default=list)  # The embedders that are done with it.
     embedded_at = models.DateTimeField(null=True, db_index=True)  # When vectors were last written for it.
-    tables_stored = models.BooleanField(db_default=True)  # An older release stored none.
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["id"], condition=models.Q(tables_stored=False), name="lacking_tables")
-        ]
 
     def __str__(self) -> str:
         return f"Reading {self.pk}"

@@ -1,7 +1,6 @@
 """From a reading to all that publishing writes. This is the slow part, so it runs in a child."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,7 +13,6 @@ from ingestion.tables.finding import tables_in
 from ingestion.text.blocks import Block, Kind
 from ingestion.text.chunking import ChunkSize, Piece, chunk
 from ingestion.text.language import detect_language, detect_table_language
-from ingestion.text.parts import Part
 
 LANGUAGE_SAMPLES = 24
 SHORTEST_SAMPLE = 80  # Characters. Less than this says little about a chunk's language.
@@ -71,14 +69,13 @@ def prepare(blocks: list[Block], size: ChunkSize, contexts: list[str] | None = N
         opening,
         _first_heading(blocks),
         chunking.notes,
-        packed_tables(blocks, (piece.parts for piece in pieces), main),
+        _packed_tables(blocks, pieces, main),
     )
 
 
-def packed_tables(
-    blocks: list[Block], chunks: Iterable[Sequence[Part]], languages: list[str]
-) -> list[PackedTable]:
-    chunk_starts = [next((part for part in parts if not part.repeated), parts[-1]).offset for parts in chunks]
+def _packed_tables(blocks: list[Block], pieces: list[Piece], languages: list[str]) -> list[PackedTable]:
+    own = ([part for part in piece.parts if not part.repeated] or piece.parts for piece in pieces)
+    chunk_starts = [parts[0].offset for parts in own]
     return [
         PackedTable(
             int(table.starts[0]), int(table.ends[-1]), [c.name for c in table.columns], table.packed()

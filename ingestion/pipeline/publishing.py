@@ -28,7 +28,6 @@ from ingestion.models import (
     Version,
 )
 from ingestion.pipeline.preparing import Prepared
-from ingestion.pipeline.storing_tables import store_tables
 from ingestion.readers.versions import READER_VERSION
 from ingestion.redaction.text import Redaction
 from ingestion.text.blocks import NOWHERE, Box, Reading, text_offsets
@@ -46,7 +45,6 @@ def publish(version: Version, reading: Reading, prepared: Prepared, redaction: R
     chunk_set = _create_set(version, reading, prepared, redaction)
     _write_content(chunk_set, reading, redaction.blackouts if redaction else {})
     _write_index(chunk_set, prepared)
-    store_tables(chunk_set, prepared.tables)
     if document.chunk_set_id:
         retire(document.chunk_set_id)
     if document.pending_id == version.id or not document.chunk_set_id:
@@ -72,11 +70,13 @@ def publish(version: Version, reading: Reading, prepared: Prepared, redaction: R
 
 
 def keep_if_same(version: Version, reading: Reading, prepared: Prepared) -> bool:
-    """Whether the live chunks are what this reading gives. Then they stay, with their vectors."""
+    """Whether the live chunks and tables are what this reading gives. Then they stay, with their vectors."""
     live = ChunkSet.objects.filter(version=version, live_document__isnull=False)
     stored = Chunk.objects.filter(chunk_set__in=live).values_list("section", "text")
-    has_raw_values = any(block.raw for block in reading.blocks)  # Which no chunk shows.
-    if has_raw_values or list(stored) != [(piece.section, piece.text) for piece in prepared.pieces]:
+    if list(stored) != [(piece.section, piece.text) for piece in prepared.pieces]:
+        return False
+    tables = StoredTable.objects.filter(chunk_set__in=live).order_by("start").values_list("data", flat=True)
+    if list(map(bytes, tables)) != [table.data for table in prepared.tables]:
         return False
     live.update(notes=reading.notes + prepared.notes)
     Version.objects.filter(id=version.id).update(format=reading.format)
@@ -138,6 +138,8 @@ def _write_index(chunk_set: ChunkSet, prepared: Prepared) -> None:
     copy_rows(Chunk, columns.split(), _chunk_rows(chunk_set, prepared))
     postings = prepared.postings.rows()
     copy_rows(Posting, ["term", "occurrences", "chunk_set_id"], ((*row, chunk_set.id) for row in postings))
+    tables = (StoredTable(chunk_set=chunk_set, **table._asdict()) for table in prepared.tables)
+    StoredTable.objects.bulk_create(tables, batch_size=200)
     Abbreviation.objects.bulk_create(
         Abbreviation(chunk_set=chunk_set, short=short, long=long)
         for short, long in prepared.abbreviations.items()

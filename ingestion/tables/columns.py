@@ -16,7 +16,6 @@ SAMPLED_CELLS = 200
 _EPOCH = datetime.date(1970, 1, 1)
 _BLANK = re.compile(r"[-–—−\s$€£%]*")
 _CODE = re.compile(r"0\d+|\+?\d{16,}")  # As a number it would lose its first or its last digits.
-_UNREDACTED = re.compile(r"[\w ,./:'-]+")
 
 
 class Cells(NamedTuple):
@@ -89,21 +88,16 @@ def _typed(cells: Cells, decimal_comma: bool, orders: set[str]) -> tuple[Column,
 
 
 def _numbers(pairs: list[tuple[str, Raw | None]], decimal_comma: bool) -> Iterator[tuple[float | None, str]]:
-    """A raw value counts only while its cell still shows a number: redaction may have covered it."""
     for text, raw in pairs:
-        if number := read_number(text, decimal_comma):
-            yield raw if isinstance(raw, float) else float(number.value), number.unit
-        else:
-            yield raw if isinstance(raw, float) and _BLANK.fullmatch(text) else None, ""
+        number = read_number(text, decimal_comma)
+        shown = float(number.value) if number else None
+        yield raw if isinstance(raw, float) else shown, number.unit if number else ""
 
 
 def _days(pairs: list[tuple[str, Raw | None]], in_table: set[str]) -> list[float | None]:
     """Empty if some date can be read in two ways."""
     found = [
-        {"": raw}
-        if isinstance(raw, datetime.date) and _UNREDACTED.fullmatch(text)
-        else dates.readings(text, True)
-        for text, raw in pairs
+        {"": raw} if isinstance(raw, datetime.date) else dates.readings(text, True) for text, raw in pairs
     ]
     orders = {order for each in found if len(each) == 1 for order in each} - {""} or in_table
     if len(orders) != 1 and any(len(each) > 1 for each in found):

@@ -53,8 +53,9 @@ class Column:
         texts = [
             text for text, value in zip(self.texts[:500], self.values, strict=False) if not np.isnan(value)
         ]
+        earliest = "1000" if "year" in self.name.lower() else "1800"
         return bool(texts) and all(
-            len(text) == 4 and "1700" <= text <= "2100" and text.isdigit() for text in texts
+            re.fullmatch("[0-9]{4}", text) and earliest <= text <= "2100" for text in texts
         )
 
     @property
@@ -89,6 +90,11 @@ class Table:
 
     def column(self, name: str) -> Column | None:
         return next((column for column in self.columns if column.name.lower() == name.lower()), None)
+
+    def section(self, row: int) -> str:
+        """The heading, among the rows, that stands above this one."""
+        last = self.columns[-1]
+        return last.text(row) if len(self.columns) > self.width and not last.name.endswith(UNITS) else ""
 
     def cells(self, row: int) -> list[str]:
         return [column.text(row) for column in self.columns[: self.width]]
