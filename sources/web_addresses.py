@@ -8,6 +8,7 @@ import httpx2
 LONGEST_URL = 2000
 _DOCUMENT_SUFFIXES = {
     *(".pdf", ".docx", ".pptx", ".xlsx", ".xls", ".odt", ".ods", ".odp", ".epub", ".csv", ".txt", ".md"),
+    *(".doc", ".rtf", ".ppt"),
 }
 _DECORATION_SUFFIXES = {".css", ".js", ".mjs", ".map", ".woff", ".woff2", ".ico", ".webp", ".rss", ".atom"}
 _DOWNLOAD_SUFFIXES = {

@@ -83,7 +83,8 @@ def _add_grid(bands: list[list[Shape]], columns: list[list[Shape]], outline: Out
 def _add_columns(columns: list[list[Shape]], outline: Outline) -> None:
     for column in columns:
         top, *rest = _strips(column, _DOWN)
-        if len(columns) > 1 and rest and len(top) == 1 and top[0].is_label:
+        has_text = not all(shape.is_label for band in rest for shape in band)
+        if len(columns) > 1 and has_text and len(top) == 1 and top[0].is_label:
             outline.add(top[0].content.text(), Kind.HEADING, 2)
             column = [shape for band in rest for shape in band]
         _add(column, outline)

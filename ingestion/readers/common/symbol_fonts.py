@@ -8,7 +8,7 @@ from functools import lru_cache
 
 PRIVATE_START = 0xF000
 PRIVATE = re.compile("[\uf020-\uf0ff]")
-# LibreOffice draws both Symbol and Wingdings with this. Their usual signs have different codes.
+# LibreOffice draws Symbol and the Wingdings fonts with this. Their usual signs have different codes.
 STAND_IN = "opensymbol"
 _UNKNOWN_SIGN = "•"
 
@@ -40,7 +40,9 @@ _FONTS = {
     "marlett": _signs("abr", "✓✓✗"),
     "zapfdingbats": _DINGBATS,
     "monotypesorts": _DINGBATS,
-    STAND_IN: _SYMBOL | {code: _WINGDINGS[code] for code in map(ord, "üûþý¨oqv§Øàè")},
+    STAND_IN: _SYMBOL
+    | _signs("OPRT", "✗✓☑☒")
+    | {code: _WINGDINGS[code] for code in map(ord, "üûþý¨oqv§Øàè")},
 }
 _NAME = re.compile(r"(?:[a-z]{6}\+)?(?:itc)?([a-z]+?[23]?)(?:mt|ps|std|itc|regular|bold|italic|identityh)*")
 

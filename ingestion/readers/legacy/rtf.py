@@ -24,6 +24,8 @@ _SYMBOL_FIELD = re.compile(
     r'\{\\field\{\\\*\\fldinst SYMBOL (\d+) \\\\f "([^"]+)"[^{}]*\}\{\\fldrslt[^{}]*\}\}'
 )
 _TICK_BOX = re.compile(r"\{\\field(?=(?:(?!\\field\b).){0,1500}?\\fftype1((?:\s*\\ff[a-z]+\d*)*))", re.DOTALL)
+# anydoc tells a heading by its level, which LibreOffice leaves out.
+_HEADING_STYLE = re.compile(r"(\{\\s\d+)(\\[^;{}]{0,600}?heading ([1-9]);)", re.IGNORECASE)
 _COMMENT = re.compile(r"\{\\\*\\annotation\b")
 _NOT_TEXT = ("fonttbl", "stylesheet", "info", "pict", "fldinst", "objdata", "listtext", "leveltext", "sp")
 _SHIFTS = {"super": Shift.RAISED, "sub": Shift.LOWERED, "nosupersub": Shift.NONE}
@@ -46,6 +48,9 @@ def converted(data: bytes) -> Converted:
         lambda field: _escaped(characters(chr(int(field[1])), PLAIN.in_font(field[2]))), source
     )
     source = _TICK_BOX.sub(lambda field: _escaped("☒ " if _is_ticked(field[1]) else "☐ ") + field[0], source)
+    source = _HEADING_STYLE.sub(
+        lambda style: f"{style[1]}\\outlinelevel{int(style[3]) - 1}{style[2]}", source
+    )
     return Converted("".join(_as_seen(source)).encode("latin-1"), "rtf")
 
 

@@ -147,3 +147,8 @@ def test_code_and_configuration_keep_their_lines(read, name):
 
 def test_the_picture_on_an_old_slide_goes_to_ocr(read):
     assert read("a.ppt", saved("sign.ppt")).blocks[-1].text.startswith("paged")
+
+
+def test_a_heading_in_rich_text_is_told_by_the_name_of_its_style(text):
+    styles = r"{\stylesheet{\s0 Normal;}{\s2\sbasedon0\b Heading 2;}}"
+    assert text("a.rtf", rf"{{\rtf1\ansi{styles}\pard\s2 Fees\par\pard\s0 None.\par}}") == "## Fees\n\nNone."

@@ -23,6 +23,8 @@ _QUARTERS_TO_UPRIGHT = {(1, 0): 0, (0, -1): 1, (-1, 0): 2, (0, 1): 3}
 _DOUBLED_MARKS = regex.compile(r"(\p{M}{1,3})\1")
 # Most files name a symbol font's signs rightly. No such font has these, so they stand for its signs.
 _NOT_SIGNS = re.compile(r"[A-Za-z£³´¹»¥¨à-ö\xf8-\xff]")
+# In LibreOffice's files, the empty box of Wingdings 2 has the same font and code as this sign of Symbol.
+_BOX_FOR_A_SIGN = re.compile(r"≤(?! ?[\d.−-])")
 _LONGEST_SHIFTED = 12  # Characters.
 
 Span = dict[str, Any]  # As in PyMuPDF's "dict" output.
@@ -100,6 +102,8 @@ def _as_seen(tokens: list[Token], line: dict[str, Any]) -> list[Token]:
     seen = "".join(pieces)
     if not seen.isascii():
         seen = _DOUBLED_MARKS.sub(r"\1", seen)
+        if seen != stored and ("☑" in seen or "☒" in seen):
+            seen = _BOX_FOR_A_SIGN.sub("☐", seen)
     if seen == stored or len(words := seen.split()) != sum(len(token.text.split()) for token in tokens):
         return tokens
     following = iter(words)
