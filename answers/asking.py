@@ -25,9 +25,10 @@ from answers.pipeline import write_answer
 from foundation.admission import LOCAL_PLACES, Line, Ticket
 from foundation.api import storable
 from foundation.database.connection import release_connection
-from foundation.errors import FootnoteError, InternalError, InvalidRequest
+from foundation.errors import FootnoteError, InvalidRequest
 from foundation.llm.server import recent_server
 from foundation.logs import with_request_id
+from foundation.outages import explained
 from retrieval.filters import Filters
 from retrieval.question.query import LONGEST_QUESTION
 from retrieval.scope import scope_for
@@ -127,8 +128,9 @@ def _answer(inquiry: Inquiry, ticket: Ticket) -> None:
         raise SourceDeleted from error
     except Exception as error:
         _log.exception("Answer %s failed.", inquiry.writer.answer.id)
-        inquiry.writer.fail(InternalError())
-        raise InternalError from error
+        reason = explained(error)  # A database that went away is no fault of ours, and is worth asking again.
+        inquiry.writer.fail(reason)
+        raise reason from error
     finally:
         let_go(inquiry.writer.answer)
         count_outcome(inquiry.writer.answer)
