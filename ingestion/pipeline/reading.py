@@ -71,6 +71,8 @@ class _Reader:
     def read_pages(self, pages: _Pages) -> Reading:
         numbers = range(1, pages.count + 1)
         self.request.on_progress(0, pages.count)
+        if self.children and pages.count > PAGES_PER_TASK:  # A few megabytes can hold hundreds of pages.
+            self.children.give_way()
         if pages.native:
             ranges = [
                 numbers[first : first + PAGES_PER_TASK] for first in range(0, pages.count, PAGES_PER_TASK)

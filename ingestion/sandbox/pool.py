@@ -48,6 +48,10 @@ class Children:
         view._is_small, view._check = is_small, check
         return view
 
+    def give_way(self) -> None:
+        """For a job that has turned out not to be small."""
+        self._is_small = False
+
     def run(self, seconds: float, function: Callable[..., Result], *arguments: Any) -> Result:
         """The time limit starts when a child is free. A child that is killed or hangs is replaced."""
         task = partial(function, *arguments)

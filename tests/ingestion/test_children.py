@@ -2,7 +2,7 @@ import os
 import signal
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import psutil
 import pytest
@@ -62,8 +62,11 @@ def test_express_work_passes_a_busy_reader_and_cancelling_stops_that(children):
         slow = threads.submit(children.for_job(False, check).run, 600, exec, "while True: pass")
         is_busy.wait()
         assert children.for_job(True, lambda: None).run(60, abs, -1) == 1
+        (grown := children.for_job(True, lambda: None)).give_way()
+        waiting = threads.submit(grown.run, 60, abs, -2)
+        assert not wait([waiting], timeout=0.3).done
         is_cancelled.set()
-        assert isinstance(slow.exception(), Stopped)
+        assert isinstance(slow.exception(), Stopped) and waiting.result() == 2
 
 
 def test_an_idle_child_leaves_and_a_busy_one_stays(monkeypatch):
