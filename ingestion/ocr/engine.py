@@ -11,12 +11,12 @@ from PIL import Image
 from ingestion.errors import ReaderCrashed
 from ingestion.ocr import rapid, tesseract
 from ingestion.ocr.attempt import Attempt
-from ingestion.ocr.enhancing import despeckled, fitted, flattened, unruled
+from ingestion.ocr.images.enhancing import despeckled, fitted, flattened, unruled
+from ingestion.ocr.images.pen_marks import PenMarks
+from ingestion.ocr.images.survey import survey
+from ingestion.ocr.images.turning import turned
 from ingestion.ocr.languages import are_alphabets, are_latin, likeliest, packs_for, rapidocr_reads, written_in
-from ingestion.ocr.pen_marks import PenMarks
 from ingestion.ocr.scan import Scan
-from ingestion.ocr.survey import survey
-from ingestion.ocr.turning import turned
 from ingestion.ocr.words import text_of
 from ingestion.text.blocks import PageRecord
 from ingestion.text.language import detect_language

@@ -11,9 +11,9 @@ import pytesseract
 from PIL import Image
 
 from ingestion.errors import ReaderCrashed, ReadingTimedOut
-from ingestion.ocr.enhancing import without
+from ingestion.ocr.images.enhancing import without
+from ingestion.ocr.images.survey import survey
 from ingestion.ocr.scan import Paragraph
-from ingestion.ocr.survey import survey
 from ingestion.ocr.words import SURE, closed_up, words_in
 from ingestion.text.blocks import Word
 

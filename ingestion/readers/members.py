@@ -101,7 +101,7 @@ class Members:
 
     def _scan_beside(self, reading: Reading, picture: bytes, place: Place) -> str:
         """A logo is read once, and a photo not at all."""
-        from ingestion.ocr.pictures import holds_text
+        from ingestion.ocr.images.pictures import holds_text
         from ingestion.readers.page_images import of_picture
 
         if hash(picture) in self.spent.pictures:

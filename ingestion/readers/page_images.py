@@ -15,7 +15,7 @@ from pdf2image import exceptions as poppler_errors
 from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from ingestion.errors import CorruptFile, FileTooLarge, PasswordProtected, ReadingTimedOut
-from ingestion.ocr.turning import turned
+from ingestion.ocr.images.turning import turned
 
 if TYPE_CHECKING:
     import pymupdf

@@ -34,7 +34,7 @@ def with_pictures(
     path: Path, layout: PageLayout, pictures: Sequence[int], languages: Sequence[str]
 ) -> PageLayout:
     from ingestion.ocr.engine import recognize
-    from ingestion.ocr.pictures import holds_text
+    from ingestion.ocr.images.pictures import holds_text
 
     typed = [layout.words(part) for part in layout.parts]
     with open_pdf(path) as document:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ingestion.ocr.enhancing import runs, without
+from ingestion.ocr.images.enhancing import runs, without
 from ingestion.ocr.scan import Paragraph
 from ingestion.text.blocks import Box, Word
 

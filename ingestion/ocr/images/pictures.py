@@ -2,7 +2,7 @@
 
 from PIL import Image
 
-from ingestion.ocr.survey import survey
+from ingestion.ocr.images.survey import survey
 
 
 def holds_text(picture: Image.Image) -> bool:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ingestion.ocr.enhancing import FAINTEST_INK, ground_of
+from ingestion.ocr.images.enhancing import FAINTEST_INK, ground_of
 
 _WORKING_SIDE = 2000
 _SAMPLE = 300
