@@ -12,11 +12,15 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import django
 import pymupdf
 
-from foundation.privacy import detection
-from foundation.privacy.findings import NAME, WORD
-from foundation.privacy.known import KnownData
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rag_project.settings")
+django.setup()
+
+from foundation.privacy import detection  # noqa: E402
+from foundation.privacy.findings import NAME, WORD  # noqa: E402
+from foundation.privacy.known import KnownData  # noqa: E402
 
 PEOPLE = [
     *("Margaret Holloway", "Tom Baker", "Grace Young", "Darnell Whitfield", "Siobhan O'Rourke", "Will Price"),
@@ -137,7 +141,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
     files = parser.parse_args().files
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rag_project.settings")
     started, before = time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     detection.prepare()
     grown = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) // 1024
