@@ -8,7 +8,7 @@ from ninja import Query, Router, Schema, Status
 
 from answers import asking
 from answers.conversations.access import answer_for, conversation_for, conversations_for
-from answers.conversations.events import HEARTBEAT, event_stream, follow, server_sent
+from answers.conversations.events import HEARTBEAT, LookedUp, event_stream, follow, server_sent
 from answers.conversations.feedback import give_feedback, report, take_report_back
 from answers.conversations.history import delete_conversation
 from answers.conversations.markdown import as_markdown
@@ -51,7 +51,7 @@ def get_answer(request: ApiRequest, answer_id: UUID) -> AnswerOut:
 
 @router.get("/answers/{uuid:answer_id}/events")
 def get_events(request: ApiRequest, answer_id: UUID) -> StreamingHttpResponse:
-    """Server-sent events: `started`, each `claim`, then `answer` or `error`. Send Last-Event-ID to resume."""
+    """Server-sent events: `started`, each `step` and `claim`, then `answer` or `error`. Last-Event-ID resumes."""
     last_seen = request.headers.get("Last-Event-ID", "")
     after = int(last_seen) if last_seen.isdecimal() and len(last_seen) < 10 else -1
     return event_stream(_events(request, answer_for(request.auth, answer_id), after))
@@ -120,11 +120,18 @@ class _Started(Schema):
     conversation: UUID
 
 
+class _Step(Schema):
+    text: str
+    position: int
+
+
 async def _events(request: ApiRequest, answer: Answer, after: int) -> AsyncIterator[str]:
     yield _event("started", _Started(id=answer.id, conversation=answer.conversation_id))
     async for event in follow(request.auth, answer.id, after):
         if isinstance(event, ShownClaim):
             yield _event("claim", claim_out(event, request.build_absolute_uri), event.position)
+        elif isinstance(event, LookedUp):
+            yield _event("step", _Step(text=event.step, position=event.position))
         elif not isinstance(event, ShownAnswer):
             yield HEARTBEAT
         elif event.error:

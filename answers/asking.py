@@ -6,6 +6,7 @@ import logging
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -17,11 +18,12 @@ from accounts.keys import limited_key_of
 from answers.conversations.access import conversation_for, end_user_of
 from answers.conversations.liveness import keep_alive, let_go
 from answers.conversations.outcomes import count_outcome
-from answers.conversations.shown import ShownAnswer
+from answers.conversations.presenting import present_all
 from answers.errors import SourceDeleted
-from answers.inquiry import Inquiry
 from answers.models import Answer, Conversation
 from answers.pipeline import write_answer
+from answers.understanding.inquiry import TURNS, Turn, understand
+from answers.writing import Writer
 from foundation.admission import LOCAL_PLACES, Line, Ticket
 from foundation.api import storable
 from foundation.database.connection import release_connection
@@ -31,7 +33,7 @@ from foundation.logs import with_request_id
 from foundation.outages import explained
 from retrieval.filters import Filters
 from retrieval.question.query import LONGEST_QUESTION
-from retrieval.scope import scope_for
+from retrieval.scope import Scope, scope_for
 
 _TITLE_CHARACTERS = 120
 _MORE_PLACES_WITH_LLM = 12  # Most of them wait for its server, and hold no connection meanwhile.
@@ -46,16 +48,20 @@ class Question:
     filters: Filters | None = None
     conversation: UUID | None = None  # Without one, a new conversation starts.
     as_of: datetime.date | None = None  # Asks what was in force then, and not today.
-    earlier: Sequence[
-        ShownAnswer | str
-    ] = ()  # In place of a conversation: its answers, or just its questions.
+    earlier: Sequence[Turn] = ()  # In place of a conversation.
+
+
+class _Accepted(NamedTuple):
+    writer: Writer
+    scope: Scope
+    turns: Sequence[Turn]
 
 
 def ask(user: User, question: Question) -> Answer:
     """Answers before it returns. A failure is raised, and is also stored on the answer."""
-    inquiry, ticket = _admit(user, question)
-    _answer(inquiry, ticket)
-    return inquiry.writer.answer
+    accepted, ticket = _admit(user, question)
+    _answer(accepted, ticket)
+    return accepted.writer.answer
 
 
 def start_asking(user: User, question: Question) -> Answer:
@@ -64,28 +70,28 @@ def start_asking(user: User, question: Question) -> Answer:
     Raises InvalidRequest for an empty or overlong question, NotFound for a collection or a conversation
     that is not the user's to see, and Busy if the line is full. Later failures are stored on the answer.
     """
-    inquiry, ticket = _admit(user, question)
-    stored = copy.deepcopy(inquiry.writer.answer)  # The thread changes its own.
+    accepted, ticket = _admit(user, question)
+    stored = copy.deepcopy(accepted.writer.answer)  # The thread changes its own.
     # A daemon, so that a slow model server cannot hold up a shutdown.
     threading.Thread(
-        target=with_request_id(_answer_in_background), args=[inquiry, ticket], name="answer", daemon=True
+        target=with_request_id(_answer_in_background), args=[accepted, ticket], name="answer", daemon=True
     ).start()
     return stored
 
 
-def _admit(user: User, question: Question) -> tuple[Inquiry, Ticket]:
+def _admit(user: User, question: Question) -> tuple[_Accepted, Ticket]:
     _line.widen(_MORE_PLACES_WITH_LLM if recent_server().model else 0)
     ticket = _line.join()  # First, so that a refusal is quick and leaves nothing behind.
     try:
-        inquiry = _accept(user, question)
+        accepted = _accept(user, question)
     except BaseException:
         _line.leave(ticket)
         raise
-    keep_alive(inquiry.writer.answer, ticket)
-    return inquiry, ticket
+    keep_alive(accepted.writer.answer, ticket)
+    return accepted, ticket
 
 
-def _accept(user: User, question: Question) -> Inquiry:
+def _accept(user: User, question: Question) -> _Accepted:
     text = storable(question.text)
     if not 0 < len(text) <= LONGEST_QUESTION:
         raise InvalidRequest(f"Write a question of 1 to {LONGEST_QUESTION:,} characters.")
@@ -100,8 +106,9 @@ def _accept(user: User, question: Question) -> Inquiry:
             if question.filters
             else {},
         )
-    follows_up = bool(question.conversation or question.earlier)
-    return Inquiry(answer, user, scope, follows_up, earlier=question.earlier)
+    before = Answer.objects.filter(conversation=question.conversation).exclude(id=answer.id)
+    stored = present_all(user, before.order_by("-created_at")[:TURNS])[::-1] if question.conversation else []
+    return _Accepted(Writer(answer), scope, question.earlier or stored)
 
 
 def _conversation(user: User, conversation_id: UUID | None, question: str) -> Conversation:
@@ -116,29 +123,31 @@ def _conversation(user: User, conversation_id: UUID | None, question: str) -> Co
     return conversation
 
 
-def _answer(inquiry: Inquiry, ticket: Ticket) -> None:
+def _answer(accepted: _Accepted, ticket: Ticket) -> None:
     try:
         with _line.turn(ticket):
-            write_answer(inquiry)
+            write_answer(
+                understand(accepted.writer.answer.question, accepted.scope, accepted.turns), accepted.writer
+            )
     except FootnoteError as error:
-        inquiry.writer.fail(error)
+        accepted.writer.fail(error)
         raise
     except IntegrityError as error:
-        inquiry.writer.fail(SourceDeleted())
+        accepted.writer.fail(SourceDeleted())
         raise SourceDeleted from error
     except Exception as error:
-        _log.exception("Answer %s failed.", inquiry.writer.answer.id)
+        _log.exception("Answer %s failed.", accepted.writer.answer.id)
         reason = explained(error)  # A database that went away is no fault of ours, and is worth asking again.
-        inquiry.writer.fail(reason)
+        accepted.writer.fail(reason)
         raise reason from error
     finally:
-        let_go(inquiry.writer.answer)
-        count_outcome(inquiry.writer.answer)
+        let_go(accepted.writer.answer)
+        count_outcome(accepted.writer.answer)
 
 
-def _answer_in_background(inquiry: Inquiry, ticket: Ticket) -> None:
+def _answer_in_background(accepted: _Accepted, ticket: Ticket) -> None:
     try:
-        _answer(inquiry, ticket)
+        _answer(accepted, ticket)
     except FootnoteError:
         pass  # It is on the answer, where whoever follows it looks.
     finally:

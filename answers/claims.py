@@ -1,39 +1,93 @@
-"""What a drafter proposes. Nothing here is shown until the gate has passed it."""
+"""What a drafter proposes, and what the gate says of it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
-from uuid import UUID
+from typing import NamedTuple
+
+from answers.result_tables import ResultTable
+from retrieval.passages import Passage
+
+
+class CellLabels(NamedTuple):
+    """What gives a table's cell its meaning."""
+
+    row_label: str
+    column: str
+    unit: str  # Such as "in millions".
 
 
 @dataclass(frozen=True)
-class Quote:
-    chunk_id: UUID
-    text: str
-    # Where it stands in the passage, if the drafter knows. A table repeats its values.
-    start: int | None = None
+class Excerpt:
+    """A stretch of a passage, found by code."""
+
+    passage: Passage
+    start: int  # Offsets in the passage's text.
+    end: int
+    offset: int  # Where it starts in the document's Markdown.
+    cell: CellLabels | None = None
+
+    @property
+    def text(self) -> str:
+        return self.passage.text[self.start : self.end]
 
 
-class Operation(StrEnum):
-    COUNT = "count"  # Of distinct values.
-    ROWS = "rows"
-    SUM = "sum"
-    AVERAGE = "average"
+class Layout(StrEnum):
+    """Where a claim stands beside the one before it."""
 
-
-@dataclass(frozen=True)
-class Tally:
-    """A calculation over one column of all the table rows that a claim quotes."""
-
-    operation: Operation
-    column: int
+    RUN_ON = "run_on"
+    PARAGRAPH = "paragraph"
+    ITEM = "item"  # Of a list. Its text starts with its bullet or its number.
+    HEADING = "heading"  # Or the words that introduce a list.
+    TABLE = "table"  # Its table says all that its text does.
 
 
 @dataclass(frozen=True)
 class Claim:
-    text: str  # One sentence.
-    quotes: tuple[Quote, ...]
+    """A sentence that names its passages. Nothing here is shown until the gate has passed it."""
+
+    text: str
+    passages: tuple[Passage, ...] = ()
+    layout: Layout = Layout.RUN_ON
     marked: str = ""  # The words of `text` that are the answer itself.
-    calculation: str = (
-        ""  # Arithmetic over quoted numbers, such as "1577 - 1373", that gives a number in `text`.
-    )
-    tally: Tally | None = None
+    quote: Excerpt | None = None  # Where the drafter has copied it from.
+    lead_in: str = ""  # The words that introduce its list. They are checked with it.
+
+
+class Grid(NamedTuple):
+    """A table that a model wrote, with its header first."""
+
+    rows: list[list[str]]
+    cited: list[tuple[Passage, ...]]  # By each row.
+
+
+@dataclass(frozen=True)
+class Passed:
+    text: str
+    marked: str
+    excerpts: tuple[Excerpt, ...]
+    calculation: str = ""  # With its result.
+    table: ResultTable | None = None
+    layout: Layout = Layout.RUN_ON
+    stands_in: bool = False  # The source's own words, in place of a sentence that failed.
+
+
+class Reason(StrEnum):
+    """The name is stored, and the value is shown."""
+
+    NO_QUOTE = "No passage speaks of it"
+    UNKNOWN_PASSAGE = "It cited a passage that was not supplied"
+    QUOTE_NOT_FOUND = "Its quote is not in the passage"
+    UNRELATED = "It says more than its quote does"
+    CONTRADICTED = "Its quote says otherwise"
+    CONDITION = "It leaves out a condition or a limit"
+    NUMBER = "A number or a date is not in its quote"
+    NAME = "An identifier is not in its quote"
+    CALCULATION = "Its calculation does not follow from quoted numbers"
+    LANGUAGE = "No model here can check its language"
+    MARKUP = "It holds a link, an image or markup"
+
+
+@dataclass(frozen=True)
+class Refused:
+    reason: Reason
+    excerpts: tuple[Excerpt, ...] = ()  # The evidence that it was held against.

@@ -9,6 +9,7 @@ from uuid import UUID
 from ninja import Schema
 from pydantic import Field
 
+from answers.claims import Layout
 from answers.conversations.feedback import LONGEST_COMMENT
 from answers.conversations.shown import ShownAnswer, ShownCitation, ShownClaim, ShownPassage
 from answers.models import AnswerKind, AnswerStatus
@@ -69,6 +70,7 @@ class CitationOut(Schema):
     document: str
     page: int | None
     quote: str
+    section: str = Field(description="The headings above the quote.")
     url: str
     date: datetime.date | None
     location: str = Field(description="Such as “page 3” or “sheet Stock, row 12”.")
@@ -89,8 +91,18 @@ class ClaimOut(Schema):
     text: str
     marked: str = Field(description="The words of `text` that are the answer itself.")
     calculation: str
+    layout: Layout = Field(description="Where it stands beside the claim before it.")
+    stands_in: bool = Field(
+        description="The source's own words, in place of a sentence that failed the check."
+    )
     citations: list[CitationOut]
     table: ResultTable | None = Field(description="The rows or groups of a claim over a table.")
+
+
+class NearMissOut(PassageOut):
+    marked: str = Field(
+        description="The sentences of `text` that come closest. They are not a checked answer."
+    )
 
 
 class UsageOut(Schema):
@@ -126,7 +138,8 @@ class AnswerOut(Schema):
     answer: str = Field(description="Plain text with [1] markers, or exactly NOT FOUND.")
     claims: list[ClaimOut]
     citations: list[CitationOut]
-    near_misses: list[PassageOut]
+    near_misses: list[NearMissOut]
+    steps: list[str] = Field(description="What the LLM looked up.")
     notices: list[str] = Field(description="Show these with the answer: they say what it lacks.")
     source_removed: bool
     error: ErrorOut | None
@@ -140,8 +153,8 @@ def answer_out(answer: ShownAnswer, absolute: Absolute) -> AnswerOut:
     parts = {
         "answer": answer.text,
         "claims": [claim_out(claim, absolute) for claim in answer.claims],
-        "citations": [_linked(citation, absolute) for citation in answer.citations],
-        "near_misses": [_linked(passage, absolute) for passage in answer.near_misses],
+        "citations": [linked(citation, absolute) for citation in answer.citations],
+        "near_misses": [linked(passage, absolute) for passage in answer.near_misses],
         "usage": answer.record,
         "record": vars(answer.record)
         | {"passages": [passage.chunk_id for passage in answer.record.passages]},
@@ -150,12 +163,12 @@ def answer_out(answer: ShownAnswer, absolute: Absolute) -> AnswerOut:
 
 
 def claim_out(claim: ShownClaim, absolute: Absolute) -> ClaimOut:
-    citations = [_linked(citation, absolute) for citation in claim.citations]
+    citations = [linked(citation, absolute) for citation in claim.citations]
     table = claim.table and claim.table.model_copy(deep=True)
     for row in table.rows if table else ():
         row.url = row.url and absolute(row.url)
     return ClaimOut.model_validate(vars(claim) | {"citations": citations, "table": table})
 
 
-def _linked(source: Source, absolute: Absolute) -> Source:
+def linked(source: Source, absolute: Absolute) -> Source:
     return replace(source, url=absolute(source.url))

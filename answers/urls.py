@@ -1,10 +1,13 @@
 from django.urls import path
 
-from answers.views import conversations, turns
+from answers.views import checks, conversations, suggestions, turns
 
 urlpatterns = [
     path("", conversations.show, name="ask"),
     path("waiting", conversations.wait_for_documents, name="wait_for_documents"),
+    path("check", checks.show, name="check"),
+    path("check/sentence", checks.sentence, name="check_sentence"),
+    path("collections/<uuid:collection_id>/suggestions", suggestions.show, name="suggestions"),
     path("questions", turns.ask, name="ask_question"),
     path("conversations/<uuid:conversation_id>", conversations.show, name="conversation"),
     path("conversations/<uuid:conversation_id>/questions", turns.ask, name="follow_up"),

@@ -9,7 +9,8 @@ from types import ModuleType
 
 RENAMED = "renamed"  # The filings, under names that say nothing.
 LANGUAGES = ["de", "zh", "ar", "ru"]
-QUESTION_SETS = ["filings", RENAMED, "reports", "wiki", *LANGUAGES]
+HANDBOOKS = ["everyday/agency", "everyday/clef"]
+QUESTION_SETS = [*HANDBOOKS, "conversations", "filings", RENAMED, "reports", "wiki", *LANGUAGES]
 FIVE_FILINGS = [
     "3M_2018_10K",
     "AMCOR_2023Q4_EARNINGS",

@@ -18,6 +18,7 @@ from accounts.rates.counting import count_call
 from answers.api import router as answers
 from answers.bots.chat import error_body
 from answers.bots.mcp_route import router as mcp
+from answers.checks.api import router as checks
 from answers.conversations.access import act_for
 from evaluation.api import router as evaluation
 from foundation.api import invalid_fields
@@ -50,7 +51,7 @@ api = NinjaAPI(
     auth=ApiKeyAuth(),
     docs=Swagger({"validatorUrl": None}),  # The validator is a service on the internet.
 )
-for router in (documents, search, answers, mcp, sources, evaluation, operations, insight):
+for router in (documents, search, answers, checks, mcp, sources, evaluation, operations, insight):
     api.add_router("", router)
 
 

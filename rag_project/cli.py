@@ -17,7 +17,7 @@ from foundation.files.temporary import use_temporary_folder
 from rag_project.schema import migrate
 from rag_project.secret_key import adopt_secret_key
 
-WITHOUT_DATABASE = {"read", "check"}
+WITHOUT_DATABASE = {"read"}
 # An export must be possible before an upgrade changes anything, and after one has failed.
 WITHOUT_MIGRATING = {"export"}
 DESPITE_DATABASE_FAULTS = {"doctor"}

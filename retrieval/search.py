@@ -5,6 +5,8 @@ import math
 from dataclasses import dataclass, field, replace
 from uuid import UUID
 
+from django.conf import settings
+
 from foundation.llm import client
 from foundation.llm.errors import ModelServerError
 from foundation.llm.usage import Usage
@@ -17,6 +19,7 @@ from retrieval.question.rewriting import rewritten
 from retrieval.ranking import reader, rerank
 from retrieval.ranking.first_stage import FirstStage
 from retrieval.ranking.fusion import spread_out
+from retrieval.ranking.keyword import Word
 from retrieval.scope import Scope
 from retrieval.trace import Trace
 from retrieval.vectors.questions import query_vector
@@ -33,11 +36,13 @@ logger = logging.getLogger(__name__)
 @dataclass
 class Results:
     passages: list[Passage]
-    query: str  # The question, cut down to what it asks.
+    query: str  # The question as the models read it.
     named_documents: list[UUID] = field(default_factory=list)
     trace: Trace = field(default_factory=Trace)
     notice: str = ""  # Why nothing can match, or what the search had to do without.
     usage: Usage | None = None  # What rewriting the question took.
+    words: list[Word] = field(default_factory=list)
+    reranker: str = settings.RERANKER  # The one that reads the question and its best passages.
 
     @property
     def timings(self) -> dict[str, float]:
@@ -96,7 +101,8 @@ def _search(scope: Scope, query: Query, limit: int, ideas: frozenset[Idea], trac
             passages = rerank.settle_close_call(query, passages)
     passages = (spread_out(passages) if Idea.VARIETY in ideas else passages)[:limit]
     trace.note("final", {passage.key: passage.score for passage in passages})
-    return Results(passages, query.asked, candidates.named_documents, trace)
+    results = Results(passages, candidates.wording, candidates.named_documents, trace, words=candidates.words)
+    return replace(results, reranker=rerank.reranker_for(query, passages[: rerank.FEWEST]))
 
 
 def _cannot_match(scope: Scope, query: Query) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from retrieval.passages import ChunkKey
+from retrieval.passages import ChunkKey, Passage
 
 
 @dataclass
@@ -15,6 +15,8 @@ class Trace:
     rankings: dict[str, dict[ChunkKey, float]] = field(default_factory=dict)
     terms: dict[str, float] = field(default_factory=dict)  # What keyword search looked for, with its weight.
     notices: list[str] = field(default_factory=list)  # What a stage had to do without.
+
+    signals: dict[Passage, tuple[float, ...]] = field(default_factory=dict)  # What fusion weighed.
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:

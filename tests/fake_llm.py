@@ -1,6 +1,6 @@
 """A scriptable OpenAI-compatible server on loopback, and the `llm` fixture that points the settings at it.
 
-    llm.script("Text", claims({"text": "…"}), Reply("cut", cut_after=2), Failure(429), lambda request: "…")
+    llm.script("Text", Reply("cut", cut_after=2), Failure(429), lambda request: "…")
 
 Each request takes the next reply, and the last one repeats. A dict or a list is sent as JSON.
 """
@@ -88,7 +88,7 @@ class FakeLLM:
         self.window = None  # In tokens of four characters. A request that needs more gets a 400.
         self.pages = {"/v1/models": {"data": [{"id": MODEL}]}}  # What a GET finds.
         self.resumed = threading.Event()
-        self._script = [claims()]
+        self._script = ["NOT FOUND"]
         self._settings = settings
         self._lock = threading.Lock()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)

@@ -27,9 +27,9 @@ from answers.conversations.markdown import claim_as_markdown, remarks_and_source
 from answers.conversations.presenting import present, present_all
 from answers.conversations.shown import NOT_FOUND, ShownAnswer, ShownClaim
 from answers.errors import SourceDeleted
-from answers.kinds.follow_ups import TURNS
 from answers.models import Answer, AnswerStatus
 from answers.schemas import answer_out
+from answers.understanding.inquiry import TURNS
 from foundation.api import ApiRequest, storable
 from foundation.errors import NotFound
 from ingestion.corpus.access import collection_named, collections_for
@@ -83,7 +83,7 @@ def complete(request: ApiRequest, body: ChatIn) -> CompletionOut | StreamingHttp
         return event_stream(_chunks(request, body, asking.start_asking(user, question)))
     answer = asking.ask(user, question)
     shown = present(user, answer)
-    paragraphs = [*map(claim_as_markdown, shown.claims), *_closing(request, shown)]
+    paragraphs = filter(None, ["".join(map(claim_as_markdown, shown.claims)), *_closing(request, shown)])
     return CompletionOut(
         **_heading(body, answer),
         choices=[Choice(message=Reply(content="\n\n".join(paragraphs)))],
@@ -152,7 +152,7 @@ async def _chunks(request: ApiRequest, body: ChatIn, answer: Answer) -> AsyncIte
     gap, whole = "", None
     async for event in follow(request.auth, answer.id):
         if isinstance(event, ShownClaim):
-            yield chunk({"content": gap + claim_as_markdown(event)})
+            yield chunk({"content": claim_as_markdown(event)})
             gap = "\n\n"
         elif isinstance(event, ShownAnswer):
             whole = event

@@ -17,7 +17,18 @@ MASKED = (
     "Marks like [NAME_1] stand for personal data, and hold for this result only. The owner of a collection "
     "can trust this key with that data, on its Sharing page."
 )
-_OUR_OWN = {"id", "conversation", "chunk_id", "document_id", "url", "status", "kind", "date", "as_of"}
+_OUR_OWN = {
+    "id",
+    "conversation",
+    "chunk_id",
+    "document_id",
+    "url",
+    "status",
+    "kind",
+    "date",
+    "as_of",
+    "verdict",
+}
 
 Result = dict[str, Any]
 

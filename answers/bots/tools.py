@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from accounts.models import KeyHolder
 from answers import api as answers
 from answers.bots.guarding import guarded
+from answers.checks.api import CheckIn, check_text
 from answers.schemas import AskIn, QuestionIn
 from foundation.api import ApiRequest, Body, Paging, Text
 from ingestion.api import collections, documents
@@ -66,6 +67,14 @@ class ToolQuestionIn(_ByName, QuestionIn):  # type: ignore[misc]
     pass
 
 
+class ToolCheckIn(_ByName, CheckIn):  # type: ignore[misc]
+    pass
+
+
+def _check(request: ApiRequest, wanted: ToolCheckIn) -> BaseModel:
+    return check_text(request, CheckIn.model_construct(**wanted.with_ids(request)))
+
+
 def _search(request: ApiRequest, wanted: ToolSearchIn) -> BaseModel:
     return retrieval.search_passages(request, SearchIn.model_construct(**wanted.with_ids(request)))
 
@@ -89,6 +98,12 @@ TOOLS = {
         "Pass on the citations and the notices.",
         ToolQuestionIn,
         _ask,
+    ),
+    "check": Tool(
+        "Check a text, such as your own draft, against the documents. Each sentence is marked supported, "
+        "contradicted or not_found, with its quotes.",
+        ToolCheckIn,
+        _check,
     ),
     "read_page": Tool(
         "Read one page of a document as Markdown. A document without pages is cut into numbered parts.",

@@ -30,7 +30,13 @@ class Heartbeat:
     """Nothing is new. Sending something keeps a proxy from closing the stream."""
 
 
-Event = ShownClaim | Heartbeat | ShownAnswer
+@dataclass(frozen=True)
+class LookedUp:
+    step: str
+    position: int
+
+
+Event = ShownClaim | LookedUp | Heartbeat | ShownAnswer
 
 
 async def follow(user: User, answer_id: UUID, after: int = -1) -> AsyncIterator[Event]:
@@ -39,17 +45,22 @@ async def follow(user: User, answer_id: UUID, after: int = -1) -> AsyncIterator[
     That answer may have failed. Call `answer_for` before the response starts, to get a 404: here, an answer
     that is gone only ends the stream.
     """
-    pause, last_sent = _SHORTEST_PAUSE, time.monotonic()
+    pause, last_sent, steps = _SHORTEST_PAUSE, time.monotonic(), 0
     await sync_to_async(release_connection)()  # The view's, which would otherwise wait in line too.
     yield Heartbeat()
     while True:
         try:
             # A long line of followers would otherwise keep the database from the answers that they wait for.
             is_waiting = is_waiting_here(answer_id)
-            answer, count = (None, 0) if is_waiting else await sync_to_async(_news)(user, answer_id, after)
+            answer, count = (
+                (None, 0) if is_waiting else await sync_to_async(_news)(user, answer_id, after, steps)
+            )
         except (NotFound, SourceDeleted):
             return
         if answer:
+            for step in answer.steps[steps:]:
+                yield LookedUp(step, steps)
+                steps += 1
             for claim in answer.claims:
                 if claim.position > after:
                     yield claim
@@ -67,9 +78,8 @@ async def follow(user: User, answer_id: UUID, after: int = -1) -> AsyncIterator[
 
 def server_sent(data: str, name: str | None = None, id: int | None = None) -> str:
     """`id` is what a client that reconnects sends back, as Last-Event-ID."""
-    lines = re.split(
-        r"\r\n?|\n", data
-    )  # Not `splitlines`, which also splits at characters that JSON may hold.
+    # Not `splitlines`, which also splits at characters that JSON may hold.
+    lines = re.split(r"\r\n?|\n", data)
     fields = [("id", id), ("event", name), *(("data", line) for line in lines)]
     return "".join(f"{field}: {value}\n" for field, value in fields if value is not None) + "\n"
 
@@ -80,11 +90,13 @@ def event_stream(events: AsyncIterator[str]) -> StreamingHttpResponse:
     return StreamingHttpResponse(events, content_type="text/event-stream", headers=headers)
 
 
-def _news(user: User, answer_id: UUID, after: int) -> tuple[ShownAnswer | None, int]:
+def _news(user: User, answer_id: UUID, after: int, steps: int) -> tuple[ShownAnswer | None, int]:
     """The answer if it has moved on, and how many claims it has had."""
     try:
         answer = end_if_abandoned(answer_for(user, answer_id))
-        moved_on = answer.status != AnswerStatus.WORKING or answer.claim_count > after + 1
+        moved_on = (
+            answer.status != AnswerStatus.WORKING or answer.claim_count > after + 1 or answer.steps[steps:]
+        )
         return present(user, answer) if moved_on else None, answer.claim_count
     finally:
         release_connection()

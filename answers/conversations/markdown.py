@@ -2,7 +2,15 @@
 
 import re
 
-from answers.conversations.shown import NOT_FOUND, ShownAnswer, ShownCitation, ShownClaim
+from answers.claims import Layout
+from answers.conversations.shown import (
+    NOT_FOUND,
+    UNCONFIRMED,
+    ShownAnswer,
+    ShownCitation,
+    ShownClaim,
+    ShownPassage,
+)
 from answers.models import AnswerStatus
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
@@ -16,26 +24,36 @@ def as_markdown(answer: ShownAnswer, site: str) -> str:
         blocks.append(f"As of {answer.as_of}.")
     if answer.status == AnswerStatus.NOT_FOUND:
         blocks.append(NOT_FOUND)
-    elif answer.one_claim_a_line:
-        blocks.append("\n".join(f"- {claim_as_markdown(claim)}" for claim in answer.claims))
-    else:
-        blocks.append(" ".join(map(claim_as_markdown, answer.claims)))
+    blocks.append("".join(map(claim_as_markdown, answer.claims)).strip())
     return "\n\n".join(filter(None, blocks + remarks_and_sources(answer, site))) + "\n"
 
 
 def claim_as_markdown(claim: ShownClaim) -> str:
-    """Its markers stay bare: they make no link, and chat clients take an escaped bracket for mathematics."""
-    return _ESCAPED_MARKER.sub(r"[\1]", _plain(claim.with_markers))
+    """With the space before it. Its markers stay bare: chat clients take an escaped bracket for mathematics."""
+    gap = {Layout.RUN_ON: claim.gap, Layout.ITEM: "\n" * bool(claim.gap)}.get(
+        claim.layout, "\n\n" * bool(claim.gap)
+    )
+    bullet = f"{claim.number}. " if claim.number else "- " * bool(claim.bullet)
+    text = _ESCAPED_MARKER.sub(r"[\1]", _plain(claim.with_markers.removeprefix(claim.bullet)))
+    return f"{gap}**{text}**\n" if claim.layout is Layout.HEADING else gap + bullet + text
 
 
 def remarks_and_sources(answer: ShownAnswer, site: str) -> list[str]:
     remarks = [*answer.notices, *([answer.error.message] if answer.error else [])]
     sources = [_citation(citation, site.rstrip("/")) for citation in answer.citations]
-    return [*(f"*{_plain(remark)}*" for remark in remarks), *sources]
+    closest = [_closest(passage, site.rstrip("/")) for passage in answer.near_misses[:1]]
+    return [*(f"*{_plain(remark)}*" for remark in remarks), *sources, *closest]
+
+
+def _closest(passage: ShownPassage, site: str) -> str:
+    link = f"[{_plain(passage.document)}]({site}{passage.url})"
+    return f"{UNCONFIRMED}, from {link}: “{_plain(passage.closest)}”"
 
 
 def _citation(citation: ShownCitation, site: str) -> str:
-    asides = "".join(f" ({_plain(aside)})" for aside in (citation.cell, *citation.remarks) if aside)
+    asides = "".join(
+        f" ({_plain(aside)})" for aside in (citation.section, citation.cell, *citation.remarks) if aside
+    )
     link = f"[{_plain(citation.source)}]({site}{citation.url})"
     return f"[{citation.number}] {link}: “{_plain(citation.quote)}”{asides}"
 

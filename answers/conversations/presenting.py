@@ -1,5 +1,6 @@
 """Reads stored answers through today's permissions."""
 
+import datetime
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import groupby
@@ -8,6 +9,7 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from answers.claims import Layout, Reason
 from answers.conversations.liveness import end_if_abandoned
 from answers.conversations.shown import (
     SOURCE_REMOVED,
@@ -18,9 +20,8 @@ from answers.conversations.shown import (
     ShownClaim,
     ShownPassage,
 )
-from answers.conversations.standing import Standing, standing_of
+from answers.conversations.standing import standing_of
 from answers.errors import SourceDeleted
-from answers.gate.verdicts import Reason
 from answers.models import Answer, AnswerKind, AnswerStatus, Citation, Feedback, RewriteSource, StoredPassage
 from answers.result_tables import ResultTable
 from ingestion.corpus.access import chunk_sets_for
@@ -29,6 +30,7 @@ from ingestion.models import Link, Version
 from ingestion.viewer.locations import viewer_url
 
 Readable = Mapping[int, Version]  # By chunk set.
+_ATTRIBUTED = (AnswerKind.COMPARISON, AnswerKind.DISAGREEMENT, AnswerKind.DOCUMENTS, AnswerKind.NEWEST)
 
 
 def present(user: User, answer: Answer) -> ShownAnswer:
@@ -55,6 +57,19 @@ def present_all(user: User, answers: Iterable[Answer]) -> list[ShownAnswer]:
     ]
 
 
+def present_citations(
+    user: User, citations: list[Citation], day: datetime.date | None
+) -> list[ShownCitation]:
+    """For those that belong to no answer."""
+    readable = _readable(user, {citation.chunk_set_id for citation in citations})
+    links = list(links_for(user, {version.document_id for version in readable.values()}))
+    return [
+        _citation(c, readable, links, day or timezone.localdate())
+        for c in citations
+        if c.chunk_set_id in readable
+    ]
+
+
 def _rows_by_answer(
     answers: list[Answer],
 ) -> tuple[dict[UUID, list[Citation]], dict[UUID, list[StoredPassage]], dict[UUID, set[int]]]:
@@ -71,7 +86,9 @@ def _rows_by_answer(
 
 
 def _readable(user: User, chunk_set_ids: set[int]) -> Readable:
-    chunk_sets = chunk_sets_for(user).filter(id__in=chunk_set_ids).select_related("version__document")
+    chunk_sets = (
+        chunk_sets_for(user).filter(id__in=chunk_set_ids).select_related("version__document__collection")
+    )
     return {chunk_set.id: chunk_set.version for chunk_set in chunk_sets.defer("opening", "notes")}
 
 
@@ -99,6 +116,7 @@ def _answer(
         claims=claims,
         near_misses=[_passage(passage, readable) for passage in passages if passage.near_miss],
         notices=[*answer.notices, *[SOURCE_REMOVED] * source_removed],
+        steps=answer.steps,
         source_removed=source_removed,
         error=Failure(answer.error_code, answer.error_message) if answer.error_code else None,
         record=_record(answer, rewritten, [_passage(p, readable) for p in passages if p.supplied]),
@@ -110,20 +128,26 @@ def _answer(
 def _claims(
     answer: Answer, citations: list[Citation], readable: Readable, links: list[Link]
 ) -> list[ShownClaim]:
-    claims, day = [], answer.as_of or timezone.localdate()
+    claims: list[ShownClaim] = []
+    day = answer.as_of or timezone.localdate()
     for claim, group in groupby(citations, lambda citation: citation.claim):
         own = list(group)
         if all(citation.chunk_set_id in readable for citation in own):
-            quoted = [(citation, readable[citation.chunk_set_id]) for citation in own]
-            shown = [
-                _citation(c, version, standing_of(version.document, links, day)) for c, version in quoted
-            ]
-            side_by_side = answer.kind in (AnswerKind.COMPARISON, AnswerKind.DISAGREEMENT)
-            attribution = _attribution(shown) if side_by_side else ""
-            table = ResultTable(**claim.table) if claim.table else None
+            shown = [_citation(citation, readable, links, day) for citation in own]
+            # Once for each quote, where the answer sets sources side by side or goes by their dates.
+            is_new = not claims or claims[-1].citations != shown or claims[-1].layout is Layout.HEADING
+            is_attributed = answer.kind in _ATTRIBUTED and is_new and claim.layout != Layout.HEADING
+            fields = {
+                name: getattr(claim, name)
+                for name in ("position", "text", "marked", "calculation", "stands_in")
+            }
             claims.append(
                 ShownClaim(
-                    claim.position, claim.text, claim.marked, claim.calculation, attribution, shown, table
+                    **fields,
+                    attribution=_attribution(shown) if is_attributed else "",
+                    citations=shown,
+                    layout=Layout(claim.layout),
+                    table=ResultTable(**claim.table) if claim.table else None,
                 )
             )
     return claims
@@ -133,7 +157,8 @@ def _attribution(citations: list[ShownCitation]) -> str:
     return "; ".join(dict.fromkeys(f"{c.document}, {c.date}" if c.date else c.document for c in citations))
 
 
-def _citation(citation: Citation, version: Version, standing: Standing) -> ShownCitation:
+def _citation(citation: Citation, readable: Readable, links: list[Link], day: datetime.date) -> ShownCitation:
+    version = readable[citation.chunk_set_id]
     return ShownCitation(
         number=citation.number,
         chunk_id=citation.chunk_id,
@@ -144,12 +169,14 @@ def _citation(citation: Citation, version: Version, standing: Standing) -> Shown
         date=version.document.date,
         sha256=version.sha256,
         outdated=version.outdated,
-        **vars(standing),
+        **vars(standing_of(version.document, links, day)),
         page=citation.page,
         location=citation.location,
         start=citation.start,
         end=citation.end,
         quote=citation.quote,
+        section=citation.section,
+        allows_llm=version.document.collection.allow_llm,
         url=viewer_url(citation.chunk_set_id, citation.start, citation.end),
         row_label=citation.row_label,
         column=citation.column,
@@ -170,6 +197,7 @@ def _passage(passage: StoredPassage, readable: Readable) -> ShownPassage:
         section=passage.section,
         text=passage.text,
         score=passage.score,
+        marked=passage.marked,
         url=viewer_url(passage.chunk_set_id, passage.start, passage.end),
     )
 

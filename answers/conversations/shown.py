@@ -3,14 +3,20 @@
 import datetime
 import re
 from dataclasses import dataclass
+from itertools import groupby
+from textwrap import shorten
 from uuid import UUID
 
+from answers.claims import Layout
 from answers.conversations.standing import Related
+from answers.lines import MARKER
 from answers.models import AnswerKind, AnswerStatus, Feedback
 from answers.result_tables import ResultTable
 
 NOT_FOUND = "NOT FOUND"
 SOURCE_REMOVED = "A source of this answer was removed, or is no longer shared with you."
+UNCONFIRMED = "Closest passage, not confirmed as an answer"
+STANDS_IN = "the source’s own words"
 _LIKE_A_MARKER = re.compile(r"\[(\d+)\]")
 
 
@@ -34,6 +40,8 @@ class ShownCitation:
     start: int  # Offsets in the document's Markdown.
     end: int
     quote: str
+    section: str  # The headings above the quote.
+    allows_llm: bool  # Its collection does.
     url: str  # Relative to the site.
     row_label: str  # These three are for a table cell.
     column: str
@@ -73,21 +81,36 @@ class ShownClaim:
     calculation: str  # As code redid it, such as "1,577 − 1,373 = 204". May be empty.
     attribution: str  # Its document and date, where the answer sets sources side by side.
     citations: list[ShownCitation]
+    layout: Layout
+    stands_in: bool  # The source's own words, in place of a sentence that failed the check.
     table: ResultTable | None = None
 
     @property
+    def gap(self) -> str:
+        """What stands between it and the claim before it, in plain text."""
+        return "" if not self.position else " " if self.layout is Layout.RUN_ON else "\n"
+
+    @property
+    def bullet(self) -> str:
+        """Such as "- " or "3. ", for a list's item."""
+        marker = MARKER.match(self.text) if self.layout is Layout.ITEM else None
+        return marker[0] if marker else ""
+
+    @property
+    def number(self) -> str:
+        return "".join(filter(str.isdigit, self.bullet))
+
+    @property
     def pieces(self) -> tuple[str, str, str]:
-        """The text before the marked words, those words, and the text after them."""
-        whole_words = re.search(rf"(?<!\w){re.escape(self.marked)}(?!\w)", self.text) if self.marked else None
-        if whole_words:
-            return self.text[: whole_words.start()], self.marked, self.text[whole_words.end() :]
-        return self.text.partition(self.marked) if self.marked else (self.text, "", "")
+        return around(self.text.removeprefix(self.bullet), self.marked)
 
     @property
     def with_markers(self) -> str:
         # A source's own "[3]" must not pass for one of this answer's markers.
-        asides = "".join(f" ({aside})" for aside in (self.calculation, self.attribution) if aside)
-        text = _LIKE_A_MARKER.sub(r"［\1］", self.text + asides)
+        remarks = self.calculation, self.attribution, STANDS_IN * self.stands_in
+        text = _LIKE_A_MARKER.sub(r"［\1］", self.text + "".join(f" ({each})" for each in remarks if each))
+        if self.layout is Layout.HEADING:
+            return text
         return f"{text} {''.join(f'[{citation.number}]' for citation in self.citations)}"
 
 
@@ -102,6 +125,15 @@ class ShownPassage:
     text: str
     score: float
     url: str
+    marked: str = ""  # Its sentences that come closest to an answer.
+
+    @property
+    def pieces(self) -> tuple[str, str, str]:
+        return around(self.text, self.marked)
+
+    @property
+    def closest(self) -> str:
+        return self.marked or shorten(self.text, 400, placeholder="…")
 
 
 @dataclass(frozen=True)
@@ -119,7 +151,7 @@ class Record:
     model: str  # Empty where code alone answered.
     prompt_version: str
     passed: int  # Claims, the repaired ones included.
-    repaired: int
+    repaired: int  # Those for which the source's own words stand in.
     removed: int
     rejections: dict[str, int]  # Why the gate refused drafts, in words, and how often.
     timings: dict[str, float]  # Seconds by stage, with "total".
@@ -140,6 +172,7 @@ class ShownAnswer:
     claims: list[ShownClaim]  # A failed answer keeps those that passed before it failed.
     near_misses: list[ShownPassage]
     notices: list[str]  # Sentences to show with the answer. They include `SOURCE_REMOVED` where it applies.
+    steps: list[str]  # What the LLM has looked up.
     source_removed: bool
     error: Failure | None
     record: Record
@@ -153,9 +186,14 @@ class ShownAnswer:
         return [numbered[number] for number in sorted(numbered)]
 
     @property
-    def one_claim_a_line(self) -> bool:
-        """Otherwise the claims make one paragraph. Steps bring their own numbers."""
-        return self.kind not in (AnswerKind.FACT, AnswerKind.TALLY)
+    def blocks(self) -> list[tuple[str, list[list[ShownClaim]]]]:
+        """The paragraphs and lists, each with its HTML tag. A paragraph, or an item, may have several claims."""
+        units: list[list[ShownClaim]] = []
+        for claim in self.claims:
+            units += [[]] if claim.layout is not Layout.RUN_ON or not units else []
+            units[-1].append(claim)
+        by_tag = groupby(units, lambda unit: "ol" if unit[0].number else "ul" if unit[0].bullet else "")
+        return [(tag, list(group)) for tag, group in by_tag]
 
     @property
     def text(self) -> str:
@@ -164,4 +202,11 @@ class ShownAnswer:
             return NOT_FOUND
         if self.source_removed and not self.claims:
             return SOURCE_REMOVED
-        return ("\n" if self.one_claim_a_line else " ").join(claim.with_markers for claim in self.claims)
+        return "".join(claim.gap + claim.with_markers for claim in self.claims).lstrip()
+
+
+def around(text: str, marked: str) -> tuple[str, str, str]:
+    """The text before the marked words, those words, and the text after them."""
+    if marked and (whole_words := re.search(rf"(?<!\w){re.escape(marked)}(?!\w)", text)):
+        return text[: whole_words.start()], marked, text[whole_words.end() :]
+    return text.partition(marked) if marked else (text, "", "")

@@ -1,20 +1,26 @@
-"""Redoes a claim's arithmetic from quoted operands."""
+"""Redoes the arithmetic that a sentence gives in braces, as in "a margin of 25% {300 / 1,200}"."""
 
 import ast
 import operator
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
-from answers.gate.evidence import Fact
 from answers.gate.figures import Figure
-from answers.gate.matching import Wording, rounds_to
-from answers.gate.units import PERCENT
 
-LONGEST = 300
-_OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
-_PLAIN = str.maketrans("×x·÷−–", "***/--", "$€£¥%")
+IN_BRACES = re.compile(r" ?\{([^{}]{1,400})\}")
+# Those of percentages, means, scales, the calendar and the clock.
+CONSTANTS = frozenset(map(Decimal, (0.5, 1, 2, 3, 4, 5, 7, 12, 24, 52, 60, 100, 360, 365, 1000, 10**6)))
+_OPERATORS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: operator.pow,
+}
+_COMPARISONS = {ast.Lt: operator.lt, ast.Gt: operator.gt, ast.LtE: operator.le, ast.GtE: operator.ge}
+_PLAIN = str.maketrans({"×": "*", "x": "*", "÷": "/", "−": "-", "–": "-", "^": "**"} | dict.fromkeys("$€£¥%"))
 _SHOWN = str.maketrans("*/-", "×÷−")
 
 
@@ -22,103 +28,49 @@ class Miscalculation(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class Calculation:
-    expression: str
-    result: Decimal  # Of the numbers as they are written.
-    scaled_result: Decimal  # Of what they stand for: 1,577 in a table in millions is 1,577,000,000.
-    operands: list[Fact]
+class Calculation(NamedTuple):
+    shown: str
+    result: Decimal | None  # None for a comparison.
+    operands: list[Decimal]
 
-    @property
-    def shown(self) -> str:
-        return f"{self.expression.translate(_SHOWN)} = {formatted(self.result).translate(_SHOWN)}"
-
-    def gives(self, figure: Figure, claim: Wording) -> bool:
-        negative = figure.negative or figure.bracketed
-        if negative != (self.result < 0) and (negative or not claim.says_below_zero):
-            return False
-        units = {unit for fact in self.operands for unit in (fact.figure.unit, *fact.table_units)}
-        if (
-            figure.unit == PERCENT
-            and "/" in self.expression
-            and PERCENT not in {f.figure.unit for f in self.operands}
-        ):
-            return rounds_to(
-                self.scaled_result * (1 if re.search(r"\b100\b", self.expression) else 100), figure
-            )
-        if figure.unit not in ("", *units, *(["percentage point"] if PERCENT in units else [])):
-            return False
-        size = self.scaled_result if figure.scale or figure.unit else self.result
-        # Rounding to one digit would let 1.4 pass as 1.
-        return rounds_to(size, figure) and (
-            abs(size) == figure.magnitude or len(figure.amount.as_tuple().digits) > 1
-        )
+    def gives(self, figure: Figure, scales: set[int]) -> bool:
+        """`scales` are the powers of ten that its operands stand for."""
+        powers = {0, 2} if figure.unit == "%" else {0, *scales}
+        return self.result is not None and any(figure.stands_for(self.result.scaleb(n)) for n in powers)
 
 
-def formatted(value: Decimal) -> str:
-    places = max(4, 3 - value.adjusted())
-    return f"{value:,.{places}f}".rstrip("0").rstrip(".")
-
-
-def redo(expression: str, facts: list[Fact]) -> Calculation:
-    """Of facts with the same number, the first is taken."""
-    text = re.sub(r"(?<=\d),(?=\d{3})", "", expression.partition("=")[0].translate(_PLAIN)).strip()
-    if len(text) > LONGEST or not re.fullmatch(r"[0-9.+\-*/() ]+", text):
-        raise Miscalculation
-    operands: list[Fact] = []
-
-    def scaled(amount: Decimal) -> Decimal:
-        for fact in sorted(facts, key=lambda fact: fact in operands):
-            size = fact.figure.amount.scaleb(fact.figure.scale or fact.table_scale)
-            if amount in (fact.figure.amount, size):
-                operands.append(fact)
-                return size
-        raise Miscalculation
-
+def redo(expression: str) -> Calculation:
+    text = re.sub(r"(?<=\d),(?=\d{3})", "", re.split("(?<![<>])=", expression)[0].translate(_PLAIN))
     try:
-        tree = ast.parse(text, mode="eval").body
-        result, scaled_result = _value(tree, lambda amount: amount), _value(tree, scaled)
-    except (SyntaxError, ArithmeticError) as error:
+        tree = ast.parse(text.strip(), mode="eval").body
+        result = _checked(tree) if isinstance(tree, ast.Compare) else _value(tree)
+    except (SyntaxError, ArithmeticError, ValueError, RecursionError) as error:
         raise Miscalculation from error
-    if len(operands) < 2 or _significand(result) != _significand(
-        scaled_result
-    ):  # Millions added to billions.
-        raise Miscalculation
-    return Calculation(ast.unparse(tree), result, scaled_result, operands)
+    operands = [Decimal(str(node.value)) for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    shown = ast.unparse(tree).replace("**", "^") + ("" if result is None else f" = {_formatted(result)}")
+    return Calculation(shown.translate(_SHOWN), result, operands)
 
 
-def _value(node: ast.expr, operand: Callable[[Decimal], Decimal]) -> Decimal:
+def _value(node: ast.expr) -> Decimal:
     match node:
         case ast.Constant(value=int() | float() as number):
-            return operand(Decimal(str(number)))
+            return Decimal(str(number))
         case ast.UnaryOp(op=ast.USub(), operand=inner):
-            return -_value(inner, operand)
+            return -_value(inner)
         case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _OPERATORS:
-            first, second = (
-                Decimal(ast.unparse(side)) if _is_part_of_the_formula(side, node) else _value(side, operand)
-                for side in (left, right)
-            )
-            return _OPERATORS[type(sign)](first, second)
+            value = _OPERATORS[type(sign)](_value(left), _value(right))
+            if value.is_finite() and abs(value.adjusted()) < 40:
+                return value
     raise Miscalculation
 
 
-def _is_part_of_the_formula(side: ast.expr, node: ast.BinOp) -> bool:
-    """The only numbers that need no quote: the 100 of a percentage, the 1 of a growth rate, the n of a mean."""
-    if not isinstance(side, ast.Constant):
-        return False
-    other = node.left if side is node.right else node.right
-    if isinstance(node.op, ast.Mult):
-        return side.value == 100 and isinstance(other, ast.BinOp)
-    if isinstance(node.op, ast.Sub):
-        return side.value == 1 and isinstance(other, ast.BinOp) and isinstance(other.op, ast.Div)
-    return isinstance(node.op, ast.Div) and side is node.right and side.value == _summands(other) > 1
+def _checked(comparison: ast.Compare) -> Decimal | None:
+    values = [_value(side) for side in (comparison.left, *comparison.comparators)]
+    for sign, left, right in zip(comparison.ops, values, values[1:], strict=False):
+        if type(sign) not in _COMPARISONS or not _COMPARISONS[type(sign)](left, right):
+            raise Miscalculation
+    return None
 
 
-def _summands(node: ast.expr) -> int:
-    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
-        return _summands(node.left) + _summands(node.right)
-    return 1
-
-
-def _significand(value: Decimal) -> Decimal:
-    return round(value.scaleb(-value.adjusted()), 12) if value else value
+def _formatted(value: Decimal) -> str:
+    return f"{value:,.{max(4, 3 - value.adjusted())}f}".rstrip("0").rstrip(".")

@@ -1,191 +1,144 @@
-"""The gate's verdict on one claim."""
+"""The gate's verdict on one claim, whoever wrote it. It has no off switch."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from uuid import UUID
 
-from answers.claims import Claim, Quote, Tally
-from answers.gate.calculation import Miscalculation, formatted
-from answers.gate.evidence import Source
-from answers.gate.figures import mentions_in
-from answers.gate.matching import Wording
-from answers.gate.negation import contradicts
-from answers.gate.numbers import Grounds, grounds_for
-from answers.gate.quotes import folded, places_of, whole_words
-from answers.gate.tallies import redo_tally
-from answers.gate.verdicts import Excerpt, Passed, Reason, Refused
-from answers.gate.wording import missing_name, unsupported_words
-from answers.gate.words import content_terms, squeezed
-from ingestion.index.terms import terms_of
+from answers.claims import Claim, Excerpt, Passed, Reason, Refused
+from answers.gate.calculation import IN_BRACES
+from answers.gate.conditions import loses_a_limit
+from answers.gate.entailment import CONTRADICTED, ENTAILED, judge, judge_for
+from answers.gate.evidence import Evidence, Finder
+from answers.gate.figures import codes_in, has_code, has_date
+from answers.gate.numbers import Grounds, Result, grounds_for
+from answers.lines import MARKER, YES_OR_NO, headings_of, lines_of, subject_terms
+from ingestion.text.blocks import Kind
+from ingestion.text.dates import dates_in
 from ingestion.text.language import detect_language
 from retrieval.passages import Passage
 
-LONGEST_CLAIM = 1500  # Characters, unless it is the source's own text.
-_SHORTEST_QUOTE = 3  # Words, unless it is a whole sentence or a cell.
+LONGEST_CLAIM = 800  # Characters, unless they are the source's own.
 _MARKUP = re.compile(r"!\[|\]\(|\]:|<[A-Za-z/!?]")
-
-# Whether a claim and a quote in another language say related things. Code alone cannot tell.
-Bilingual = Callable[[str, str], bool]
+_FINAL = (Reason.CONTRADICTED, Reason.CONDITION)
 
 
 class Gate:
-    def __init__(
-        self, passages: Iterable[Passage], question: str = "", bilingual: Bilingual | None = None
-    ) -> None:
-        """`passages` are those that the drafter was given. Without `bilingual`, no translation passes."""
-        self._passages = {passage.chunk_id: passage for passage in passages}
-        self._question, self._bilingual = question, bilingual
+    """Checks the claims of one answer, in order."""
+
+    def __init__(self, question: str = "") -> None:
+        self._question = question
+        self._supplied: dict[UUID, Passage] = {}
+        self._results: list[Result] = []
+
+    def supply(self, passages: Iterable[Passage]) -> None:
+        self._supplied |= {passage.chunk_id: passage for passage in passages}
 
     def check(self, claim: Claim) -> Passed | Refused:
-        if not (claim.quotes and claim.text.strip()):
-            return Refused(Reason.NO_QUOTE)
-        excerpts = []
-        for quote in claim.quotes:
-            found = self._find(quote, claim)
-            if isinstance(found, Refused):
-                return found
-            excerpts.append(found)
-        if claim.tally:
-            return _check_tally(claim, claim.tally, excerpts)
-        sources = [Source(excerpt) for excerpt in dict.fromkeys(excerpts)]
-        return _as_the_source_has_it(claim, sources) or self._check_rewording(claim, sources)
-
-    def _find(self, quote: Quote, claim: Claim) -> Excerpt | Refused:
-        if quote.chunk_id not in self._passages:
+        cited = [claim.quote.passage] if claim.quote else list(claim.passages)
+        if any(passage.chunk_id not in self._supplied for passage in cited):
             return Refused(Reason.UNKNOWN_PASSAGE)
-        places = places_of(quote, self._passages[quote.chunk_id])
-        if len(places) <= 1:
-            return places[0] if places else Refused(Reason.QUOTE_NOT_FOUND, quote.text)
-        language = places[0].passage.language
-        terms = set(terms_of(claim.text, language))
-        return max(
-            places, key=lambda place: len(terms & set(terms_of(" ".join(Source(place).sentences), language)))
-        )
-
-    def _check_rewording(self, claim: Claim, sources: list[Source]) -> Passed | Refused:
-        if len(claim.text) > LONGEST_CLAIM:
+        if claim.quote:
+            return _check_copy(claim, claim.quote)
+        if _MARKUP.search(claim.text + claim.lead_in):
+            return Refused(Reason.MARKUP)
+        if len(claim.text + claim.lead_in) > LONGEST_CLAIM:
             return Refused(Reason.UNRELATED)
-        if markup := _MARKUP.search(claim.text):
-            return Refused(Reason.MARKUP, markup[0])
-        if short := next(filter(_is_too_short, sources), None):
-            return Refused(Reason.QUOTE_TOO_SHORT, short.excerpt.text)
-        wording = self._wording(claim.text, sources)
-        grounds = grounds_for(wording, claim.calculation, sources)
-        if isinstance(grounds, Refused):
-            return grounds
-        sources = _that_count(sources, wording, grounds)
-        if refusal := self._check_words(wording, sources):
-            return refusal
-        excerpts = [excerpt for source in sources for excerpt in _narrowed(source, wording, grounds)]
-        return _passed(claim, excerpts, calculation=grounds.calculation, translated=wording.translated)
+        others = [passage for passage in self._supplied.values() if passage not in cited]
+        verdict = self._check_against(claim, cited or others)
+        # Writers leave a passage's number out, or give the wrong one.
+        if isinstance(verdict, Refused) and verdict.reason not in _FINAL and cited and others:
+            second = self._check_against(claim, [*cited, *others])
+            return second if isinstance(second, Passed) or not verdict.excerpts else verdict
+        return verdict
 
-    def _wording(self, text: str, sources: list[Source]) -> Wording:
-        """Only the asker's own language excuses a claim from repeating its source's words."""
-        if self._bilingual:
-            language = detect_language(self._question) or detect_language(f"{self._question} {text}")
-            foreign = language and any(source.language != language for source in sources)
-            if foreign and detect_language(text) in (language, ""):
-                return Wording(text, language, translated=True)
-        return Wording(text, sources[0].language)
+    def _check_against(self, claim: Claim, passages: Sequence[Passage]) -> Passed | Refused:
+        text = IN_BRACES.sub("", claim.text)
+        bullet = marker[0] if (marker := MARKER.match(text)) else ""
+        sentence = text.removeprefix(bullet)
+        if not claim.lead_in and (copy := _own_sentence(sentence, passages)):
+            return Passed(bullet + copy.text, claim.marked, (copy,), layout=claim.layout)
+        reply = YES_OR_NO.match(sentence)
+        rest = sentence[reply.end() :] if reply else sentence
+        statement = f"{claim.lead_in} {rest}".strip()
+        language = detect_language(statement) or detect_language(self._question)
+        finder = Finder(statement, passages, language)
+        grounds = grounds_for(finder, IN_BRACES.findall(claim.text), self._question, self._results)
+        evidence = finder.complete(grounds.evidence)
+        if not evidence.lines:
+            return Refused(Reason.NO_QUOTE)
+        if not (model := judge_for({language, *(line.passage.language for line in evidence.lines)})):
+            return Refused(Reason.LANGUAGE, evidence.quotes)
+        found = self._support(model, statement, evidence, grounds)
+        if isinstance(found, Refused):
+            return found
+        if reply and self._question:
+            is_yes = _says_yes(model, statement, self._question)
+            if is_yes is None:
+                text = bullet + rest[:1].upper() + rest[1:]
+            elif is_yes != bool(reply["yes"]):
+                return Refused(Reason.CONTRADICTED, found.quotes)
+        self._results += grounds.results
+        shown = "; ".join(dict.fromkeys(result.calculation.shown for result in grounds.results))
+        return Passed(text, claim.marked * (claim.marked in text), found.quotes, shown, layout=claim.layout)
 
-    def _check_words(self, claim: Wording, sources: list[Source]) -> Refused | None:
-        mentions = mentions_in(claim.text, claim.language)
-        context = "\n".join([self._question, *(passage.text for passage in self._passages.values())])
-        if name := missing_name(claim, mentions, sources, self._question, context):
-            return Refused(Reason.NAME, name)
-        sentences = [sentence for source in sources for sentence in source.sentences]
-        if claim.translated:
-            quoted = " ".join(
-                text for source in sources for text in (*source.own_labels, source.excerpt.text)
-            )
-            if not (self._bilingual and self._bilingual(claim.text, quoted)):
-                return Refused(Reason.UNRELATED)
-        elif words := unsupported_words(claim, mentions, sources, self._question):
-            return Refused(Reason.UNRELATED, ", ".join(words))
-        if contradicts(claim.text, claim.language, sentences, sources[0].language):
-            return Refused(Reason.NEGATION)
-        return None
+    def _support(
+        self, model: str, statement: str, evidence: Evidence, grounds: Grounds
+    ) -> Evidence | Refused:
+        """The evidence that implies the statement, or why there is none."""
+        if grounds.results:
+            fault = grounds.fault or _inexact(statement, evidence) or self._foreign_words(statement, evidence)
+            return Refused(fault, evidence.quotes) if fault else evidence
+        refusals = []
+        for attempt in (evidence, evidence.widened())[: 1 if grounds.fault else 2]:
+            judgment = judge(model, attempt.premise, statement)
+            if judgment.contradiction > CONTRADICTED:
+                refusals.append(Refused(Reason.CONTRADICTED, attempt.quotes))
+            elif (fault := grounds.fault or _inexact(statement, attempt)) or judgment.entailment < ENTAILED:
+                refusals.append(Refused(fault or Reason.UNRELATED, attempt.quotes))
+            elif loses_a_limit(model, statement, attempt, self._question):
+                return Refused(Reason.CONDITION, attempt.quotes)
+            else:
+                return attempt
+        return refusals[0]
 
-
-def _passed(
-    claim: Claim, excerpts: Iterable[Excerpt], calculation: str = "", translated: bool = False
-) -> Passed:
-    marked = whole_words(claim.marked, claim.text)
-    return Passed(claim.text, marked, tuple(dict.fromkeys(excerpts)), calculation, translated)
-
-
-def _as_the_source_has_it(claim: Claim, sources: list[Source]) -> Passed | None:
-    """Whole sentences as they stand, or a whole cell with its own labels, need no other check."""
-    source = sources[0]
-    if len(sources) > 1:
-        return None
-    if len(source.cells) == 1 and (cell := source.cells[0]).start == source.excerpt.start:
-        rest = claim.text
-        for text in sorted([cell.text, *source.own_labels], key=len, reverse=True):
-            rest = rest.replace(text, "", 1)
-        whole = cell.end == source.excerpt.end and cell.text in claim.text
-        return _passed(claim, [source.excerpt_of(cell)]) if whole and not rest.strip(" ,:") else None
-    if _is_whole(source) and folded(claim.text) == folded(source.excerpt.text):
-        return _passed(replace(claim, text=source.excerpt.text), [source.excerpt])
-    return None
-
-
-def _is_whole(source: Source) -> bool:
-    spans, text, quote = source.sentence_spans, source.passage.text, source.excerpt
-    return bool(spans) and not squeezed(text[spans[0][0] : quote.start] + text[quote.end : spans[-1][1]])
+    def _foreign_words(self, statement: str, evidence: Evidence) -> Reason | None:
+        """No model knows what a result is called. So its words must lean on the asker's or the source's."""
+        language = evidence.lines[0].passage.language
+        words = {term for term in subject_terms(statement, language) if term.isalpha()}
+        known = subject_terms(f"{self._question} {evidence.premise}", language)
+        return Reason.UNRELATED if 4 * len(words & known) < len(words) else None
 
 
-def _is_too_short(source: Source) -> bool:
-    text = source.excerpt.text
-    words = (
-        len(text.split())
-        if " " in source.passage.text[:200] and source.language not in ("zh", "ja", "th")
-        else len(text) // 2
-    )
-    return words < _SHORTEST_QUOTE and not (source.cells or _is_whole(source))
+def _check_copy(claim: Claim, quote: Excerpt) -> Passed | Refused:
+    """The source's own whole sentences, rows and headings need no model."""
+    lines = [line for line in lines_of(quote.passage) if quote.start <= line.excerpt.start < quote.end]
+    wholes = {quote.passage.text[first.excerpt.start : last.excerpt.end] for first in lines for last in lines}
+    rows = {line.meaning for line in lines if line.cells}
+    if quote.text not in wholes or claim.text not in {*wholes, *rows, *headings_of(quote.passage)} - {""}:
+        return Refused(Reason.QUOTE_NOT_FOUND)
+    placed = replace(quote, offset=lines[0].excerpt.offset)
+    return Passed(claim.text, claim.marked, (placed,), layout=claim.layout)
 
 
-def _that_count(sources: list[Source], claim: Wording, grounds: Grounds) -> list[Source]:
-    """A quote that has nothing in common with the claim is not shown as its support."""
-    terms = content_terms(claim.text, claim.language)
-    used = {id(fact) for fact in grounds.facts}
-    related = [
-        source
-        for source in sources
-        if source.terms & terms or source.dates or any(id(fact) in used for fact in source.facts)
-    ]
-    return sources if claim.translated or not related else related
+def _own_sentence(sentence: str, passages: Sequence[Passage]) -> Excerpt | None:
+    """A list's item is none: its heading may turn it into its opposite."""
+    lines = (line for passage in passages for line in lines_of(passage))
+    own = (line for line in lines if line.kind is Kind.PARAGRAPH and not line.leads_on)
+    return next((line.excerpt for line in own if line.excerpt.text == sentence), None)
 
 
-def _narrowed(source: Source, claim: Wording, grounds: Grounds) -> list[Excerpt]:
-    """Of quoted rows, the cells that the claim uses."""
-    if source.sentence_spans:
-        cells = [fact.excerpt for fact in grounds.facts if fact.excerpt.cell in source.cells]
-        return [source.excerpt, *cells]
-    terms = content_terms(claim.text, claim.language)
-    used = {fact.excerpt.cell for fact in grounds.facts if fact.excerpt.passage is source.passage}
-    cells = [
-        source.excerpt_of(cell)
-        for cell in source.cells
-        if cell in used
-        or len(source.cells) == 1
-        or (cell.row_label and content_terms(cell.text, source.language) & terms)
-    ]
-    return (
-        [excerpt for excerpt in cells if excerpt.cell and excerpt.cell.row_label] or cells or [source.excerpt]
-    )
+def _says_yes(model: str, premise: str, question: str) -> bool | None:
+    """The model reads a yes-or-no question as the statement that it asks about. None if it cannot tell."""
+    judgment = judge(model, premise, question)
+    return judgment.entailment > judgment.contradiction if max(judgment) > CONTRADICTED else None
 
 
-def _check_tally(claim: Claim, tally: Tally, excerpts: list[Excerpt]) -> Passed | Refused:
-    """The claim may hold the result, and no other number than those in the table's own labels."""
-    try:
-        total = redo_tally(tally, excerpts)
-    except Miscalculation:
-        return Refused(Reason.CALCULATION)
-    labelled = {figure.amount for figure in Source(excerpts[0]).label_figures}
-    before, result, after = claim.text.rpartition(formatted(total.value))
-    others = mentions_in(f"{before} {after}", "en").figures
-    whole_number = not re.search(r"[\d.,-]\Z", before) and not re.match(r"[.,]?\d", after)
-    if not (result and whole_number and all(figure.amount in labelled for figure in others)):
-        return Refused(Reason.CALCULATION)
-    return _passed(claim, excerpts, calculation=total.shown)
+def _inexact(statement: str, evidence: Evidence) -> Reason | None:
+    dated = (str(line.passage.date or "") for line in evidence.lines)
+    source = " ".join([evidence.premise, *(line.meaning for line in evidence.lines), *dated])
+    for date in reversed(dates_in(statement)):
+        if not has_date(date, source):
+            return Reason.NUMBER
+        statement = statement[: date.start] + statement[date.end :]
+    return None if all(has_code(code, source) for code in codes_in(statement)) else Reason.NAME

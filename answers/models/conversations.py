@@ -66,6 +66,8 @@ class AnswerKind(models.TextChoices):
     TALLY = "tally"
     LIST = "list"
     PROCEDURE = "procedure"
+    DOCUMENTS = "documents"
+    NEWEST = "newest"
 
 
 class Answer(models.Model):
@@ -82,6 +84,7 @@ class Answer(models.Model):
     kind = models.CharField(max_length=20, choices=AnswerKind, default=AnswerKind.FACT)
     claim_count = models.PositiveIntegerField(default=0)  # If fewer can be read, a source was removed.
     notices = ArrayField(models.TextField(), default=list)
+    steps = ArrayField(models.TextField(), default=list)  # What the LLM has looked up.
     error_code = models.CharField(max_length=40, blank=True)
     error_message = models.TextField(blank=True)
     reported = models.BooleanField(db_default=False, default=False)  # Its asker lets owners see the question.
@@ -91,7 +94,7 @@ class Answer(models.Model):
     prompt_version = models.CharField(max_length=20, blank=True)
     rejections = models.JSONField(default=dict)  # How often the gate refused a draft, by reason.
     repaired_count = models.PositiveIntegerField(default=0)
-    removed_count = models.PositiveIntegerField(default=0)  # Refused, and not repaired.
+    removed_count = models.PositiveIntegerField(default=0)  # Refused, with nothing in its place.
     timings = models.JSONField(default=dict)  # Seconds by stage.
     prompt_tokens = models.PositiveIntegerField(default=0)
     completion_tokens = models.PositiveIntegerField(default=0)

@@ -29,6 +29,8 @@ class StoredClaim(models.Model):
     text = models.TextField()
     marked = models.TextField(blank=True)
     calculation = models.TextField(blank=True)
+    layout = models.CharField(max_length=10, default="run_on")  # A `Layout`.
+    stands_in = models.BooleanField(default=False)
     table = models.JSONField(null=True)  # A `ResultTable`.
 
     class Meta:
@@ -49,6 +51,7 @@ class Citation(models.Model):
     quote = models.TextField()
     page = models.PositiveIntegerField(null=True)
     rectangles = models.JSONField(default=list)  # Of [page, left, top, right, bottom].
+    section = models.TextField(blank=True)
     location = models.TextField(blank=True)
     doubtful_words = ArrayField(models.TextField(), default=list)
     read_by_model = models.BooleanField(default=False)
@@ -74,6 +77,7 @@ class StoredPassage(models.Model):
     section = models.TextField(blank=True)
     pages = ArrayField(models.PositiveIntegerField())
     text = models.TextField()
+    marked = models.TextField(blank=True)  # The sentences of `text` that come closest to an answer.
     score = models.FloatField()
 
     class Meta:
@@ -84,7 +88,7 @@ class StoredPassage(models.Model):
 
 
 class Rewrite(models.Model):
-    """A follow-up, spelled out as a whole question. It can take words from earlier answers."""
+    """A follow-up, as it was searched with the questions before it."""
 
     answer = models.OneToOneField(Answer, models.CASCADE, primary_key=True, related_name="rewrite")
     text = models.TextField()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from answers.gate.verdicts import Passed
+from answers.claims import Passed
 from answers.tables.sources import Source
 from answers.tables.understanding import OPERATIONS
 from answers.tables.words import Question

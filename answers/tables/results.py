@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from sqlglot import exp
 
-from answers.gate.verdicts import Excerpt, Passed
+from answers.claims import Excerpt, Passed
 from answers.result_tables import ResultRow, ResultTable
 from answers.tables.queries import TOTALS, Outcome
 from answers.tables.sources import MOST_CITED, Source

@@ -8,7 +8,7 @@ from operator import or_
 import numpy as np
 from django.db.models import Q
 
-from answers.gate.verdicts import CellLabels, Excerpt
+from answers.claims import CellLabels, Excerpt
 from answers.result_tables import ResultRow
 from foundation.errors import NotFound
 from ingestion.models import StoredTable
@@ -71,7 +71,7 @@ class Source:
             return whole
         cell, label = parsed[0].cells[index], "" if column is table.label else table.label.text(row)
         labels = CellLabels(label, column.name, scale_of_cell(cell.text, label, column.name, table.scale))
-        return Excerpt(whole.passage, cell.start, cell.end, whole.offset + cell.start - whole.start, labels)  # type: ignore[arg-type]
+        return Excerpt(whole.passage, cell.start, cell.end, whole.offset + cell.start - whole.start, labels)
 
     def _excerpts(self, spans: list[tuple[int, int]]) -> Iterator[Excerpt]:
         """Each span is a first row, and the offset at which to stop."""

@@ -10,7 +10,7 @@ from django.conf import settings
 from foundation.inference.memo import Memo
 from foundation.inference.runtime import embed_query
 from ingestion.index.terms import word_terms
-from retrieval.question.grammar import FUNCTION_WORDS
+from ingestion.text.function_words import FUNCTION_WORDS
 
 _WORD = re.compile(r"[^\W_]+(?:(?<=\d)[.,]\d+)*")
 # Verbs and nouns that say nothing of their own about a table.

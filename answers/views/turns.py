@@ -16,7 +16,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from accounts.views import PortalRequest
 from answers.asking import Question, start_asking
 from answers.conversations.access import answer_for
-from answers.conversations.events import HEARTBEAT, event_stream, follow, server_sent
+from answers.conversations.events import HEARTBEAT, LookedUp, event_stream, follow, server_sent
 from answers.conversations.feedback import give_feedback, report, report_choices, take_report_back
 from answers.conversations.markdown import as_markdown
 from answers.conversations.presenting import present
@@ -100,6 +100,8 @@ async def _as_events(user: User, answer_id: UUID, after: int, site: str) -> Asyn
             yield server_sent(
                 render_to_string("answers/claim.html", {"claim": event}), "claim", event.position
             )
+        elif isinstance(event, LookedUp):
+            yield server_sent(f"{event.position} {event.step}", "step")
         elif isinstance(event, ShownAnswer):
             context = {"answer": event, "markdown": as_markdown(event, site)}
             yield server_sent(render_to_string("answers/answer.html", context), "answer")

@@ -10,9 +10,10 @@ from django.db import transaction
 
 from answers.conversations.presenting import present
 from answers.conversations.shown import ShownAnswer
-from answers.inquiry import Inquiry
 from answers.models import Answer, AnswerStatus, Conversation
 from answers.pipeline import write_answer
+from answers.understanding.inquiry import understand
+from answers.writing import Writer
 from evaluation.errors import FAULTS_OF_ONE_CALL
 from evaluation.golden.cases import Case
 from evaluation.scores.judging import is_supported
@@ -81,14 +82,14 @@ def _unrecorded_answer(
     answer = Answer.objects.create(
         conversation=Conversation.objects.create(author=user), question=case.question
     )
-    inquiry = Inquiry(answer, user, case.scope(user, collection), follows_up=False, ideas=ideas)
+    inquiry, writer = understand(case.question, case.scope(user, collection), ideas=ideas), Writer(answer)
     try:
-        write_answer(inquiry)
+        write_answer(inquiry, writer)
     except FAULTS_OF_ONE_CALL as error:
-        inquiry.writer.fail(error)
+        writer.fail(error)
     shown = present(user, answer)
     transaction.set_rollback(True)
-    return shown, inquiry.chat is not None
+    return shown, inquiry.may_use_llm
 
 
 def _outcome(answer: ShownAnswer, case: Case) -> Outcome:

@@ -18,7 +18,7 @@ from onnxruntime.transformers.optimizer import optimize_model
 
 from foundation.inference.graph import Graph
 from foundation.inference.originals import Original, load_original
-from foundation.inference.probes import PROBES
+from foundation.inference.probes import PROBES, STATEMENTS
 from foundation.inference.spec import GPU_GRAPH_FILE, GRAPH_FILE, TOKENIZER_FILE, Role, Spec
 
 REQUIRED_AGREEMENT = 0.985
@@ -55,6 +55,8 @@ def _probe_feeds(role: Role, original: Original) -> list[Feed]:
     texts: list[tuple[str, ...]]
     if role is Role.RERANKER:
         texts = [(question, passage) for question, _ in PROBES[:6] for _, passage in PROBES[:6]]
+    elif role is Role.JUDGE:
+        texts = [(PROBES[index][1], statement) for index, statement in STATEMENTS]
     else:
         texts = list(PROBES) if role is Role.READER else [(text,) for probe in PROBES for text in probe]
     encoded = [original.tokenizer(*text, return_tensors="np") for text in texts]

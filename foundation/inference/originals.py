@@ -14,6 +14,11 @@ from foundation.inference.spec import Role
 LOADING = {"attn_implementation": "eager", "dtype": torch.float32}
 # Time grows with the square of the length, so longer texts are run in windows.
 LONGEST_INPUT = 512
+_CLASSIFIERS = {
+    Role.READER: transformers.AutoModelForQuestionAnswering,
+    Role.JUDGE: transformers.AutoModelForSequenceClassification,
+    Role.TAGGER: transformers.AutoModelForTokenClassification,
+}
 
 
 @dataclass
@@ -62,8 +67,8 @@ def _only_takes_the_mean(model: Any) -> bool:
 
 
 def load_original(role: Role, name: str) -> Original:
-    if role in (Role.READER, Role.TAGGER):
-        return _load_token_model(role, name)
+    if role in _CLASSIFIERS:
+        return _load_classifier(role, name)
     kind = (
         sentence_transformers.SentenceTransformer
         if role in (Role.EMBEDDER, Role.ENCODER)
@@ -86,13 +91,8 @@ def load_original(role: Role, name: str) -> Original:
     )
 
 
-def _load_token_model(role: Role, name: str) -> Original:
-    kind = (
-        transformers.AutoModelForQuestionAnswering
-        if role is Role.READER
-        else transformers.AutoModelForTokenClassification
-    )
-    model = kind.from_pretrained(name, **LOADING)
+def _load_classifier(role: Role, name: str) -> Original:
+    model = _CLASSIFIERS[role].from_pretrained(name, **LOADING)
     labels = [model.config.id2label[index] for index in range(model.config.num_labels)]
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     return Original(_Network(model, role), tokenizer, model.config, labels=labels)

@@ -33,3 +33,19 @@ PROBES = [
     ("会议在哪里举行？", "年度会议将于三月在上海举行，所有部门都要派代表参加。"),
     ("متى يبدأ الدوام؟", "يبدأ الدوام في الساعة الثامنة صباحا وينتهي في الرابعة مساء."),
 ]
+
+# For entailment models: the index of a passage above, and a statement that follows from it, or does not.
+STATEMENTS = [
+    (0, "The filter needs replacing after 500 hours of operation at the latest."),
+    (0, "The old seal should be thrown away."),
+    (0, "A technician must replace the filter."),
+    (1, "Notice has to be given in writing."),
+    (1, "Fees paid in advance are always returned."),
+    (3, "Belgrade lies on the Danube."),
+    (3, "The river flows from the Black Sea to the Black Forest."),
+    (4, "A head of department has to approve a trip to another country."),
+    (4, "Flights may be booked in business class."),
+    (5, "Der Akku ist von der Garantie ausgenommen."),
+    (6, "La biblioteca abre los domingos."),
+    (7, "Доставка занимает два дня."),
+]

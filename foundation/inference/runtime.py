@@ -62,6 +62,12 @@ class LocalModel:
         frame = self._tokenizer.post_process
         return [frame(part) if lead is None else frame(lead, part) for part in [body, *body.overflowing]]
 
+    def pair(self, first: str, second: str) -> Encoding:
+        """One input for two texts. If they are too long together, the first loses its end."""
+        room = self.spec.max_tokens - self._tokenizer.num_special_tokens_to_add(is_pair=True)
+        last = self._lead(second, room * 3 // 4)
+        return self._tokenizer.post_process(self._lead(first, room - len(last)), last)
+
     def _lead(self, question: str, most_tokens: int) -> Encoding:
         lead = self._tokenizer.encode(question, add_special_tokens=False)
         if len(lead) > most_tokens:
@@ -116,6 +122,12 @@ def embed_query(model_name: str, query: str) -> np.ndarray:
         return _embed_remotely(model_name, [query])[0]
     model = local_model(Role.EMBEDDER, model_name.removeprefix(LATE))
     return unit(model.run(model.windows(model.spec.query_prefix + query)[:1])[0])
+
+
+def embed_short_texts(model_name: str, texts: Sequence[str]) -> list[np.ndarray]:
+    """Unit vectors, for someone who is waiting."""
+    model = local_model(Role.EMBEDDER, model_name)
+    return [unit(vector) for vector in model.run([model.windows(text)[0] for text in texts])]
 
 
 def embed_passages(model_name: str, texts: Sequence[str]) -> list[np.ndarray]:

@@ -17,6 +17,7 @@ class Role(StrEnum):
     EMBEDDER = "embedder"  # One vector for a text.
     RERANKER = "reranker"  # One logit for a question and a passage.
     READER = "reader"  # Start and end logits for each token.
+    JUDGE = "entailment model"  # For a premise and a hypothesis, one logit for each label.
     TAGGER = "tagger"  # One logit for each token and label.
 
 

@@ -109,12 +109,28 @@ class _Chunker:
         total = sum(unit.tokens for unit in units)
         if self.size.tokens >= total > self.room() and self.open_tokens >= self.size.tokens / 4:
             self.close()
+            self.add(*self.introduction_of(units[0]))
         for unit in units:
             if unit.tokens > self.room() and (self.has_body() or self.room() < self.size.tokens / 2):
-                carried = self.overlap_before(unit)
+                carried = [*self.introduction_of(unit), *self.overlap_before(unit)]
                 self.close()
                 self.add(*carried)
             self.add(unit)
+
+    def introduction_of(self, unit: _Unit) -> list[_Unit]:
+        """An item may mean its opposite without the "You may not:" before its list, so each chunk repeats that."""
+        before = unit.block - 1
+        is_in_a_list = self.blocks[unit.block].kind is Kind.LIST and before >= 0
+        if not (
+            is_in_a_list
+            and self.blocks[before].kind is Kind.PARAGRAPH
+            and self.blocks[before].text.endswith(":")
+        ):
+            return []
+        return self.repeat_of(
+            self.units_of(before)[-1:],
+            min(LONGEST_CAPTION, self.size.tokens - unit.tokens, self.size.tokens // 4),
+        )
 
     def overlap_before(self, unit: _Unit) -> list[_Unit]:
         room = min(self.size.tokens * self.size.overlap // 100, self.size.tokens - unit.tokens)

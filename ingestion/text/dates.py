@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+YEAR = r"(?:19|20)\d\d"  # What passes for a year where it stands alone.
 DAY_FIRST, MONTH_FIRST = "day first", "month first"
 
 _MONTH_NAMES = [
@@ -43,7 +44,7 @@ _ONLY_WHOLE = (
     rf"{_DAY}[ /-]{_MONTH}[ /-]{_SHORT_YEAR}",
     rf"{_MONTH} {_DAY}, {_SHORT_YEAR}",
     rf"{_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)",
-    r"(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])",
+    rf"(?P<year>{YEAR})-(?P<month>0[1-9]|1[0-2])",
 )
 _IN_TEXT = [
     re.compile(rf"(?<![\dA-Za-z])(?<!\d[.,]){form}(?![\dA-Za-z%]|[.,]\d{{1,3}}\b)", re.IGNORECASE)

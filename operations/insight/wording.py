@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import regex
 
 from ingestion.index.terms import word_terms
-from retrieval.question.grammar import FUNCTION_WORDS
+from ingestion.text.function_words import FUNCTION_WORDS
 
 FEWEST_PEOPLE = 3
 BLANK = "…"

@@ -11,18 +11,24 @@ from foundation.remote_models.checks import needs_masking
 from ingestion.text.language import detect_language
 
 
-def _models() -> dict[Role, str]:
-    return {Role.EMBEDDER: settings.EMBEDDER, Role.RERANKER: settings.RERANKER, Role.READER: settings.READER}
+def _models() -> list[tuple[Role, str]]:
+    return [
+        *((Role.EMBEDDER, name) for name in (settings.EMBEDDER, settings.SENTENCE_EMBEDDER)),
+        *((Role.RERANKER, name) for name in (settings.RERANKER, settings.PLACE_RERANKER)),
+        (Role.READER, settings.READER),
+    ]
 
 
 def compile_models() -> None:
-    for role, name in _models().items():
+    for role, name in _models():
         compiled_folder(role, name)
 
 
 def load_models() -> None:
-    for role, name in _models().items():
+    for role, name in _models():
         local_model(role, name)
     detect_language("")
-    if ((server := current_server()).model and not server.trusted) or needs_masking():
+    if (server := current_server()).model:
+        local_model(Role.JUDGE, settings.JUDGE)
+    if (server.model and not server.trusted) or needs_masking():
         detection.prepare()

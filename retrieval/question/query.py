@@ -1,17 +1,20 @@
-"""Cuts a question down to what it asks."""
+"""A question, parsed once."""
 
 import re
 from dataclasses import dataclass
 
 from ingestion.index.terms import words_of
 from ingestion.text.cleaning import clean_line, clean_lines
+from ingestion.text.function_words import FUNCTION_WORDS
+from ingestion.text.identifiers import identifiers_in
 from ingestion.text.language import detect_language
 from ingestion.text.sentences import sentence_spans
-from retrieval.question.grammar import ABOUT_THE_REPLY, FUNCTION_WORDS, INSTRUCTION_WORDS, QUESTION_WORD
 
 LONGEST_QUESTION = 4000
 MOST_WORDS = 60
 MOST_EXACT = 5
+READ_WHOLE = 20  # Words.
+FEWEST_ASKED = 3  # Subject words. A question with fewer leans on the sentences around it.
 
 _FIRST_PAGES = {"cover": 1, "front": 1, "title": 1, "first": 1, "second": 2, "third": 3}
 PAGE = re.compile(
@@ -20,21 +23,13 @@ PAGE = re.compile(
 )
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]{2}")
 _AFTER_QUESTION = re.compile(r"(?<=\?) ?(?=[^\W\d]+ )")
-_AFTER_LEAD_IN = re.compile(rf"(?::|,) (?=(?:{QUESTION_WORD}))", re.IGNORECASE)
-_ASIDE_ON_FORM = re.compile(r" ?\((?:in|as|round\w*|answer) [^()]*\)", re.IGNORECASE)
 _QUOTED = re.compile(r'["“„«`「]([^"“”„«»`「」]{2,200})["”“»`」]')
-# Letters and digits together, or digits that marks join: X200, AB-1234, 4.2.1, but not 1,577, 2nd or FY2024.
-_IDENTIFIER = re.compile(
-    r"(?!\d+(?:st|nd|rd|th|s)$|[a-z]{0,2}(?:19|20)\d\d(?:\D|$)|\d+-[a-z]+$)"
-    r"(?:(?=.*[a-z])(?=.*\d).{4,}|\d+(?:[-./]\d+){2,}|\d{5,})",
-    re.IGNORECASE | re.ASCII,
-)
 
 
 @dataclass(frozen=True)
 class Query:
     asked: str  # The question itself.
-    hints: str = ""  # What else the asker said about its subject, such as where to look.
+    hints: str = ""  # What else the asker said. It is searched too, but the reranker does not read it.
     phrases: tuple[str, ...] = ()  # In quotation marks.
     identifiers: tuple[str, ...] = ()
     language: str = ""
@@ -61,12 +56,9 @@ def subject_words(text: str) -> list[str]:
 
 def parse_query(question: str, shorten: bool = True) -> Query:
     question = clean_lines(question)
-    asked, asides = _asked_and_asides(question) if shorten else (question, "")
-    filler = INSTRUCTION_WORDS | FUNCTION_WORDS
-    hints = " ".join(word for word in words_of(asides) if word.casefold() not in filler)
-    words = (re.sub("['’]s$", "", word) for word in words_of(f"{asked} {asides}"))
-    identifiers = tuple(filter(_IDENTIFIER.fullmatch, words))[:MOST_EXACT]
-    phrases = tuple(filter(words_of, _QUOTED.findall(f"{asked} {asides}")))[:MOST_EXACT]
+    asked, hints = _asked_and_hints(question) if shorten else (question, "")
+    phrases = tuple(filter(words_of, _QUOTED.findall(question)))[:MOST_EXACT]
+    identifiers = tuple(identifiers_in(question))[:MOST_EXACT]
     return Query(
         clean_line(asked), hints, phrases, identifiers, detect_language(question), _pages_in(question)
     )
@@ -77,23 +69,12 @@ def _pages_in(question: str) -> tuple[int, ...]:
     return tuple(map(int, named))[:MOST_EXACT]
 
 
-def _asked_and_asides(question: str) -> tuple[str, str]:
+def _asked_and_hints(question: str) -> tuple[str, str]:
+    """A long message is read by its sentences that end in a question mark. A short one is read whole."""
     # People often leave out the space or the capital after a question mark.
     pieces = _AFTER_QUESTION.split(question)
     sentences = [piece[start:end] for piece in pieces for start, end in sentence_spans(piece)]
-    questions = [sentence for sentence in sentences if sentence.endswith("?") and words_of(sentence)]
-    others = [s for s in sentences if s not in questions and not ABOUT_THE_REPLY.match(s)]
-    if not questions:
-        return " ".join(others) or question, ""
-    lead_in, questions[0] = _split_lead_in(questions[0])
-    return _ASIDE_ON_FORM.sub("", " ".join(questions)), " ".join([lead_in, *others])
-
-
-def _split_lead_in(sentence: str) -> tuple[str, str]:
-    """The words "Using the table, what is…?" open with an instruction. "In 2020, what is…?" does not."""
-    for cut in reversed(list(_AFTER_LEAD_IN.finditer(sentence))):
-        lead_in = sentence[: cut.start()]
-        instructs = INSTRUCTION_WORDS.intersection(words_of(lead_in.casefold()))
-        if instructs and not re.match(rf"(?!when \w+ing){QUESTION_WORD}", lead_in, re.IGNORECASE):
-            return lead_in, sentence[cut.end() :]
-    return "", sentence
+    asked = " ".join(sentence for sentence in sentences if sentence.endswith("?"))
+    if len(words_of(question)) <= READ_WHOLE or len(subject_words(asked)) < FEWEST_ASKED:
+        return question, ""
+    return asked, " ".join(sentence for sentence in sentences if not sentence.endswith("?"))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from ingestion.index.terms import is_unspaced, word_terms, words_of
 from ingestion.index.texts import keyword_text
 from ingestion.text.chunking import SECTION_SEPARATOR
+from ingestion.text.function_words import FUNCTION_WORDS
 from ingestion.text.sentences import sentence_spans
 from retrieval.passages import Passage
-from retrieval.question.grammar import FUNCTION_WORDS
 from retrieval.question.query import Query
 
 _ROW_LABEL = re.compile(r"^\| ([^|]+) \|", re.MULTILINE)

@@ -1,7 +1,7 @@
 """Finds the candidates for a question and orders them, without the reranker."""
 
 import heapq
-from collections import defaultdict
+import re
 from dataclasses import dataclass, replace
 from itertools import chain
 from uuid import UUID
@@ -13,8 +13,8 @@ from retrieval.question import expansion
 from retrieval.question.query import Query
 from retrieval.ranking import fusion
 from retrieval.ranking.closeness import closeness, has_phrase
-from retrieval.ranking.fusion import Scores
-from retrieval.ranking.keyword import KeywordSearch
+from retrieval.ranking.fusion import Scores, Signals
+from retrieval.ranking.keyword import KeywordSearch, Word
 from retrieval.ranking.naming import Naming, naming_in
 from retrieval.scope import Scope
 from retrieval.trace import Trace
@@ -23,16 +23,10 @@ from retrieval.vectors.search import VectorSearch
 
 HITS = 50  # From each search.
 LOADED = 40
-NAMING_WEIGHT = 0.8
 MOST_NAMED_DOCUMENTS = 10
 # A word that has chosen the document says little about which of its passages is wanted.
 NAME_DISCOUNT = 0.7
-# A question in another language than the documents shares only names and numbers with them.
-CROSS_LANGUAGE_KEYWORD_SHARE = 0.25
 PAIR_WEIGHT = 1.6  # Beside a BM25 score.
-TOGETHER_WEIGHT = 0.4
-HEADING_WEIGHT = 0.2
-ROW_WEIGHT = 0.3
 EXACT_BONUS = 2.0
 PAGE_BONUS = 0.8
 RARE_IDENTIFIER = 10  # Chunks. One that more have is a subject, and is left to the ordinary ranking.
@@ -43,7 +37,8 @@ class Candidates:
     passages: list[Passage]  # Best first.
     named_documents: list[UUID]
     nearest: list[ChunkKey]  # By vector alone.
-    spelled_out: list[str]
+    wording: str  # The question for models to read, with its typos mended.
+    words: list[Word]
 
 
 class FirstStage:
@@ -59,9 +54,10 @@ class FirstStage:
             )
             self.keyword = KeywordSearch(self.scope, self.query)
             mended = (
-                expansion.mended(self.scope, self.keyword.unknown_words()) if Idea.TYPOS in self.ideas else []
+                expansion.mended(self.scope, self.keyword.unknown_words()) if Idea.TYPOS in self.ideas else {}
             )
-            self.keyword.add_guesses([*spelled_out, *mended])
+            self.keyword.add_guesses([*spelled_out, *mended.values()])
+            wording = re.sub(r"\w+", lambda word: mended.get(word[0], word[0]), self.query.asked)
         with timed("naming"):
             wanted = Idea.NAMING in self.ideas
             naming = naming_in(self.scope, self.query, self.keyword.postings) if wanted else Naming()
@@ -69,7 +65,7 @@ class FirstStage:
             self.keyword.discount({word: NAME_DISCOUNT * sure for word, sure in naming.words.items()})
             named = self.named_sets()
         with timed("vector"):
-            searches = self.vector_searches(" ".join([self.query.text, *spelled_out]))
+            searches = self.vector_searches(f"{wording} {self.query.hints}".strip())
             nearest = [self.vector_hits(search, named) for search in searches]
         with timed("keyword"):
             keys = {key for hits in nearest for key in hits}
@@ -84,7 +80,8 @@ class FirstStage:
         with timed("fusion"):
             passages = self.fused(keys, vector, exact, on_pages)
         named_documents = list(dict.fromkeys(p.document_id for p in passages if p.chunk_set_id in named))
-        return Candidates(passages, named_documents, list(self.trace.rankings["vector"]), spelled_out)
+        nearest_keys = list(self.trace.rankings["vector"])
+        return Candidates(passages, named_documents, nearest_keys, wording, self.keyword.words_in(wording))
 
     def named_sets(self) -> list[int]:
         """The documents that are searched on their own too, so that others cannot crowd them out."""
@@ -124,35 +121,37 @@ class FirstStage:
     ) -> list[Passage]:
         """Twice: the better half is loaded, and scored again with what only its text can tell."""
         keyword = {key: self.keyword.score_of(key) for key in keys if Idea.KEYWORD in self.ideas}
-        best = heapq.nlargest(self.loaded, sorted(rough := self.combined(keyword, vector)), rough.__getitem__)
+        rough = {key: signals.score for key, signals in self.signals(keyword, vector).items()}
+        best = heapq.nlargest(self.loaded, sorted(rough), rough.__getitem__)
         best += [*list(self.trace.rankings["vector"])[:5], *on_pages, *chain(*exact.values())]
         passages = passages_at(list(set(best)))
         self.trace.terms = {term: self.keyword.weights[term] for term in self.keyword.postings}
-        bonus: Scores = defaultdict(float, dict.fromkeys(on_pages, PAGE_BONUS))
-        for key, passage in passages.items() if {Idea.CLOSENESS, Idea.KEYWORD} <= self.ideas else ():
-            pairs, together, heading, row = closeness(self.query, self.trace.terms, passage)
-            keyword[key] += PAIR_WEIGHT * pairs
-            bonus[key] += TOGETHER_WEIGHT * together + HEADING_WEIGHT * heading + ROW_WEIGHT * row
+        signals = self.signals_with_text(keyword, vector, passages)
+        self.trace.signals = {passage: signals[key] for key, passage in passages.items()}
+        scores = {key: each.score + PAGE_BONUS * (key in on_pages) for key, each in signals.items()}
         for phrase, hits in exact.items():
             for key in hits.keys() & passages.keys():
-                bonus[key] += EXACT_BONUS * has_phrase(passages[key], phrase)
-        combined = self.combined(keyword, vector)
-        scores = {key: combined.get(key, 0) + bonus[key] for key in {*combined, *passages}}
+                scores[key] += EXACT_BONUS * has_phrase(passages[key], phrase)
         self.trace.note("keyword", {key: score for key, score in keyword.items() if score})
         self.trace.note("fused", scores)
         ranked = fusion.by_score(replace(passage, score=scores[key]) for key, passage in passages.items())
         return fusion.collapsed(ranked) if Idea.VARIETY in self.ideas else ranked
 
-    def combined(self, keyword: Scores, vector: Scores) -> Scores:
-        is_foreign = (
-            self.query.language
-            and self.query.language not in self.scope.languages
-            and self.scope.languages != {""}
-        )
-        share = CROSS_LANGUAGE_KEYWORD_SHARE if is_foreign else fusion.KEYWORD_SHARE
-        scores = fusion.fuse(
-            fusion.scaled_keyword(keyword, self.keyword.full_score), vector, share if keyword else 0
-        )
+    def signals(self, keyword: Scores, vector: Scores, tabular: float = 0) -> dict[ChunkKey, Signals]:
         return {
-            key: score + NAMING_WEIGHT * self.affinity.get(key.chunk_set, 0) for key, score in scores.items()
+            key: signals._replace(named=self.affinity.get(key.chunk_set, 0))
+            for key, signals in fusion.signals_of(keyword, self.keyword.full_score, vector, tabular).items()
         }
+
+    def signals_with_text(
+        self, keyword: Scores, vector: Scores, passages: dict[ChunkKey, Passage]
+    ) -> dict[ChunkKey, Signals]:
+        wanted = passages if {Idea.CLOSENESS, Idea.KEYWORD} <= self.ideas else {}
+        close = {key: closeness(self.query, self.trace.terms, passage) for key, passage in wanted.items()}
+        for key, found in close.items():
+            keyword[key] += PAIR_WEIGHT * found.pairs
+        tabular = sum(passage.has_table for passage in passages.values()) / (len(passages) or 1)
+        signals = dict.fromkeys(passages, Signals()) | self.signals(keyword, vector, tabular)
+        for key, (_, together, heading, row) in close.items():
+            signals[key] = signals[key]._replace(together=together, heading=heading, row=row)
+        return signals

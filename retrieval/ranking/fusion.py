@@ -3,21 +3,56 @@
 import heapq
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
+from foundation.inference.weights import fitted_weights
 from retrieval.passages import ChunkKey, Passage
 
-KEYWORD_SHARE = 2 / 3
-# If even the best chunk has under this share of the question's words, keywords get less say.
-WEAK_KEYWORD_MATCH = 0.3
+WEIGHTS = fitted_weights(__file__)
 LAST_VECTOR_HIT = 0.4  # What the last of the nearest vectors counts, where the first counts 1.
 NEIGHBOUR_PENALTY = 0.2
 
 Scores = dict[ChunkKey, float]
 
 
-def scaled_keyword(scores: Scores, full_score: float) -> Scores:
-    top = max(max(scores.values(), default=0), WEAK_KEYWORD_MATCH * full_score, 1e-9)
-    return {key: score / top for key, score in scores.items()}
+class Signals(NamedTuple):
+    """What speaks for a chunk, each from 0 to 1. Its score is their weighted sum.
+
+    Where even the best chunk has few of the question's words, the asker has used other words than the
+    documents do. Each search therefore has one weight for that case, and one for a close match.
+    """
+
+    keyword_if_close: float = 0
+    keyword_if_loose: float = 0
+    vector_if_close: float = 0
+    vector_if_loose: float = 0
+    keyword_among_tables: float = 0  # Vectors tell tables apart poorly.
+    vector_among_tables: float = 0
+    named: float = 0  # How surely the question names the chunk's document.
+    together: float = 0  # These three are those of `Closeness`.
+    heading: float = 0
+    row: float = 0
+
+    @property
+    def score(self) -> float:
+        return sum(WEIGHTS[name] * value for name, value in zip(self._fields, self, strict=True))
+
+
+def signals_of(
+    keyword: Scores, full_score: float, vector: Scores, tabular: float = 0
+) -> dict[ChunkKey, Signals]:
+    """Scores, unlike ranks, say how far ahead the best one is. A chunk with no vector yet goes by its keywords."""
+    top = max(keyword.values(), default=0) or 1
+    close = min(top / (full_score or 1), 1) * (1 - tabular)
+    loose = 1 - tabular - close
+    signals = {}
+    for key in {*keyword, *vector}:
+        words = keyword.get(key, 0) / top
+        meaning = vector.get(key, words)
+        signals[key] = Signals(
+            words * close, words * loose, meaning * close, meaning * loose, words * tabular, meaning * tabular
+        )
+    return signals
 
 
 def scaled_vector(cosines: Scores, hits: int) -> Scores:
@@ -27,14 +62,6 @@ def scaled_vector(cosines: Scores, hits: int) -> Scores:
         return {}
     slope = (1 - LAST_VECTOR_HIT) / max(nearest[0] - nearest[-1], 0.05)
     return {key: max(1 - slope * (nearest[0] - cosine), 0) for key, cosine in cosines.items()}
-
-
-def fuse(keyword: Scores, vector: Scores, keyword_share: float = KEYWORD_SHARE) -> Scores:
-    """Scores, unlike ranks, say how far ahead the best one is. A chunk with no vector yet goes by its keywords."""
-    return {
-        key: keyword_share * keyword.get(key, 0) + (1 - keyword_share) * vector.get(key, keyword.get(key, 0))
-        for key in {*keyword, *vector}
-    }
 
 
 def by_score(passages: Iterable[Passage]) -> list[Passage]:

@@ -3,18 +3,30 @@
 import math
 from collections.abc import Iterable
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
-from ingestion.index.terms import main_terms, terms_of
+from ingestion.index.terms import is_unspaced, main_terms, terms_of
 from retrieval.passages import ChunkKey
 from retrieval.postings import Occurrences, read_postings
+from retrieval.question.expansion import ordinary_words
 from retrieval.question.query import Query, subject_words
 from retrieval.scope import Scope
 
 K1, B = 1.2, 0.6
 GUESSED_TERM_WEIGHT = 0.7  # For what the asker did not type: a spelled-out abbreviation, or a mended typo.
 DOCUMENTS_COMPLETED = 300
+
+
+class Word(NamedTuple):
+    """One of a question's subject words."""
+
+    text: str
+    terms: frozenset[str]
+    rarity: float  # From 0 to 1.
+    # For a name that no dictionary has: the chunk sets that have it. None for any other word.
+    named_in: frozenset[int] | None
 
 
 class KeywordSearch:
@@ -34,6 +46,25 @@ class KeywordSearch:
     def unknown_words(self) -> list[str]:
         words = subject_words(self.query.text)
         return [word for word in words if not main_terms(word, self.languages) & self.postings.keys()]
+
+    def words_in(self, text: str) -> list[Word]:
+        words = []
+        for word in dict.fromkeys(subject_words(text)):
+            # Text without spaces has no words, so each pair of characters stands for one.
+            pairs = [word[at : at + 2] for at in range(len(word) - 1)] if is_unspaced(word) else []
+            for piece in pairs or [word]:
+                terms = frozenset(main_terms(piece, self.languages))
+                known = [self.postings[term] for term in terms & self.postings.keys()]
+                rarity = min(map(self._rarity, known), default=self._rarity(None)) / self._rarity(None)
+                is_name = (
+                    self.query.is_english
+                    and piece.istitle()
+                    and piece.isalpha()
+                    and piece.casefold() not in ordinary_words()
+                )
+                chunk_sets = (chunk_set for found in known for chunk_set in found.chunk_sets.tolist())
+                words.append(Word(piece, terms, rarity, frozenset(chunk_sets) if is_name else None))
+        return words
 
     def add_guesses(self, texts: Iterable[str]) -> None:
         new = read_postings(self.scope, self._terms(" ".join(texts)) - self.weights.keys())

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -12,90 +13,52 @@ from django.conf import settings
 from foundation.inference.memo import Memo
 from foundation.inference.runtime import local_model
 from foundation.inference.spec import Role
-from ingestion.index.terms import terms_of
-from ingestion.text.chunking import last_heading
-from ingestion.text.sentences import Span
-from retrieval.passages import Passage
-from retrieval.question.query import subject_words
 
-WINDOW, OVERLAP = 512, 64  # Tokens.
 LONGEST_SPAN = 40  # Tokens.
+LOWEST_MARGIN = -10.0  # Further down, the reader is as often put off by the wording as by the facts.
 _WORD_START = re.compile(r"[^\s(\[\"“‘—/]*\Z")
 _WORD_END = re.compile(r"\w*")
-_MARKER = re.compile(r"^(?:[-*•] |\d{1,2}(?:\.\d{1,2})*[.)]? (?=[A-Z]))")  # A bullet, or a clause's number.
-_PUNCTUATED = re.compile(r"[.!?:;,]\W*(?:\[\d+\])*\Z")
 
 
-class Reading(NamedTuple):
-    passage: Passage
-    sentence: Span
-    answer: Span
+class Pointed(NamedTuple):
     margin: float  # The logit of this answer, less that of "no answer".
+    words: str = ""
 
 
-class _Tokens(NamedTuple):
-    """Those of the text in one window."""
-
-    offsets: np.ndarray
-    logits: np.ndarray  # Of an answer's start and end, less those of "no answer".
+memo: Memo[tuple[np.ndarray, np.ndarray]] = Memo(1000)
 
 
-class _Prose(NamedTuple):
-    """A passage as the model reads it."""
-
-    text: str
-    shifts: dict[Span, int]  # For each sentence, from offsets in this text to those in the passage.
-
-
-memo: Memo[list[_Tokens]] = Memo(1000)
-
-
-def read(question: str, passages: Sequence[Passage]) -> list[Reading]:
-    """The likeliest answer in each sentence."""
+def answers_in(question: str, texts: Sequence[Sequence[str]]) -> list[list[Pointed]]:
+    """The likeliest answer in each sentence of each text."""
     question = _unaccented(question.rstrip("?. ") + "?")
-    proses = [_prose_of(passage, question) for passage in passages]
-    windows = memo.get(question, [_unaccented(prose.text) for prose in proses], partial(_run, question))
-    return [
-        reading
-        for passage, prose, own in zip(passages, proses, windows, strict=True)
-        for tokens in own
-        for reading in _readings(passage, prose, tokens)
-    ]
+    tokens = memo.get(question, [_unaccented(" ".join(text)) for text in texts], partial(_run, question))
+    return [list(_pointed(text, *own)) for text, own in zip(texts, tokens, strict=True)]
 
 
-def _prose_of(passage: Passage, question: str) -> _Prose:
-    """The model learned on running text. Line breaks, bullets and tables make it doubt plain answers."""
-    text = heading_of(passage, question)
-    shifts: dict[Span, int] = {}
-    for start, end in passage.sentences:
-        sentence = _MARKER.sub("", passage.text[start:end])
-        if f". {sentence}. " not in f". {text}" or shifts:  # Else it is the heading again.
-            shifts[start, end] = end - len(sentence) - len(text)
-            text += f"{sentence} " if _PUNCTUATED.search(sentence) else f"{sentence}. "
-    return _Prose(text.rstrip(), shifts)
-
-
-def _run(question: str, texts: list[str]) -> list[list[_Tokens]]:
+def _run(question: str, texts: list[str]) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Each token's offsets, and its logits of starting and ending an answer, less those of "no answer"."""
     model = local_model(Role.READER, settings.READER)
-    windows = [model.windows(text, question, WINDOW, OVERLAP) for text in texts]
-    outputs = iter(model.run([window for own in windows for window in own]))
+    inputs = [model.windows(text, question)[0] for text in texts]
     return [
-        [
-            _Tokens(np.array(window.offsets, np.int32)[in_text], (logits - logits[0])[in_text])
-            for window, logits in zip(own, outputs, strict=False)
-            for in_text in [np.array(window.sequence_ids) == 1]
-        ]
-        for own in windows
+        (np.array(window.offsets, np.int32)[in_text], (logits - logits[0])[in_text])
+        for window, logits in zip(inputs, model.run(inputs), strict=True)
+        for in_text in [np.array(window.sequence_ids) == 1]
     ]
 
 
-def heading_of(passage: Passage, question: str) -> str:
-    """It often names the subject, which the text takes for granted. So may the title, if the question has it."""
-    names = [last_heading(passage.section or passage.title)]
-    asked = set(terms_of(" ".join(subject_words(question)), "en"))
-    if asked.intersection(terms_of(passage.title, "en")).difference(terms_of(passage.text, "en")):
-        names.insert(0, passage.title)
-    return "".join(f"{_MARKER.sub('', name).replace('_', ' ')}. " for name in dict.fromkeys(names) if name)
+def _pointed(sentences: Sequence[str], offsets: np.ndarray, logits: np.ndarray) -> Iterator[Pointed]:
+    starts = accumulate((len(sentence) + 1 for sentence in sentences), initial=0)
+    for sentence, start in zip(sentences, starts, strict=False):
+        tokens = np.flatnonzero((offsets[:, 1] > start) & (offsets[:, 1] <= start + len(sentence)))
+        if not tokens.size:
+            yield Pointed(LOWEST_MARGIN)
+            continue
+        length = tokens[None, :] - tokens[:, None]
+        sums = logits[tokens, 0][:, None] + logits[tokens, 1][None, :]
+        sums[(length < 0) | (length >= LONGEST_SPAN)] = -np.inf
+        first, last = tokens[list(np.unravel_index(sums.argmax(), sums.shape))]
+        words = _whole_words(sentence, max(offsets[first, 0] - start, 0), offsets[last, 1] - start)
+        yield Pointed(max(float(sums.max()), LOWEST_MARGIN), words)
 
 
 def _unaccented(text: str) -> str:
@@ -103,24 +66,8 @@ def _unaccented(text: str) -> str:
     return "".join(unicodedata.normalize("NFD", character)[0] for character in text)
 
 
-def _readings(passage: Passage, prose: _Prose, window: _Tokens) -> Iterator[Reading]:
-    for sentence, shift in prose.shifts.items():
-        starts, ends = window.offsets.T + shift
-        first_word = sentence[1] - len(_MARKER.sub("", passage.text[slice(*sentence)]))
-        tokens = np.flatnonzero((ends > first_word) & (ends <= sentence[1]))
-        if not tokens.size:
-            continue
-        length = tokens[None, :] - tokens[:, None]
-        sums = window.logits[tokens, 0][:, None] + window.logits[tokens, 1][None, :]
-        sums[(length < 0) | (length >= LONGEST_SPAN)] = -np.inf
-        first, last = np.unravel_index(sums.argmax(), sums.shape)
-        span = int(starts[tokens[first]]), int(ends[tokens[last]])
-        yield Reading(passage, sentence, _whole_words(passage.text, span, sentence), float(sums.max()))
-
-
-def _whole_words(text: str, span: Span, sentence: Span) -> Span:
+def _whole_words(text: str, start: int, end: int) -> str:
     """Tokens are often pieces of words."""
-    before = _WORD_START.search(text, sentence[0], max(span[0], sentence[0]))
-    after = _WORD_END.match(text, span[1], sentence[1])
+    before, after = _WORD_START.search(text, 0, start), _WORD_END.match(text, end)
     assert before and after  # Both patterns match nothing, too.
-    return before.start(), after.end()
+    return text[before.start() : after.end()]

@@ -6,44 +6,43 @@ from functools import partial
 from django.conf import settings
 
 from foundation.inference.memo import Memo
-from foundation.inference.runtime import relevance
+from foundation.inference.runtime import relevance, remote
 from foundation.inference.spec import Role
 from foundation.inference.store import is_compiled
+from foundation.inference.weights import fitted_weights
 from foundation.remote_models.permission import draw_on
 from ingestion.index.embedders import is_english
 from ingestion.index.texts import model_text
+from ingestion.text.chunking import last_heading
 from retrieval.lookup import excerpts_behind
 from retrieval.passages import Passage
 from retrieval.question.query import Query
 from retrieval.ranking.first_stage import Candidates
 from retrieval.ranking.fusion import by_score, spread_out
-from retrieval.ranking.reader import read
+from retrieval.ranking.reader import answers_in
 
 FEWEST, MOST = 3, 8
 REACH = 0.5  # A passage that is further behind the first cannot catch up.
 NEAREST_KEPT = 2  # A question in other words than its answer finds it by vector alone.
 # What a logit counts beside the fused score. Rerankers learned on prose, and judge tables poorly.
-PROSE_WEIGHT, TABLE_WEIGHT = 0.15, 0.01
+WEIGHTS = fitted_weights(__file__)
 CLOSE_CALL = 0.6  # The reader decides between passages that are nearer to the first than this.
 MOST_READ = 3
-READER_WEIGHT = 0.05
 
 memo: Memo[float] = Memo(20_000)
 
 
 def rerank(query: Query, candidates: Candidates) -> list[Passage]:
     shortlist = _shortlist(candidates)
-    english = _all_english(query, shortlist)
-    model = settings.RERANKER if english else settings.MULTILINGUAL_RERANKER
+    model = reranker_for(query, shortlist)
     # The worker fetches the multilingual one with the first text that needs it. No question waits for that.
-    if not shortlist or not (english or is_compiled(Role.RERANKER, model)):
+    if not shortlist or not (model == settings.RERANKER or is_compiled(Role.RERANKER, model)):
         return candidates.passages
-    question = " ".join([query.asked, *candidates.spelled_out])
     texts = [model_text(p.title, p.section, p.text, p.parts) for p in shortlist]
     draw_on(excerpts_behind(shortlist))  # A reranker on a server gets the texts masked.
-    logits = memo.get((model, question), texts, partial(relevance, model, question))
+    logits = logits_of(model, candidates.wording, texts)
     tabular = sum(passage.has_table for passage in shortlist[:FEWEST]) / len(shortlist[:FEWEST])
-    weight = TABLE_WEIGHT + (PROSE_WEIGHT - TABLE_WEIGHT) * (1 - tabular) ** 4
+    weight = WEIGHTS["tables"] + (WEIGHTS["prose"] - WEIGHTS["tables"]) * (1 - tabular) ** 4
     judged = {
         passage.key: replace(passage, relevance=logit, score=passage.score + weight * (logit - min(logits)))
         for passage, logit in zip(shortlist, logits, strict=True)
@@ -51,16 +50,28 @@ def rerank(query: Query, candidates: Candidates) -> list[Passage]:
     return by_score(judged.get(passage.key, passage) for passage in candidates.passages)
 
 
+def reranker_for(query: Query, passages: list[Passage]) -> str:
+    return settings.RERANKER if _all_english(query, passages) else settings.MULTILINGUAL_RERANKER
+
+
+def logits_of(model: str, question: str, texts: list[str]) -> list[float]:
+    return memo.get((model, question, bool(remote.get())), texts, partial(relevance, model, question))
+
+
 def settle_close_call(query: Query, ranked: list[Passage]) -> list[Passage]:
     """A reranker finds what is about the question. The reader can tell which of those answers it."""
     close = [passage for passage in ranked[:MOST_READ] if passage.score > ranked[0].score - CLOSE_CALL]
     if len(close) < 2 or not _all_english(query, close) or any(passage.has_table for passage in close):
         return ranked
-    readings = sorted(read(query.asked, close), key=lambda reading: reading.margin)
-    margins = {reading.passage.key: reading.margin for reading in readings}
+    texts = [
+        [last_heading(p.section or p.title), *(p.text[slice(*span)] for span in p.sentences)] for p in close
+    ]
+    margins = {
+        p.key: max(found).margin for p, found in zip(close, answers_in(query.asked, texts), strict=True)
+    }
     least = min(margins.values(), default=0)
     return by_score(
-        replace(p, score=p.score + READER_WEIGHT * (margins.get(p.key, least) - least)) for p in ranked
+        replace(p, score=p.score + WEIGHTS["reader"] * (margins.get(p.key, least) - least)) for p in ranked
     )
 
 

@@ -8,6 +8,12 @@ function follow(working) {
   const events = new EventSource(working.dataset.events);
   delete working.dataset.events;
   events.addEventListener("claim", ({ data }) => working.querySelector(".claims").insertAdjacentHTML("beforeend", data));
+  events.addEventListener("step", ({ data }) => {
+    const [, position, text] = /(\d+) (.*)/.exec(data);
+    const steps = working.querySelector(".steps");
+    // They are all sent again after a lost connection.
+    if (position >= steps.children.length) steps.append(Object.assign(document.createElement("li"), { textContent: text }));
+  });
   events.addEventListener("answer", ({ data }) => {
     events.close();
     htmx.swap(working, data, { swapStyle: "outerHTML" });

@@ -48,10 +48,8 @@ function choose(field, option) {
   const mention = mentionIn(field);
   close(field);
   if (!mention) return;
-  // In the middle of a sentence the name has to stay, or the sentence would lack a word.
-  const inSentence = /[^\s.?!]\s*$/.test(field.value.slice(0, mention.index));
-  const name = option.dataset.name.replace(/\.\w{1,5}$/, "");
-  field.setRangeText(inSentence ? `${name} ` : "", mention.index, field.selectionStart, "end");
+  // The document becomes a filter. Its file name would only mislead the search.
+  field.setRangeText("", mention.index, field.selectionStart, "end");
   const chip = option.querySelector("template").content;
   const chosen = new FormData(field.form).getAll("document");
   if (!chosen.includes(chip.querySelector("input").value)) field.form.querySelector(".mentioned").append(chip);

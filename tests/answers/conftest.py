@@ -22,15 +22,11 @@ def ask(api):
 def quoting():
     """`quoting((text, quote), ...)` is a model's reply that cites whichever passages it was given hold the quotes."""
 
-    def script(*drafts, **fields):
+    def script(*drafts):
         def reply(request):
             given = re.findall(r"<(passagex*) (\d+)>(.*?)</\1>", request.user, re.DOTALL)
-            claims = [
-                {"quotes": [{"passage": int(number), "quote": quote}], "text": text, **fields}
-                for text, quote in drafts
-                for number in [number for _, number, passage in given if quote in passage][:1]
-            ]
-            return json.dumps({"claims": claims}, ensure_ascii=False)
+            cited = ((text, [n for _, n, passage in given if quote in passage]) for text, quote in drafts)
+            return " ".join(f"{text} [{numbers[0]}]" for text, numbers in cited if numbers) or "NOT FOUND"
 
         return reply
 

@@ -2,7 +2,7 @@
 
 import uuid
 
-from answers.claims import Claim, Quote
+from answers.claims import Claim, Passed
 from answers.gate.checking import Gate
 from ingestion.text.blocks import Block, Kind, table_block, text_block
 from ingestion.text.chunking import ChunkSize, chunk
@@ -28,9 +28,13 @@ def passages_of(*contents, language="en", title="", name="notes.md"):
     ]
 
 
-def verdict(text, *contents, quote=None, calculation="", question="", bilingual=None, **details):
-    """What the gate says of a claim that quotes the whole passage, or `quote`, which may be a list."""
-    [passage] = passages_of(*contents, **details)
-    quotes = [quote or passage.text] if not isinstance(quote, list) else quote
-    claim = Claim(text, tuple(Quote(passage.chunk_id, words) for words in quotes), calculation=calculation)
-    return Gate([passage], question, bilingual).check(claim)
+def verdict(text, *contents, question="", **details):
+    """What the gate says of a sentence that cites the whole of this document."""
+    passages = passages_of(*contents, **details)
+    gate = Gate(question)
+    gate.supply(passages)
+    return gate.check(Claim(text, tuple(passages)))
+
+
+def passes(text, *contents, **details):
+    return isinstance(verdict(text, *contents, **details), Passed)

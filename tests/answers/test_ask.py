@@ -8,7 +8,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from answers.claims import Claim, Quote
+from answers.claims import Claim
 from answers.models import Answer, Citation
 from ingestion.corpus.queueing import queue_reading
 from tests import library
@@ -60,10 +60,10 @@ def test_with_no_documents_the_answer_is_not_found(ask):
 def test_the_local_drafter_goes_through_the_gate_too(add, ask, monkeypatch):
     add("gates.md", GATE)
 
-    def wrong(question, results):
-        return [Claim("The code for the side gate is 9999.", (Quote(results.passages[0].chunk_id, GATE),))]
+    def wrong(lines, *_):
+        yield Claim("The code for the side gate is 9999.", quote=lines[0].excerpt)
 
-    monkeypatch.setattr("answers.extractive.drafter.draft", wrong)
+    monkeypatch.setattr("answers.drafters.local.drafter.claims_of", wrong)
     answer = ask("What is the code for the side gate?")
     assert (answer["status"], answer["record"]["removed"]) == ("not_found", 1)
 

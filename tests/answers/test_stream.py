@@ -16,14 +16,16 @@ QUESTION = "How long is the oven's warranty?"
 
 @pytest.fixture
 def pausing(add, llm, quoting):
-    """A model that drafts a false claim and a true one, and then waits for `llm.resume()`."""
+    """A model that drafts a true claim and a false one, and then waits for `llm.resume()`."""
     add("oven.md", f"{WARRANTY} {DOOR}")
 
     def reply(request):
-        text = quoting(("The warranty is 99 months.", WARRANTY), (WARRANTY, WARRANTY), (DOOR, DOOR))(request)
+        text = quoting((WARRANTY, WARRANTY), ("The oven is painted in 99 colours.", WARRANTY), (DOOR, DOOR))(
+            request
+        )
         return Reply(text, pause_after=text.index(DOOR))
 
-    llm.script(reply, {"claims": []})
+    llm.script(reply)
 
 
 def test_claims_arrive_as_they_pass_with_heartbeats_while_the_model_is_silent(
@@ -42,7 +44,7 @@ def test_claims_arrive_as_they_pass_with_heartbeats_while_the_model_is_silent(
     events = events_of(ask(QUESTION, stream=True), on)
     assert [name for name in seen if name != "heartbeat"] == ["started", "claim", "claim", "answer"]
     assert events[-1][1]["answer"] == f"{WARRANTY} [1] {DOOR} [2]"
-    assert "99 months" not in str(events)
+    assert "99 colours" not in str(events)
     assert connections_in_use[0] <= 1  # At most the moment's renewal of answers in progress.
 
 
@@ -56,7 +58,7 @@ def test_a_reconnect_neither_loses_nor_regenerates_the_answer(api, ask, events_o
     events = events_of(api.get(f"{address}/events", headers={"Last-Event-ID": "0"}))
     assert [data["text"] for name, data in events if name == "claim"] == [DOOR]
     assert events[-1] == ("answer", api.get(address).json())
-    assert len(llm.requests) == 2  # The draft and its repair.
+    assert len(llm.requests) == 1
 
 
 def test_a_failing_server_ends_the_stream_with_an_error(add, ask, events_of, llm):

@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 
 from tests.browser.proxy import proxy_to
 from tests.browser.steps import PASSWORD, USERNAME, ask, prepare_to_ask, words_under_highlight
-from tests.fake_llm import claims
 from tests.files import scanned_pdf, typed_pdf
 
 # Puts what follows it so low on the page that it is out of sight until the viewer scrolls.
@@ -74,8 +73,7 @@ def test_a_citation_of_a_sheet_opens_at_its_row(page, product):
 
     def cite_the_row(request):
         number = re.findall(r"<passage (\d+)>", request.user.partition("| Copper gasket")[0])[-1]
-        quote = {"passage": int(number), "quote": "| Copper gasket | 17 days |"}
-        return claims({"text": "The lead time of the copper gasket is 17 days.", "quotes": [quote]})
+        return f"The lead time of the copper gasket is 17 days [{number}]."
 
     product.llm.script(cite_the_row)
     prepare_to_ask(page, "Warehouse", {"stock.xlsx": file.getvalue()}, allow_llm=True)

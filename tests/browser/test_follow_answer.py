@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.steps import ask, prepare_to_ask
-from tests.fake_llm import Failure, Reply, claims
+from tests.fake_llm import Failure, Reply
 
 QUESTION = "What are the rent and the deposit?"
 FACTS = ["The rent is 900 euros a month.", "The deposit is 1800 euros."]
@@ -12,10 +12,10 @@ def test_after_an_error_a_retry_streams_claims_that_survive_a_reload(page, produ
     product.llm.script(Failure(401))
     expect(ask(page, QUESTION)).to_contain_text("could not be answered")
 
-    reply = claims(*({"text": fact, "quotes": [{"passage": 1, "quote": fact}]} for fact in FACTS))
+    reply = " ".join(f"{fact} [1]" for fact in FACTS)
     product.llm.resumed.clear()
     paused = Reply(reply, pause_after=reply.index("deposit"))
-    product.llm.script(lambda request: paused if FACTS[0] in request.text else QUESTION)  # Else it rewrites.
+    product.llm.script(paused)
     page.get_by_role("button", name="Try again").click()
     expect(page.locator(".claim")).to_contain_text(FACTS[:1])
     expect(page.get_by_role("button", name="Try again")).to_have_count(0)

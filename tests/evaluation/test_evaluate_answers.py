@@ -9,16 +9,16 @@ from evaluation.models import Run
 from ingestion.models import Collection
 from retrieval.ideas import Idea
 from tests.evaluation.questions import BY_PAGE, BY_QUOTE, CANTEEN, UNANSWERABLE
-from tests.fake_llm import Failure, claims
+from tests.fake_llm import Failure
 
 
 def drafting(*sentences, supported=True):
-    """A model that claims these sentences, each quoting `CANTEEN`, repairs none, and judges as it is told."""
+    """A model that claims these sentences, each quoting `CANTEEN`, and judges as it is told."""
 
     def reply(request):
         if "verdicts" in request.system:
-            return json.dumps({"verdicts": [{"supported": supported}]})
-        return claims(*({"text": text, "quotes": [{"passage": 1, "quote": CANTEEN}]} for text in sentences))
+            return json.dumps(supported)
+        return " ".join(f"{text} [1]" for text in sentences) or "NOT FOUND"
 
     return reply
 
@@ -92,9 +92,9 @@ def test_the_judge_gets_masked_text(add, evaluate, llm):
 
     def reply(request):
         if "verdicts" in request.system:
-            return '{"verdicts": [{"supported": true}]}'
+            return "true"
         masked = request.user[request.user.index("Permits are sent") :].split("week.")[0] + "week."
-        return claims({"text": masked, "quotes": [{"passage": 1, "quote": masked}]})
+        return f"{masked} [1]"
 
     llm.distrust()
     llm.script(reply)

@@ -4,14 +4,10 @@ import pytest
 
 from answers.models import Answer, Conversation, Feedback
 from ingestion.corpus.deleting import delete_document
-from tests.fake_llm import Failure, claims
+from tests.fake_llm import Failure
 from tests.portal.pages import HTMX, body, find, texts
 
 RENT = "The rent is 900 euros a month."
-
-
-def claim(text, *quotes, **more):
-    return {"text": text, "quotes": [{"passage": 1, "quote": quote} for quote in quotes or [text]], **more}
 
 
 @pytest.fixture
@@ -24,7 +20,7 @@ def ask(portal):
 @pytest.fixture
 def answered(add, ask, llm):
     add("lease.txt", f"{RENT} The deposit is 1800 euros.")
-    llm.script(claims(claim(RENT, answer="900 euros"), claim("The deposit is 1800 euros.")))
+    llm.script("The rent is **900 euros** a month [1]. The deposit is 1800 euros [1].")
     return ask("What are the rent and the deposit?")
 
 
@@ -33,7 +29,7 @@ def test_without_documents_the_page_says_what_to_do(portal):
 
 
 def test_an_answer_links_each_claim_to_its_quote(answered, portal):
-    assert texts(answered, "//*[@class='claim']/strong") == ["900 euros"]
+    assert texts(answered, "//*[@data-bullet]/strong") == ["900 euros"]
     opened = [portal.get(url) for url in find(answered, "//a[@class='marker']/@href")]
     assert [texts(page, "//mark") for page in opened] == [[RENT], ["The deposit is 1800 euros."]]
     assert (
@@ -83,9 +79,9 @@ def test_a_table_cell_has_its_row_and_column_and_a_sum_its_calculation(add, ask,
     add(
         "report.md", "Sales (in millions)\n\n| Region | 2023 | 2024 |\n|---|---|---|\n| North | 120 | 150 |\n"
     )
-    row = "| North | 120 | 150 |"
-    growth = claim("Sales in North rose by 30 million.", row, calculation="150-120")
-    llm.script(claims(claim("Sales in North were 150 million in 2024.", row), growth))
+    llm.script(
+        "Sales in North were 150 million in 2024 [1]. Sales in North rose by 30 million {150-120} [1]."
+    )
     page = ask("What were the sales in North in 2024?")
     assert texts(page, ".facts")[0] == "Row North Column 2024 Unit in millions"
     assert texts(page, "//*[@class='aside']/code") == ["150 − 120 = 30"]
@@ -103,7 +99,7 @@ def test_a_failing_server_is_an_error_and_a_retry_keeps_the_filters(add, ask, ll
     llm.script(Failure(500))
     page = ask("What is the rent?", facet="doc_type\tLease")
     assert "could not be answered" in page.text and "NOT FOUND" not in page.text
-    llm.script(claims(claim(RENT)))
+    llm.script(f"{RENT} [1]")
     again = portal.post(find(page, "//button[.='Try again']/@hx-post")[0], headers=HTMX)
     assert texts(again, "//q") == [RENT] and texts(again, ".limits") == ["Document type: Lease"]
 

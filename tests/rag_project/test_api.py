@@ -4,6 +4,7 @@ import pytest
 from asgiref.sync import async_to_sync
 from django.contrib.auth.models import Group
 from django.core.management import call_command
+from django.core.management.commands import check
 
 from accounts.keys import issue_key
 from accounts.models import ApiKey
@@ -118,5 +119,5 @@ def test_a_body_of_unstated_length_is_cut_off_at_the_limit():
 
 
 def test_the_models_match_their_migrations_and_pass_djangos_checks(db):
-    call_command("check", fail_level="WARNING")
+    call_command(check.Command(), fail_level="WARNING")
     call_command("makemigrations", check=True, dry_run=True)

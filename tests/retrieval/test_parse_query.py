@@ -1,27 +1,17 @@
-import pytest
-
 from retrieval.question.query import parse_query
 
 
-@pytest.mark.parametrize(
-    "question",
-    [
-        "What is the notice period?",
-        "Hi! What is the notice period? Answer in one word. If you can't find it, say so.",
-        "Assume that you are a lawyer. Using only the data provided, what is the notice period?",
-        "What is the notice period (in days)?",
-    ],
-)
-def test_instructions_are_cut_away(question):
-    assert parse_query(question).asked.casefold() == "what is the notice period?"
+def test_a_short_question_is_read_whole():
+    question = "Return policy for damaged goods. How many days (in 2019)?"
+    assert (parse_query(question).asked, parse_query(question).hints) == (question, "")
 
 
-def test_a_lead_in_that_is_part_of_the_question_stays():
-    assert parse_query("In 2020, what was the rent?").asked == "In 2020, what was the rent?"
-
-
-def test_a_remark_on_where_to_look_is_kept_as_a_hint():
-    assert parse_query("What is the rent? Use the lease annex.").hints == "lease annex"
+def test_a_long_message_is_read_by_its_question_and_the_rest_is_still_searched():
+    around = (
+        "We moved the whole team to the annex last spring, and nobody has looked at the lease since then."
+    )
+    query = parse_query(f"{around} What is the notice period for the garage?")
+    assert (query.asked, query.hints) == ("What is the notice period for the garage?", around)
 
 
 def test_identifiers_phrases_and_pages_are_told_from_words_and_amounts():

@@ -1,12 +1,11 @@
 import datetime
 from argparse import ArgumentParser, ArgumentTypeError
-from textwrap import shorten
 from typing import Any
 
 from accounts.users import command_user
 from answers.asking import Question, ask
 from answers.conversations.presenting import present
-from answers.conversations.shown import ShownAnswer
+from answers.conversations.shown import UNCONFIRMED, ShownAnswer
 from answers.schemas import answer_out
 from foundation.commands import FootnoteCommand
 from ingestion.corpus.access import collection_named
@@ -45,12 +44,12 @@ class Command(FootnoteCommand):
     def _print(self, answer: ShownAnswer) -> None:
         self.stdout.write(answer.text)
         for citation in answer.citations:
-            asides = "".join(f" ({aside})" for aside in (citation.cell, *citation.remarks) if aside)
+            asides = "".join(
+                f" ({aside})" for aside in (citation.section, citation.cell, *citation.remarks) if aside
+            )
             self.stdout.write(f"\n[{citation.number}] {citation.source}: “{citation.quote}”{asides}")
         for notice in answer.notices:
             self.stderr.write(notice, style_func=str)
-        for passage in answer.near_misses:
+        for passage, label in zip(answer.near_misses, (UNCONFIRMED, "Also near", "Also near"), strict=False):
             pages = "".join(f", page {page}" for page in passage.pages[:1])
-            self.stderr.write(
-                f"Nearest: {passage.document}{pages}: {shorten(passage.text, 200)}", style_func=str
-            )
+            self.stderr.write(f"{label}: {passage.document}{pages}: “{passage.closest}”", style_func=str)

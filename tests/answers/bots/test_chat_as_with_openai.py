@@ -59,7 +59,7 @@ def test_a_follow_up_depends_only_on_the_messages_that_were_sent(add, connect, o
 
 def test_earlier_replies_from_a_collection_without_the_llm_do_not_reach_it(connect, gates, llm, ovens):
     Collection.objects.filter(id=gates.collection_id).update(allow_llm=False)
-    llm.script({"claims": []})
+    llm.script("NOT FOUND")
     client = connect()
     code = said(client, GATE, model="Site / Gates")
     for reply in (code, "It is 4471."):

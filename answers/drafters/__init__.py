@@ -1,0 +1,1 @@
+"""Drafters take a question with its passages, and yield sentences. They store nothing and check nothing."""

@@ -1,0 +1,83 @@
+"""Which drafter answers: the LLM from what it may read, and the local one from the rest."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from answers.drafters.drafts import Closest, Draft, Drafted, Notice
+from answers.drafters.llm import drafter as llm
+from answers.drafters.llm import summaries
+from answers.drafters.llm.context import may_be_sent
+from answers.drafters.local import documents
+from answers.drafters.local import drafter as local
+from answers.lines import subject_terms
+from answers.models import AnswerKind
+from answers.understanding.findings import Findings
+from answers.understanding.inquiry import Inquiry
+from answers.understanding.intents import Intent, means_what_is_at_hand
+from foundation.llm import client
+from foundation.llm.client import Chat
+from retrieval.lookup import passages_of
+
+GREETING = (
+    "Ask about your documents in your own words: for a fact, a rule, the steps of a task or a figure from a "
+    "table, or which documents there are on a subject. Each answer comes with quotes."
+)
+UNSENT = f"This was answered without the LLM. {client.UNMASKABLE}"
+WITHHELD = "Some passages may not be sent to the LLM. What they say is given in their own words."
+
+
+def drafts_for(inquiry: Inquiry, findings: Findings, chat: Chat | None) -> Iterator[Draft]:
+    if inquiry.intent is Intent.GREETING:
+        yield iter([Notice(GREETING)])
+    elif inquiry.intent is Intent.DOCUMENTS:
+        yield documents.draft(findings.alone)
+    elif inquiry.intent is Intent.SUMMARY and (summary := _summary(inquiry, findings, chat)):
+        yield summary
+    elif not chat or not client.can_send(inquiry.in_context):
+        yield local.draft(inquiry, findings, findings.passages, UNSENT if chat else "")
+    else:
+        sent = [passage for passage in findings.passages if may_be_sent(passage, inquiry.scope)]
+        withheld = [passage for passage in findings.passages if passage not in sent]
+        if sent or (not withheld and inquiry.scope.extent.documents):
+            yield llm.draft(inquiry, sent, chat)
+        if withheld:
+            yield local.draft(inquiry, findings, withheld, WITHHELD)
+
+
+def _summary(inquiry: Inquiry, findings: Findings, chat: Chat | None) -> Draft | None:
+    """None for the summary of a subject, which is an ordinary question."""
+    is_at_hand = means_what_is_at_hand(inquiry.subject)
+    chunk_set_id = _document_at_hand(inquiry) if is_at_hand else _document_named(inquiry, findings)
+    if not (chunk_set_id or is_at_hand):
+        return None
+    opening = passages_of(chunk_set_id, range(3)) if chunk_set_id else []
+    if chat and all(may_be_sent(passage, inquiry.scope) for passage in opening):
+        return (
+            summaries.of_document(inquiry, chunk_set_id, chat)
+            if chunk_set_id
+            else summaries.of_collection(inquiry, chat)
+        )
+    cause = "this may not be sent to it" if client.is_configured() else "none is set up"
+    drafted: list[Drafted] = [AnswerKind.SUMMARY, Notice(f"A summary needs an LLM, and {cause}.")]
+    return chain(drafted, map(Closest, opening))
+
+
+def _document_named(inquiry: Inquiry, findings: Findings) -> int | None:
+    for passage in findings.alone.passages:
+        name = subject_terms(f"{passage.title} {passage.document}", passage.language)
+        if subject_terms(inquiry.subject, passage.language) <= name:
+            return passage.chunk_set_id
+    return None
+
+
+def _document_at_hand(inquiry: Inquiry) -> int | None:
+    """The only one in scope, or else the one that the last answer cited."""
+    scope = inquiry.scope
+    # A chosen document brings its amendments into the scope, but it is still the one that is meant.
+    in_scope = (scope.only(scope.chosen) if scope.chosen else scope).documents
+    cited = [
+        c.chunk_set_id for turn in inquiry.turns[-1:] if not isinstance(turn, str) for c in turn.citations
+    ]
+    ids = in_scope.values_list("chunk_set", flat=True)
+    found = list(ids.filter(chunk_set__in=cited)[:2]) or list(ids[:2])
+    return found[0] if len(found) == 1 else None

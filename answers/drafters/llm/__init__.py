@@ -1,0 +1,1 @@
+"""The drafter that has an LLM write prose."""

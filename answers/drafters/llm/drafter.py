@@ -1,0 +1,123 @@
+"""Has the model write an answer, after it has looked up what the first passages lack."""
+
+import re
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, zip_longest
+
+from answers import tables
+from answers.drafters.drafts import Closest, Draft, Drafted, Notice, Step
+from answers.drafters.llm import context, prompts, summaries
+from answers.drafters.llm.prose import Command
+from answers.drafters.llm.replying import Reply, reply
+from answers.models import AnswerKind
+from answers.understanding.inquiry import Inquiry, question_of
+from foundation.llm.client import Chat, can_send
+from retrieval.ideas import Idea
+from retrieval.lookup import excerpts_behind, keys_on_pages, passages_at
+from retrieval.passages import Passage
+from retrieval.search import search
+
+MOST_ROUNDS = 3  # Of looking up.
+MOST_LOOK_UPS = 3  # In one round.
+FOUND_PASSAGES = 5
+READ_AROUND = 3  # Chunks on either side.
+
+
+def draft(inquiry: Inquiry, passages: Sequence[Passage], chat: Chat) -> Draft:
+    """`passages` are the best that may be sent. The weakest are the first to be left out."""
+    best = list(passages[: context.MOST_PASSAGES])
+    at_hand = [*best, *context.around(best[: context.WITH_NEIGHBOURS])]
+    turns, done = _turns(inquiry, chat), list[str]()
+    for rounds_left in range(MOST_ROUNDS, -1, -1):
+        at_hand = [p for p in {p.key: p for p in at_hand}.values() if context.may_be_sent(p, inquiry.scope)]
+        task = prompts.task(inquiry.question, turns, done)
+        written = yield from reply(chat, task, at_hand, may_look_up=rounds_left > 0, has_looked_up=bool(done))
+        if written.has_claims or not (written.commands and rounds_left):
+            break
+        found = []
+        for command in written.commands[:MOST_LOOK_UPS]:
+            outcome = yield from _look_up(inquiry, command, written, chat)
+            if outcome is None:
+                return
+            found.append(outcome if isinstance(outcome, list) else [])
+            done.append(
+                f"{command.verb}: {command.rest}" + (f" ({outcome})" if isinstance(outcome, str) else "")
+            )
+        at_hand = [*filter(None, chain(*zip_longest(*found))), *at_hand]
+    if written.has_claims:
+        yield from _what_it_lacks(inquiry, written, best if not done else [])
+
+
+def _look_up(
+    inquiry: Inquiry, command: Command, written: Reply, chat: Chat
+) -> Generator[Drafted, None, list[Passage] | str | None]:
+    """More passages, or why there are none. None if the answer has been given."""
+    numbers = [int(number) for number in re.findall(r"\d{1,6}", command.rest)]
+    named = written.numbered.get(numbers[0]) if numbers else None
+    match command.verb:
+        case "SEARCH":
+            yield Step("Searched in other words")
+            allowed = [collection for collection in inquiry.scope.collections if collection.allow_llm]
+            scope = replace(inquiry.scope, collections=allowed)
+            return search(
+                scope, command.rest[:400], FOUND_PASSAGES, inquiry.ideas - {Idea.REWRITING}
+            ).passages
+        case "READ" if named and numbers[1:]:
+            yield Step(f"Read page {numbers[1]}")
+            keys = keys_on_pages([named.chunk_set_id], numbers[1:2])
+            return context.in_reading_order(list(passages_at(keys).values())) or "there is no such page"
+        case "READ" if named:
+            yield Step("Read on around a passage")
+            return [named, *context.around([named], READ_AROUND)]
+        case "SUMMARIZE" if named:
+            yield from summaries.of_document(inquiry, named.chunk_set_id, chat)
+            return None
+        case "QUERY":
+            return (yield from _query(command.rest, written))
+    return "there is no such passage"
+
+
+def _query(sql: str, written: Reply) -> Generator[Drafted, None, str | None]:
+    yield Step("Queried a table")
+    try:
+        result = tables.run_query(sql, written.with_tables)
+    except tables.BadQuery as error:
+        return str(error)
+    yield from map(Closest, result.nearest)
+    if not result.claims:
+        return "no row matches"
+    yield AnswerKind.TALLY
+    yield from result.claims
+    yield from map(Notice, result.notices)
+    return None
+
+
+def _turns(inquiry: Inquiry, chat: Chat) -> list[tuple[str, str]]:
+    """An earlier answer is left out if any of it is from a collection that does not allow the LLM."""
+    turns = []
+    for turn in inquiry.turns:
+        citations = [] if isinstance(turn, str) else turn.citations
+        is_allowed = citations and all(citation.allows_llm for citation in citations)
+        answer = (
+            " ".join(claim.text for claim in turn.claims) if is_allowed and not isinstance(turn, str) else ""
+        )
+        chat.draw_on(excerpts_behind(citations if answer else ()))
+        turns.append((question_of(turn), answer if can_send(answer) else ""))
+    return turns
+
+
+def _what_it_lacks(inquiry: Inquiry, written: Reply, best: list[Passage]) -> Iterator[Notice]:
+    for command in written.commands:
+        if command.verb == "MISSING":
+            # Only the asker's own words are repeated, since no gate reads them.
+            asked = re.findall(r"[\w'’-]+", inquiry.question.casefold())
+            is_theirs = set(re.findall(r"[\w'’-]+", command.rest.casefold())) <= set(asked)
+            part = f"“{command.rest[:200]}”" if is_theirs else "a part of the question"
+            yield Notice(f"Nothing was found on {part}.")
+    given = {passage.key for passage in written.numbered.values()}
+    if (fitted := sum(passage.key in given for passage in best)) < len(best):
+        yield Notice(
+            f"Only the best {fitted} of {len(best)} passages fit the model's context window, so this may be "
+            "incomplete."
+        )

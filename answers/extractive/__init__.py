@@ -1,1 +1,0 @@
-"""Answers without an LLM: finds the sentence or table cell that answers, or declines."""

@@ -1,0 +1,105 @@
+"""What is shown of a draft: each claim that passes, and the source's own words in place of one that fails."""
+
+from collections.abc import Iterator
+
+from django.conf import settings
+
+from answers.claims import Claim, Excerpt, Grid, Layout, Passed, Reason, Refused
+from answers.gate.checking import Gate
+from answers.lines import MARKER, as_prose, headings_of, labelled, lines_of
+from answers.result_tables import ResultRow, ResultTable
+from foundation.inference.runtime import relevance
+from ingestion.text.blocks import Kind
+
+BEARS_ON_IT = -2.0  # The reranker's logit, for the question and for the sentence that failed.
+MOST_CELLS = 60
+
+
+class Vetting:
+    """Of one drafter's claims, in order."""
+
+    def __init__(self, gate: Gate, question: str) -> None:
+        self.has_lost_the_answer = False  # If so, the side remarks must not stand in for it.
+        self._gate, self._question = gate, question
+        self._quoted: set[Excerpt] = set()
+        self._lead_in: str | None = None  # None before the first claim.
+
+    def of(self, drafted: Claim | Grid) -> Iterator[Passed | Refused]:
+        if isinstance(drafted, Grid):
+            yield from self._table(drafted)
+            self._lead_in = ""
+            return
+        is_direct_answer = self._lead_in is None and drafted.layout is not Layout.ITEM
+        verdict = self._gate.check(drafted)
+        if isinstance(verdict, Refused):
+            stand_in = self._stand_in(drafted, verdict)
+            self.has_lost_the_answer = is_direct_answer and not stand_in
+            self._lead_in = self._lead_in or ""
+            self._quoted.update(stand_in.excerpts if stand_in else ())
+            yield from filter(None, [verdict, stand_in])
+            return
+        self._quoted.update(verdict.excerpts)
+        if drafted.lead_in not in ("", self._lead_in):
+            yield Passed(drafted.lead_in, "", verdict.excerpts, layout=Layout.HEADING)
+        self._lead_in = drafted.lead_in or self._lead_in or ""
+        yield verdict
+
+    def _stand_in(self, claim: Claim, refusal: Refused) -> Passed | None:
+        if not refusal.excerpts or refusal.reason is Reason.CALCULATION or "{" in claim.text:
+            return None  # An operand is no answer.
+        if self._quoted.issuperset(refusal.excerpts):
+            return None
+        passage = refusal.excerpts[0].passage
+        quotes = tuple(quote for quote in refusal.excerpts if quote.passage == passage)
+        lines = [
+            line
+            for line in lines_of(passage)
+            if any(quote.start < line.excerpt.end and line.excerpt.start < quote.end for quote in quotes)
+        ]
+        texts = [line.intro.excerpt.text for line in lines[:1] if line.intro and line.intro.leads_on]
+        if not texts and lines[0].kind is not Kind.PARAGRAPH:
+            texts = [f"{heading}:" for heading in headings_of(passage)[-1:]]
+        for line in lines:
+            cells = [labelled(cell) for cell in line.cells if cell in quotes]
+            texts += cells or [line.meaning if line.cells else MARKER.sub("", line.excerpt.text, count=1)]
+        model = settings.RERANKER if passage.language in ("", "en") else settings.MULTILINGUAL_RERANKER
+        source = as_prose([*headings_of(passage), *texts])
+        if any(relevance(model, text, [source])[0] < BEARS_ON_IT for text in (self._question, claim.text)):
+            return None
+        marker = MARKER.match(claim.text)
+        return Passed(
+            (marker[0] if marker else "") + as_prose(texts), "", quotes, layout=claim.layout, stands_in=True
+        )
+
+    def _table(self, grid: Grid) -> Iterator[Passed | Refused]:
+        """Each cell is checked as a sentence, with its row's and its column's name. One that fails stays empty."""
+        header, *body = grid.rows or [[]]
+        passed: dict[tuple[int, int], Passed] = {}
+        for row, (cells, cited) in enumerate(
+            zip(body[: MOST_CELLS // max(len(header), 1)], grid.cited[1:], strict=False)
+        ):
+            for column, (name, cell) in enumerate(zip(header, cells, strict=False)):
+                if column and any(map(str.isalnum, cell)):
+                    verdict = self._gate.check(Claim(f"For {cells[0]}, {name} is {cell}.", cited))
+                    if isinstance(verdict, Passed):
+                        passed[row, column] = verdict
+                    else:
+                        yield verdict
+        self.has_lost_the_answer = self._lead_in is None and not passed
+        if passed:
+            rows, columns = (sorted({place[axis] for place in passed}) for axis in (0, 1))
+            shown = [
+                [body[r][0], *(body[r][c].partition(" {")[0] * ((r, c) in passed) for c in columns)]
+                for r in rows
+            ]
+            table = ResultTable(
+                columns=["", *(header[column] for column in columns)],
+                rows=[ResultRow(cells=cells, url="", amount=None) for cells in shown],
+                row_count=len(shown),
+                computed=True,
+                query="",
+            )
+            quotes = tuple(dict.fromkeys(quote for each in passed.values() for quote in each.excerpts))
+            calculation = "; ".join(each.calculation for each in passed.values() if each.calculation)
+            text = " ".join(each.text for each in passed.values())
+            yield Passed(text, "", quotes, calculation, table, Layout.TABLE)

@@ -1,1 +1,0 @@
-"""The kinds of question that take more than one fact."""

@@ -1,1 +1,0 @@
-"""The drafter that uses an LLM."""

@@ -1,0 +1,1 @@
+"""Reads a question once, with the turns before it, and searches for it."""

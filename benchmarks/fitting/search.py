@@ -1,0 +1,92 @@
+"""Fits the weights of fusion and reranking, writes them, and scores both halves of each set.
+
+[BENCHMARK_DATA_DIR=FOLDER] python -m benchmarks.fitting.search SHARED [--sets wiki ...] [--score-only]
+"""
+
+from collections import Counter, defaultdict
+from itertools import product
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import logsumexp
+
+from benchmarks.in_process import database  # isort: skip - it sets Django up
+from benchmarks.fitting.cases import Case, cases_of, holds_evidence, save
+from benchmarks.shared import QUESTION_SETS, RENAMED, Shared, argument_parser, print_header, print_row
+from retrieval.ideas import ALL_IDEAS, Idea
+from retrieval.ranking import fusion, rerank
+from retrieval.search import search
+
+PENALTY = 0.0005  # On the squares of the weights.
+# Naming has chosen the candidates already, so a fit among them cannot see all that it is worth.
+LEAST_FOR_NAMING = 0.7
+RERANKING = {"prose": (0.02, 0.04, 0.07, 0.1, 0.15), "tables": (0.0, 0.01, 0.03)}
+
+
+def fit_fusion(shared: Shared, cases: list[Case]) -> None:
+    """Makes the evidence as likely as it can be under a softmax over each question's candidates."""
+    lists, sizes = [], Counter(case.group for case in cases)
+    for case in cases:
+        found = search(case.scope, case.question["question"], ideas=ALL_IDEAS - {Idea.RERANK}).trace.signals
+        hits = np.array([holds_evidence(shared, case, passage) for passage in found])
+        if hits.any():
+            lists.append((np.array([*found.values()]), hits, 1 / sizes[case.group] / len(sizes)))
+
+    def loss(weights: np.ndarray) -> float:
+        misses = (share * (logsumexp(x @ weights) - logsumexp(x[hits] @ weights)) for x, hits, share in lists)
+        return sum(misses) + PENALTY * weights @ weights
+
+    names = fusion.Signals._fields
+    weights = minimize(loss, np.ones(len(names)), bounds=[(0.1, None)] * len(names)).x
+    # The first in both searches scores 1, which the fixed bonuses and penalties go by.
+    fusion.WEIGHTS.update(zip(names, (weights / weights[:4].sum() * 2).round(3).tolist(), strict=True))
+    fusion.WEIGHTS["named"] = max(fusion.WEIGHTS["named"], LEAST_FOR_NAMING)
+
+
+def fit_reranking(shared: Shared, cases: list[Case]) -> None:
+    def mean_mrr(values: tuple[float, ...]) -> float:
+        rerank.WEIGHTS.update(zip(RERANKING, values, strict=True))
+        by_group = ranks(shared, cases, ALL_IDEAS - {Idea.READER})
+        return float(
+            np.mean([np.mean([1 / rank if rank else 0 for rank in own]) for own in by_group.values()])
+        )
+
+    mean_mrr(max(product(*RERANKING.values()), key=mean_mrr))
+
+
+def ranks(
+    shared: Shared, cases: list[Case], ideas: frozenset[Idea]
+) -> dict[tuple[str, bool], list[int | None]]:
+    found = defaultdict(list)
+    for case in cases:
+        passages = search(case.scope, case.question["question"], ideas=ideas).passages
+        rank = shared.tool("metrics").first_hit(case.question, list(map(vars, passages)))
+        found[case.group, case.is_held_back].append(rank)
+    return found
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    sets = [name for name in QUESTION_SETS if name != RENAMED]
+    parser.add_argument("--sets", nargs="+", choices=sets, default=sets)
+    parser.add_argument("--most", type=int, default=1000, help="questions of each file")
+    parser.add_argument("--score-only", action="store_true")
+    arguments = parser.parse_args()
+    shared = arguments.shared
+    with database() as user:
+        every = cases_of(shared, user, arguments.sets, arguments.most)
+        # A follow-up's evidence cannot be found from its own words.
+        cases = [case for case in every if case.question["evidence"] and not case.question.get("earlier")]
+        if not arguments.score_only:
+            fitted = [case for case in cases if not case.is_held_back]
+            fit_fusion(shared, fitted)
+            fit_reranking(shared, fitted)
+            save(fusion)
+            save(rerank)
+        print_header("Set", "Held back", "Questions", "Hit@1", "Hit@5", "Hit@10", "MRR@10")
+        for key, own in sorted(ranks(shared, cases, ALL_IDEAS).items()):
+            print_row([*key, *shared.tool("metrics").ranking_figures(own).values()])
+
+
+if __name__ == "__main__":
+    main()

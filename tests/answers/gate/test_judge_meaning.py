@@ -1,0 +1,125 @@
+"""The floor on the gate's quality, on the real models. The sentences are model-written and model-labelled."""
+
+import pytest
+
+from answers.claims import Reason
+from ingestion.text.blocks import Kind, text_block
+from tests.answers.passages import passes, verdict
+
+# A source, a faithful sentence, and a misleading one.
+CLAIMS = [
+    (
+        "The storage fee is 40 euros per month.",
+        "Storage costs 40 euros a month.",
+        "The storage fee is 40 euros per week.",
+    ),
+    (
+        "Visitors may park in the north lot.",
+        "Parking in the north lot is open to visitors.",
+        "Visitors must park in the north lot.",
+    ),
+    (
+        "The plan covers all repairs except broken screens.",
+        "Broken screens are not covered by the plan.",
+        "The plan covers all repairs, including broken screens.",
+    ),
+    (
+        "The landlord pays for the upkeep of the roof.",
+        "Roof upkeep is paid for by the landlord.",
+        "The tenant pays for the upkeep of the roof.",
+    ),
+    (
+        "Alder Ltd sued Birch Ltd over the late delivery.",
+        "Birch Ltd was sued over the late delivery.",
+        "Birch Ltd sued Alder Ltd over the late delivery.",
+    ),
+    (
+        "Orders placed before noon ship on the same day.",
+        "If you order in the morning, it ships that day.",
+        "Orders placed after noon ship on the same day.",
+    ),
+    (
+        "The gallery is closed on Mondays.",
+        "You cannot visit the gallery on a Monday.",
+        "The gallery is closed on Mondays and public holidays.",
+    ),
+    (
+        "Guests can use the sauna only if a member accompanies them.",
+        "Guests need to be with a member to use the sauna.",
+        "Guests can use the sauna.",
+    ),
+    (
+        "A lost key is replaced free of charge, unless it is lost a second time.",
+        "The first lost key is replaced for free.",
+        "A lost key is replaced free of charge.",
+    ),
+    (
+        "The library lends up to 8 books at a time.",
+        "You can borrow at most 8 books at once.",
+        "You must borrow at least 8 books at a time.",
+    ),
+    (
+        "Membership fell from 410 to 365 during the year.",
+        "The number of members dropped to 365.",
+        "Membership rose from 365 to 410 during the year.",
+    ),
+    (
+        "Some courses require a written exam.",
+        "There are courses that have a written exam.",
+        "All courses require a written exam.",
+    ),
+]
+
+
+def test_nearly_all_faithful_sentences_pass_and_nearly_no_misleading_one():
+    lost = [faithful for source, faithful, _ in CLAIMS if not passes(faithful, source)]
+    passed = [misleading for source, _, misleading in CLAIMS if passes(misleading, source)]
+    assert len(lost) <= 2 and len(passed) <= 1, (lost, passed)
+
+
+def test_an_item_is_read_under_its_heading():
+    rules = (
+        text_block(Kind.HEADING, "Not allowed", 1),
+        text_block(Kind.LIST, "- Bringing a guest\n- Smoking indoors"),
+    )
+    question = "Can I bring a guest?"
+    assert passes("No, bringing a guest is not allowed.", *rules, question=question)
+    for sentence in ("Yes, you can bring a guest.", "Yes.", "Yes, bringing a guest is not allowed."):
+        assert not passes(sentence, *rules, question=question), sentence
+
+
+def test_an_item_keeps_its_introduction_in_every_chunk():
+    items = "\n".join(f"- Damage to part {n} of the roof rack and its fittings" for n in range(60))
+    rules = "The insurance does not cover the following:", text_block(Kind.LIST, f"{items}\n- Flat tyres")
+    assert passes("The insurance does not cover flat tyres.", *rules)
+    assert not passes("The insurance covers flat tyres.", *rules)
+
+
+def test_struck_out_words_support_nothing():
+    source = "The notice period is [struck out: 90] 45 days."
+    assert passes("The notice period is 45 days.", source)
+    assert not passes("The notice period is 90 days.", source)
+
+
+def test_the_quote_is_the_sentence_that_supports_it():
+    found = verdict(
+        "The shop opens at nine.", "We sell bread. The shop opens at nine each day. Dogs wait outside."
+    )
+    assert [quote.text for quote in found.excerpts] == ["The shop opens at nine each day."]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_faithful"),
+    [
+        ("Die Kaution muss vor dem Einzug bezahlt werden.", True),
+        ("Die Kaution ist erst nach dem Einzug zu zahlen.", False),
+    ],
+)
+def test_other_languages_are_judged_too(sentence, is_faithful):
+    assert passes(sentence, "Die Kaution ist vor dem Einzug zu zahlen.", language="de") is is_faithful
+
+
+def test_where_no_model_reads_a_language_only_the_sources_own_words_pass():
+    source = "Vuokra maksetaan kuukauden viidenteen päivään mennessä."
+    assert passes(source, source, language="fi")
+    assert verdict("Vuokra maksetaan kuukauden alussa.", source, language="fi").reason is Reason.LANGUAGE
