@@ -27,6 +27,7 @@ from answers.schemas import (
     answer_out,
     claim_out,
 )
+from answers.views.downloads import csv_response
 from foundation.api import ApiRequest, Listing, Paging
 
 router = Router(tags=["Answers"])
@@ -84,6 +85,12 @@ def get_receipt(request: ApiRequest, answer_id: UUID) -> Receipt:
 def get_markdown(request: ApiRequest, answer_id: UUID) -> HttpResponse:
     text = as_markdown(_shown(request, answer_id), request.build_absolute_uri("/"))
     return HttpResponse(text, content_type="text/markdown; charset=utf-8")
+
+
+@router.get("/answers/{uuid:answer_id}/claims/{int:position}/csv")
+def get_csv(request: ApiRequest, answer_id: UUID, position: int) -> HttpResponse:
+    """A claim's `table`. A cell that could run as a formula starts with an apostrophe."""
+    return csv_response(_shown(request, answer_id), position)
 
 
 @router.get("/conversations", response=Listing[ConversationOut])

@@ -13,7 +13,7 @@ from answers.claims import Layout
 from answers.conversations.feedback import LONGEST_COMMENT
 from answers.conversations.shown import ShownAnswer, ShownCitation, ShownClaim, ShownPassage
 from answers.models import AnswerKind, AnswerStatus
-from answers.result_tables import ResultTable
+from answers.result_tables import ResultRow, ResultTable
 from foundation.api import Body, Text
 from retrieval.filters import AsOf, Filters
 from retrieval.question.query import LONGEST_QUESTION
@@ -165,8 +165,9 @@ def answer_out(answer: ShownAnswer, absolute: Absolute) -> AnswerOut:
 def claim_out(claim: ShownClaim, absolute: Absolute) -> ClaimOut:
     citations = [linked(citation, absolute) for citation in claim.citations]
     table = claim.table and claim.table.model_copy(deep=True)
-    for row in table.rows if table else ():
-        row.url = row.url and absolute(row.url)
+    parts: list[ResultTable | ResultRow] = [table, *table.rows] if table else []
+    for each in parts:
+        each.url = each.url and absolute(each.url)
     return ClaimOut.model_validate(vars(claim) | {"citations": citations, "table": table})
 
 

@@ -12,6 +12,7 @@ from answers.conversations.shown import (
     ShownPassage,
 )
 from answers.models import AnswerStatus
+from answers.result_tables import ResultTable
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 _ESCAPED_MARKER = re.compile(r"\\\[(\d+)\\\]")
@@ -35,6 +36,8 @@ def claim_as_markdown(claim: ShownClaim) -> str:
     )
     bullet = f"{claim.number}. " if claim.number else "- " * bool(claim.bullet)
     text = _ESCAPED_MARKER.sub(r"[\1]", _plain(claim.with_markers.removeprefix(claim.bullet)))
+    if claim.table and len(claim.table.rows) > 1 and claim.table.computed:
+        text += f"\n\n{_table(claim.table)}\n\n"
     return f"{gap}**{text}**\n" if claim.layout is Layout.HEADING else gap + bullet + text
 
 
@@ -43,6 +46,13 @@ def remarks_and_sources(answer: ShownAnswer, site: str) -> list[str]:
     sources = [_citation(citation, site.rstrip("/")) for citation in answer.citations]
     closest = [_closest(passage, site.rstrip("/")) for passage in answer.near_misses[:1]]
     return [*(f"*{_plain(remark)}*" for remark in remarks), *sources, *closest]
+
+
+def _table(table: ResultTable) -> str:
+    head, *rows = (
+        f"| {' | '.join(map(_plain, cells))} |" for cells in (table.columns, *(r.cells for r in table.rows))
+    )
+    return "\n".join([head, "|---" * len(table.columns) + "|", *rows])
 
 
 def _closest(passage: ShownPassage, site: str) -> str:

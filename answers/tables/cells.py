@@ -7,19 +7,22 @@ from dataclasses import dataclass
 from answers.claims import Passed
 from answers.tables.sources import Source
 from answers.tables.understanding import OPERATIONS
+from answers.tables.wording import formatted
 from answers.tables.words import Question
 from ingestion.tables.table import Column, ColumnType
-from ingestion.text.dates import MONTHS
+from ingestion.text.dates import MONTHS, YEAR, dates_in
 from ingestion.text.numbers import numbers_in
 
 MOST_ROWS = 500  # A longer table is one of records, whose rows a query finds.
 LEAST_NAMED, LEAST_EXPLAINED = 0.7, 0.75
-AS_GOOD = 0.1  # A match whose score is this near to the best is its rival.
+AS_GOOD = 0.06  # A match whose score is this near to the best is its rival.
 _ASIDE = re.compile(r"\([^()]*\)")
+_CHANGE = r"(?:(?:percent(?:age)?|%) )?(?:change|increase|decrease|growth|difference)"
 _ASKS_FOR_MORE = "|".join(
     [
-        *list(OPERATIONS.values())[2:],
-        "why|change|increase|decrease|difference|growth|ratio|percent(?:age)?|than|not|before|after",
+        *map(OPERATIONS.__getitem__, ("avg", "max", "min")),
+        _CHANGE,
+        "why|ratio|percent(?:age)?|than|not|before|after",
     ]
 )
 
@@ -35,16 +38,51 @@ class Match:
     def text(self) -> str:
         return self.column.text(self.row)
 
+    @property
+    def label(self) -> str:
+        return self.source.table.label.text(self.row)
+
     def claim(self, with_title: bool) -> Passed:
-        excerpt, table = self.source.cited_cell(self.row, self.column), self.source.table
-        labels = [
-            *(column.text(self.row) for column in table.columns[table.width :] if with_title),
-            _label(self.source, self.row),
-        ]
-        scale = excerpt.cell.unit if excerpt.cell else ""
-        labels += [] if re.fullmatch(r"Column \d+", self.column.name) else [self.column.name]
-        text = f"{', '.join(dict.fromkeys(filter(None, labels)))}: {self.text} {scale}"
-        return Passed(text.strip() + f" ({self.source.title})" * with_title, self.text, (excerpt,))
+        excerpt = self.source.cited_cell(self.row, self.column)
+        column = "" if re.fullmatch(r"Column \d+", self.column.name) else self.column.name
+        labels = dict.fromkeys([self.source.table.section(self.row) * with_title, self.label, column])
+        asides = [excerpt.cell.unit if excerpt.cell else "", self.source.title * with_title]
+        text = f"{', '.join(filter(None, labels))}: {self.text}" + "".join(
+            f" ({each})" for each in asides if each
+        )
+        return Passed(text, self.text, (excerpt,))
+
+
+def change_between_years(text: str, sources: Sequence[Source]) -> list[Passed] | None:
+    """For a question on how a row changed from one year to another. Empty if a cell of it is not sure."""
+    years, asked = sorted(set(re.findall(rf"\b{YEAR}\b", text))), re.search(rf"(?i)\b{_CHANGE}\b", text)
+    if len(years) != 2 or not asked or not re.match(r"(?i)(?:by )?(?:what|how much)\b", text):
+        return None
+    plain = re.sub(rf"(?i)\b(?:{asked[0]}|between|compared)\b", "", text)
+    old, new = (best_cells(_without_year(plain, other), sources) for other in reversed(years))
+    if not (old and new):
+        return None
+    before, after = (
+        each[0].column.numbers[each[0].row] if len(each[0].column.values) else 0 for each in (old, new)
+    )
+    is_one_row = len(old) == len(new) == 1 and (old[0].source, old[0].row) == (new[0].source, new[0].row)
+    if (
+        not (is_one_row and old[0].column is not new[0].column and before > 0 and after > 0)
+        or "%" in new[0].text
+    ):
+        return []
+    excerpts = tuple(excerpt for cell in (*old, *new) for excerpt in cell.claim(False).excerpts)
+    scale = f" ({excerpts[1].cell.unit})" if excerpts[1].cell and excerpts[1].cell.unit else ""
+    difference, percent = formatted(after - before), formatted(round(100 * (after - before) / before, 2), "%")
+    words = f"{new[0].label}, from {old[0].column.name} to {new[0].column.name}: {difference}{scale}, or {percent}"
+    calculation = f"{formatted(after)} − {formatted(before)} = {difference}"
+    calculation += f", and {difference} ÷ {formatted(before)} = {percent}"
+    return [Passed(words, percent if " " in asked[0] else difference, excerpts, calculation)]
+
+
+def _without_year(text: str, year: str) -> str:
+    dates = (text[date.start : date.end] for date in dates_in(text) if date.year == int(year))
+    return text.replace(next(dates, year), "")
 
 
 def best_cells(text: str, sources: Sequence[Source]) -> list[Match]:
@@ -63,10 +101,6 @@ def best_cells(text: str, sources: Sequence[Source]) -> list[Match]:
     return list(values.values())
 
 
-def _label(source: Source, row: int) -> str:
-    return source.table.label.text(row)
-
-
 class _Search:
     def __init__(self, text: str, source: Source) -> None:
         self.source, self.table = source, source.table
@@ -76,9 +110,8 @@ class _Search:
         months = (word.text for word in question.words if word.text in MONTHS and word.text != "may")
         # A near miss in these is another figure.
         self.exact = question.terms(*numbers, *months, *(found[0] for found in question.find(_ASKS_FOR_MORE)))
-        self.names = question.terms(
-            source.passage.document, source.passage.title
-        )  # They tell nothing of a figure.
+        # A row that only bears the document's name does not tell what its figures are.
+        self.names = question.terms(source.passage.document, source.passage.title)
         self.around = question.terms(
             source.subject, source.table.caption, source.table.label.name, source.table.scale
         )
@@ -89,17 +122,23 @@ class _Search:
         }
 
     def matches(self) -> Iterator[Match]:
+        names = {}
         for row in range(len(self.table.starts)):
-            name = self.question.terms(_ASIDE.sub(" ", _label(self.source, row)))
+            name = self.question.terms(_ASIDE.sub(" ", self.table.label.text(row)))
             name -= self.question.terms("total") - self.asked if len(name) > 2 else set()
-            if name and (named := len(name & self.asked) / len(name)) >= LEAST_NAMED:
-                yield from self._in_row(row, named)
+            if name and len(name & self.asked) / len(name) >= LEAST_NAMED:
+                names[row] = name
+        is_list = any(self.question.find("and"))
+        for row, name in names.items():
+            beside = (
+                other for other in names.values() if is_list and other <= self.asked and not other & name
+            )
+            yield from self._in_row(row, len(name & self.asked) / len(name), set().union(*beside))
 
-    def _in_row(self, row: int, named: float) -> Iterator[Match]:
-        own = self.question.terms(_label(self.source, row))
-        section = self.question.terms(
-            *(column.text(row) for column in self.table.columns[self.table.width :])
-        )
+    def _in_row(self, row: int, named: float, other_rows: set[str]) -> Iterator[Match]:
+        """`other_rows` are the words of the further rows that the question asks for."""
+        own = self.question.terms(self.table.label.text(row)) | other_rows
+        section = self.question.terms(self.table.section(row))
         left = self.asked - own
         fits = {
             c: (len(terms & left), -len(terms - self.asked) if terms & left else 0)
@@ -118,9 +157,5 @@ class _Search:
             )
             share = len(explained & self.asked) / len(self.asked)
             if is_sure and share >= (1 if self.table.is_sheet or own <= self.names else LEAST_EXPLAINED):
-                yield Match(
-                    self.source,
-                    row,
-                    column,
-                    named / 2 + share + len(labels & self.asked) / len(self.asked) / 2,
-                )
+                in_labels = len(labels & self.asked) / len(self.asked)
+                yield Match(self.source, row, column, share + (named + in_labels) / 2)

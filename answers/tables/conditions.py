@@ -12,7 +12,7 @@ from ingestion.tables.table import Column, ColumnType, Table
 
 MOST_SEARCHED = 3000  # A column with more different texts is matched only by whole cells, as written.
 LONGEST_VALUE = 12  # Words.
-_ITEM_BREAK = re.compile(r"[,;/&+]| and ")
+_ITEM_BREAK = re.compile(r"[,;/&+()]| and ")
 NEGATION = r"(?:not|non|no|without|never|outside|except|excluding|besides|other than|\w+n['’]t)"
 
 
@@ -31,7 +31,7 @@ def named_values(question: Question, table: Table, whole: bool) -> Iterator[Cond
     columns = [column for column in table.columns if column.type == ColumnType.TEXT]
     if not (whole or table.is_sheet):  # In a statement, "Other costs" are not "costs".
         columns = [column for column in columns if column is not table.label]
-    finders = {column: _Values(question, column, whole) for column in columns}
+    finders = {column: _Values(question, column, table.data_rows, whole) for column in columns}
     headers = [question.terms(column.name) for column in table.columns]
     wanted: dict[tuple[Column, bool], set[int]] = {}
     for phrase in _phrases(question):
@@ -77,16 +77,18 @@ def _phrases(question: Question) -> Iterator[list[Word]]:
 class _Values:
     """The texts of a column that share a word with the question."""
 
-    def __init__(self, question: Question, column: Column, whole: bool) -> None:
+    def __init__(self, question: Question, column: Column, rows: np.ndarray, whole: bool) -> None:
         self.question, self.whole, self.texts = question, whole, column.texts
-        self.lines = (
-            "\n".join(["", *column.texts, ""]).lower() if whole and len(column.texts) > MOST_SEARCHED else ""
-        )
-        stems = "|".join(re.escape(word.text[:3]) for word in question.words if question.is_free(word))
-        near = enumerate(column.texts) if stems and len(column.texts) <= MOST_SEARCHED else ()
-        self.spelled = {
-            code: self._forms(text) for code, text in near if re.search(rf"(?i)\b(?:{stems})", text)
-        }
+        self.spelled: dict[int, list[str]] = {}
+        self.lines = ""
+        # "Total" is no city, even if it stands under the cities.
+        self.is_used = np.bincount(column.codes[rows], minlength=len(column.texts))
+        if len(column.texts) > MOST_SEARCHED:
+            self.lines = "\n".join(["", *column.texts, ""]).lower() if whole else ""
+        elif stems := "|".join(word.text[:3] for word in question.words if question.is_free(word)):
+            for code in np.flatnonzero(self.is_used).tolist():
+                if re.search(rf"(?i)\b(?:{stems})", column.texts[code]):
+                    self.spelled[code] = self._forms(column.texts[code])
 
     def _forms(self, text: str) -> list[str]:
         """Its terms, and those of each item if it is a list."""
@@ -95,12 +97,10 @@ class _Values:
 
     def holding(self, phrase: list[Word]) -> list[int]:
         if self.lines:
-            written = f"\n{self.question.text[phrase[0].start : phrase[-1].end].lower()}\n"
-            return (
-                [code for code, text in enumerate(self.texts) if text.lower() == written[1:-1]]
-                if written in self.lines
-                else []
-            )
+            written = self.question.text[phrase[0].start : phrase[-1].end].lower()
+            places = re.finditer(rf"\n{re.escape(written)}(?=\n)", self.lines)
+            codes = [self.lines.count("\n", 0, place.start()) for place in places]
+            return [code for code in codes if self.is_used[code]]
         terms, is_number = (
             " ".join(word.term for word in phrase),
             all(word.text[0].isdigit() for word in phrase),

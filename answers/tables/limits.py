@@ -2,6 +2,7 @@
 
 import calendar
 import datetime
+import math
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from answers.tables.conditions import NEGATION, Condition, Unclear
 from answers.tables.queries import quoted
 from answers.tables.words import Question
 from ingestion.tables.table import Column, ColumnType, Table
-from ingestion.text.dates import MONTHS, dates_in
+from ingestion.text.dates import MONTHS, Date, dates_in
 from ingestion.text.numbers import numbers_in
 
 _BEFORE = {
@@ -102,30 +103,20 @@ def _periods(question: Question, table: Table) -> Iterator[Quantity]:
         return
     days = np.concatenate(dated)
     years = np.unique(days[~np.isnan(days)].astype("M8[D]").astype("M8[Y]").astype(int)) + 1970
-    spelled = [
-        (date.start, date.end, date.year, *min(date.days), len(date.days)) for date in dates_in(question.rest)
-    ]
-    alone = question.find(rf"(?<=[nfdme] )(?<!\bwe )(?:{'|'.join(MONTHS)})")
-    spelled += [
-        (*m.span(), None, MONTHS[m[0].lower()], None, 1)
-        for m in alone
-        if not any(s[0] <= m.start() < s[1] for s in spelled)
-    ]
-    for start, end, year, month, day, readings in spelled:
-        year = year or (int(years[0]) if len(years) == 1 else 0)
-        if not year or readings > 1 or (day or 0) > calendar.monthrange(year, month)[1]:
+    dates = dates_in(question.rest)
+    for alone in question.find(rf"(?:(?<=in )|(?<=of )|(?!(?-i:may)))(?:{'|'.join(MONTHS)})"):
+        if not any(date.start <= alone.start() < date.end for date in dates):
+            dates.append(Date(*alone.span(), None, frozenset([(MONTHS[alone[0].lower()], None)])))
+    for start, end, named_year, readings in dates:
+        (month, day), *others = readings
+        year = named_year or (int(years[0]) if len(years) == 1 else 0)
+        if not year or others or (day or 0) > calendar.monthrange(year, month)[1]:
             raise Unclear
-        yield Quantity(
-            start,
-            end,
-            None,
-            "",
-            (datetime.date(year, month, day),) * 2 if day else _months(year, month, month),
-        )
+        period = (datetime.date(year, month, day),) * 2 if day else _months(year, month, month)
+        yield Quantity(start, end, None, "", period)
     for quarter in question.find(r"Q([1-4]),? (?:of )?([12]\d{3})"):
-        yield Quantity(
-            *quarter.span(), None, "", _months(int(quarter[2]), 3 * int(quarter[1]) - 2, 3 * int(quarter[1]))
-        )
+        last = 3 * int(quarter[1])
+        yield Quantity(*quarter.span(), None, "", _months(int(quarter[2]), last - 2, last))
 
 
 def _months(year: int, first: int, last: int) -> tuple[datetime.date, datetime.date]:
@@ -136,37 +127,25 @@ def _limited_column(
     table: Table, quantity: Quantity, mentions: list[Mention], start: int, end: int, is_exact: bool
 ) -> Column:
     """The column that is named beside a quantity, or else the only one that could be meant."""
-    numeric = [
-        column for column in table.columns if column.type == ColumnType.NUMBER and quantity.number is not None
-    ]
-    timed = (
-        [c for c in table.columns if c.type == ColumnType.DATE or (c in numeric and c.holds_years)]
-        if quantity.days
-        else []
-    )
-    gaps = sorted(
-        (m.start - end if m.start >= start else start - m.end + 1, index)
-        for index, m in enumerate(mentions)
-        if m.column in (timed or numeric)
-    )
-    if (
-        gaps
-        and (timed or not is_exact or gaps[0][0] <= len(" of ") + 1)
-        and not (quantity.days and is_exact and not timed and gaps[0][0] > 2)
-    ):
-        fitting = [mentions[gaps[0][1]].column]
+    numeric = [c for c in table.columns if c.type == ColumnType.NUMBER and quantity.number is not None]
+    timed = [c for c in table.columns if c.type == ColumnType.DATE or (c in numeric and c.holds_years)]
+    timed = timed if quantity.days else []
+    named = [mention for mention in mentions if mention.column in (timed or numeric)]
+    gaps = [m.start - end if m.start >= start else start - m.end + 1 for m in named]
+    # A bare number belongs only to the name right beside it: "order 1042", "a price of 20".
+    reach = math.inf if timed or not is_exact else len(" ") + 1 if quantity.days else len(" of ") + 1
+    if gaps and min(gaps) <= reach:
+        fitting = [named[gaps.index(min(gaps))].column]
+    elif quantity.unit:
+        fitting = [column for column in numeric if column.unit == quantity.unit]
     else:
-        fitting = timed or [
-            c
-            for c in numeric
-            if (quantity.unit and c.unit == quantity.unit)
-            or (is_exact and c is table.columns[0] and quantity.number in c.values)
-        ]
+        keys = (column for column in table.columns[:1] if is_exact and column in numeric)
+        fitting = timed or [column for column in keys if quantity.number in column.values]
     if len(fitting) != 1:
         raise Unclear
     [column] = fitting
     other_unit = quantity.unit and column.unit not in ("", quantity.unit)
-    if column not in timed and (other_unit or column.unit_column or table.scale):
+    if column not in timed and (other_unit or column.unit_column or column.holds_years or table.scale):
         raise Unclear
     return column
 

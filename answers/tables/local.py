@@ -1,9 +1,10 @@
 """Answers a question from tables without an LLM, declines it, or leaves it to the prose."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from answers.tables.cells import best_cells
+from answers.tables.cells import best_cells, change_between_years
 from answers.tables.planning import queries_for
 from answers.tables.queries import parsed, run
 from answers.tables.results import TableAnswer, answer_of
@@ -16,6 +17,7 @@ MOST_RIVALS = 3
 PASSAGES_TRIED = 5  # For a query. A row that is named in full is looked for in all.
 LONGEST_QUESTION = 400  # Characters. A longer one is never wholly accounted for.
 PROSE_CELL = 80  # Characters. A sheet of such cells, as of questions and replies, is read as text.
+_ASKS_FOR_A_SUM = re.compile(r"(?i)\b(?:total of|sum|combined|together)\b")
 SEVERAL = "More than one table or row fits the question, so each is given."
 TOO_MANY = "Several tables or rows fit the question. Say which you mean."
 NOT_UNDERSTOOD = "Not every part of the question could be matched to the table. Try the names of its columns."
@@ -34,10 +36,15 @@ def answer_locally(question: str, passages: Sequence[Passage]) -> TableAnswer | 
     cells = [] if any(request.table.is_sheet for request in planned) else best_cells(question, sources)
     if len(cells) > MOST_RIVALS:
         return TableAnswer(notices=[TOO_MANY])
+    summed = _ASKS_FOR_A_SUM.search(question)
+    if summed and any(summed[0].split()[0].lower() not in cell.label.lower() for cell in cells):
+        return TableAnswer(notices=[NOT_UNDERSTOOD])
     if cells:
         return TableAnswer([cell.claim(len(cells) > 1) for cell in cells], [SEVERAL] * (len(cells) > 1))
     if planned:
         return _computed(planned)
+    if (change := change_between_years(question, sources)) is not None:
+        return TableAnswer(change, [TOO_MANY] * (not change))
     return _declined(requests[0]) if requests and _would_mislead(requests[0], passages) else None
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from answers.tables.conditions import Unclear
 from answers.tables.queries import quoted
 from answers.tables.understanding import MOST_COLUMNS, Request
-from answers.tables.words import likeness, same_meaning
-from ingestion.tables.table import Column, ColumnType
+from answers.tables.words import implies, likeness, nearest
+from ingestion.tables.table import ROW_NUMBER, Column, ColumnType
 
 MOSTLY_UNIQUE = 0.6
 _IN_TIME = re.compile(r"(?i)recent|latest|newest|earliest|oldest")
@@ -43,6 +43,8 @@ class _Planner:
         operation, found = next(iter(self.request.operations.items()), ("", None))
         if found and operation in ("max", "min"):
             return [self._extreme("DESC" if operation == "max" else "ASC", found)]
+        if found and operation == "place":
+            return [self._at_an_end("DESC" if found[0].lower() == "last" else "ASC")]
         if found and operation == "count":
             return self._count(found)
         if (
@@ -52,6 +54,9 @@ class _Planner:
             and not _CHOOSES.match(self.text)
         ):
             return [self._select("count(*)")]
+        if operation and not self.amounts and re.match(r"(?i)which|who", self.text):
+            # "Which school has a total of 117 pupils" asks for no sum.
+            return self._look_up(self.asked) if operation == "sum" and len(self.rows) == 1 else []
         if operation or (self.amounts and (self.groups or not self.request.conditions)):
             return self._sum(operation)
         return self._look_up([*self.asked, *self.groups])
@@ -81,8 +86,7 @@ class _Planner:
 
     def _sum(self, operation: str) -> list[str]:
         """Where no operation is named, a total is meant, if the column has one."""
-        limited = (mention.column for mention in self.request.mentions if _is_amount(mention.column))
-        amounts = self.amounts or list(dict.fromkeys(limited))
+        amounts = self._measured()
         if len(amounts) != 1 or not all(
             column in amounts or self._names_rows(column) for column in self.asked
         ):
@@ -97,7 +101,7 @@ class _Planner:
 
     def _extreme(self, order: str, words: re.Match[str]) -> str:
         """With all that share it."""
-        measures = self._timed() if _IN_TIME.search(words[0]) else self.amounts
+        measures = self._timed() if _IN_TIME.search(words[0]) else self._measured()
         named = [column for column in (*self.asked, *self.groups) if column not in measures]
         shown = [c for c in named if not self._names_rows(c)] or named or self._implied()
         if len(measures) > 1 or len(shown) > 1 or any(measure.unit_column for measure in measures):
@@ -117,6 +121,18 @@ class _Planner:
             f"SELECT {selected} {self.source} {grouping} QUALIFY rank() OVER (ORDER BY {figure} {order}) = 1"
         )
 
+    def _at_an_end(self, order: str) -> str:
+        """The first or last row, unless the table's order is not that of its dates."""
+        shown = [c for c in self.asked if not self._names_rows(c)] or self.asked or self._implied()
+        dated = (column.numbers[self.rows] for column in self._timed()[:1])
+        if (
+            len(shown) != 1
+            or self.groups
+            or any((np.diff(days[~np.isnan(days)]) < 0).any() for days in dated)
+        ):
+            raise Unclear
+        return f"SELECT {quoted(shown[0].name)} {self.source} ORDER BY {ROW_NUMBER} {order} LIMIT 1"
+
     def _look_up(self, named: list[Column]) -> list[str]:
         """Every row that matches, after their total where they are amounts."""
         shown = named if _CHOOSES.match(self.text) else [c for c in named if not self._names_rows(c)]
@@ -125,7 +141,7 @@ class _Planner:
             raise Unclear
         column, names = shown[0], ", ".join(quoted(column.name) for column in shown)
         if len(shown) == 1 and len(self.rows) > 1:
-            if _is_amount(column) and _adds_up(column):
+            if self.table.is_sheet and _is_amount(column) and _adds_up(column):
                 return [*self._sum("sum"), f"SELECT {names} {self.source}"]
             if column.type == ColumnType.TEXT and not self._names_rows(column) and self._repeats(column):
                 return [f"SELECT DISTINCT {names} {self.source} ORDER BY 1"]
@@ -138,23 +154,28 @@ class _Planner:
         if opening.startswith("when") and len(timed := self._timed()) == 1:
             return timed
         for start, meaning in _ASKED_FOR.items():
-            if (
-                opening.startswith(start)
-                and (index := same_meaning(meaning, [c.bare_name for c in columns])) is not None
+            index = nearest(meaning, [c.bare_name for c in columns]) if opening.startswith(start) else None
+            if index is not None and implies(
+                f"What is the {columns[index].bare_name}?", f"What is the {meaning}?"
             ):
                 return [columns[index]]
         if opening.startswith(("when", *_ASKED_FOR)):
             raise Unclear
         return [self.table.label] if _CHOOSES.match(opening) and self.table.label in columns else []
 
+    def _measured(self) -> list[Column]:
+        """The amounts that are asked for. Of those with a limit, a highest needs one that is named again."""
+        named = [mention.column for mention in self.request.mentions if _is_amount(mention.column)]
+        least = 1 if self.request.operations.keys() & {"sum", "avg"} else 2
+        return self.amounts or [column for column in dict.fromkeys(named) if named.count(column) >= least]
+
     def _timed(self) -> list[Column]:
         timed = [c for c in self.table.columns if c.type == ColumnType.DATE or c.holds_years]
         return [column for column in timed if column in self.asked] or timed
 
     def _names_rows(self, column: Column) -> bool:
-        numbers_them = column.type == ColumnType.NUMBER and _NUMBERS_THINGS.search(column.name)
         is_label = column is self.table.label and column.type == ColumnType.TEXT
-        return bool(numbers_them or is_label) and len(column.texts) > MOSTLY_UNIQUE * len(column.codes)
+        return (is_label or _numbers_things(column)) and len(column.texts) > MOSTLY_UNIQUE * len(column.codes)
 
     def _repeats(self, column: Column) -> bool:
         return len(np.unique(column.codes[self.rows])) < len(self.rows)
@@ -167,10 +188,16 @@ class _Planner:
         return f"SELECT {keys}, {figure} {self.source} GROUP BY {keys} ORDER BY {f'{figure} DESC, ' * (not is_timed)}1"
 
 
+def _numbers_things(column: Column) -> bool:
+    """By its name, or by counting up from row to row."""
+    if column.type != ColumnType.NUMBER:
+        return False
+    steps = np.diff(column.numbers[:20])
+    return bool(_NUMBERS_THINGS.search(column.name) or (len(steps) > 2 and (steps == 1).all()))
+
+
 def _is_amount(column: Column) -> bool:
-    return column.type == ColumnType.NUMBER and not (
-        column.holds_years or _NUMBERS_THINGS.search(column.name)
-    )
+    return column.type == ColumnType.NUMBER and not (column.holds_years or _numbers_things(column))
 
 
 def _adds_up(column: Column) -> bool:

@@ -1,6 +1,7 @@
 """Makes a claim of a query's result: what was computed, over which rows, and what was left out."""
 
 import calendar
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -31,9 +32,7 @@ _NO_ONES_WORDS = " ".join([*calendar.month_name, *calendar.day_name, "yes no tru
 class TableAnswer:
     claims: list[Passed] = field(default_factory=list)  # With none, the answer is NOT FOUND.
     notices: list[str] = field(default_factory=list)
-    nearest: list[Passage] = field(
-        default_factory=list
-    )  # With no claim: the rows that match, to offer first.
+    nearest: list[Passage] = field(default_factory=list)  # With no claim: the rows that match.
 
 
 def answer_of(outcome: Outcome, with_title: bool = False) -> TableAnswer:
@@ -44,6 +43,8 @@ def answer_of(outcome: Outcome, with_title: bool = False) -> TableAnswer:
         return TableAnswer(
             nearest=[source.as_passage(rows) for source, rows in outcome.used.items() if len(rows)]
         )
+    if not outcome.query.is_star and width != len(outcome.query.selects):
+        raise BadQuery("Name each column that you select.")
     cells = [[_cell(outcome, row, index) for index in range(width)] for row in result.rows]
     _require_own_words(outcome, cells)
     words, values = in_words(outcome.query), _values(cells, result.row_count)
@@ -86,16 +87,13 @@ def _cell(outcome: Outcome, row: tuple[Any, ...], index: int) -> str:
         text, label = formatted(row[index], column.unit, column.holds_years), ""
     is_amount = column.type == ColumnType.NUMBER and not column.holds_years
     scale = scale_of_cell(text, label, column.name, source.table.scale) if is_amount else ""
-    return f"{text} {scale}" if scale and scale not in column.name else text
+    return f"{text} ({scale})" if scale and scale not in column.name else text
 
 
 def _require_own_words(outcome: Outcome, cells: list[list[str]]) -> None:
     """No gate reads a result, so a model must not be able to write in it."""
-    if all(
-        isinstance(each.unalias(), exp.Column) or not each.find(exp.Literal)
-        for s in outcome.query.find_all(exp.Select)
-        for each in s.expressions
-    ) and not outcome.query.find(exp.Values, exp.Unnest):
+    written = (each for select in outcome.query.find_all(exp.Select) for each in select.expressions)
+    if not any(each.find(exp.Literal) for each in written) and not outcome.query.find(exp.Values, exp.Unnest):
         return
     columns = [column for source in outcome.used for column in source.table.columns]
     known = "\n".join([_NO_ONES_WORDS, *(text for c in columns for text in (c.name, *c.texts))]).casefold()
@@ -128,7 +126,7 @@ def _scope(outcome: Outcome) -> Iterator[str]:
         share = (
             counted(total, "row") if len(rows) >= total else f"{len(rows):,} of the {counted(total, 'row')}"
         )
-        yield f"over {counted(len(rows), 'row') if table.is_total[rows].any() else share} of {source.title}"
+        yield f"from {counted(len(rows), 'row') if table.is_total[rows].any() else share} of {source.title}"
         if len(totals := np.flatnonzero(table.is_total)) and source.name + TOTALS not in names:
             labels = listed(
                 [f"“{label}”" for label in dict.fromkeys(map(table.label.text, totals.tolist())) if label]
@@ -160,37 +158,30 @@ def _excerpts(outcome: Outcome) -> Iterator[Excerpt]:
 
 
 def _table(outcome: Outcome, cells: list[list[str]]) -> ResultTable:
-    result, query, sql = outcome.result, outcome.query, outcome.query.sql("duckdb")
-    source, used = next(iter(outcome.used.items()))
-    if (
-        outcome.origin
-        and all(row[-1] for row in result.rows)
-        and all(_is_plain(outcome, index) for index in range(len(cells[0])))
-        and len(outcome.used) == 1
-    ):
-        shown, count = [row[-1] - 1 for row in result.rows], result.row_count
+    """The source's rows that a result gives or was computed from, or else the result's own."""
+    result, query, width = outcome.result, outcome.query, len(cells[0])
+    (source, used), *others = outcome.used.items()
+    is_cells = outcome.origin and not others and all(_is_plain(outcome, index) for index in range(width))
+    names, count = [column.name for column in source.table.columns[: source.table.width]], result.row_count
+    if is_cells and all(row[-1] for row in result.rows):
+        used = np.array([row[-1] - 1 for row in result.rows])
+        rows = list(map(source.shown_row, used.tolist()))
     elif len(cells) == 1 and len(used) and not query.args.get("group"):
-        shown, count = used[:MOST_USED_ROWS].tolist(), len(used)
+        rows, count = list(map(source.shown_row, used[:MOST_USED_ROWS].tolist())), len(used)
     else:
-        names = result.columns if query.is_star else [_heading(each) for each in query.selects]
-        is_grouped = query.args.get("group") and len(names) == 2 and len(cells) > 1
-        rows = [
-            ResultRow(
-                cells=texts,
-                url="",
-                amount=float(row[1])
-                if is_grouped and isinstance(row[1], int | float | Decimal) and np.isfinite(float(row[1]))
-                else None,
-            )
-            for row, texts in zip(result.rows, cells, strict=True)
-        ]
-        return ResultTable(
-            columns=names[: len(cells[0])], rows=rows, row_count=result.row_count, computed=True, query=sql
-        )
-    names = [column.name for column in source.table.columns[: source.table.width]]
+        names = result.columns[:width] if query.is_star else [_heading(each) for each in query.selects]
+        rows = [ResultRow(cells=texts) for texts in cells]
+        for row, values in zip(rows, result.rows, strict=True):
+            if query.args.get("group") and width == 2 and len(rows) > 1 and _is_figure(values[1]):
+                row.amount = float(values[1])
+    sql, url = query.sql("duckdb"), source.url_of(np.sort(used))
     return ResultTable(
-        columns=names, rows=list(map(source.shown_row, shown)), row_count=count, computed=False, query=sql
+        columns=names, rows=rows, row_count=count, computed=not rows[0].url, query=sql, url=url
     )
+
+
+def _is_figure(value: Any) -> bool:
+    return isinstance(value, int | float | Decimal) and math.isfinite(value)
 
 
 def _heading(selected: Any) -> str:

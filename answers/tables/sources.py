@@ -17,11 +17,12 @@ from ingestion.tables.table import Column, Table
 from ingestion.text.blocks import table_block
 from ingestion.text.pipe_tables import parse_rows
 from ingestion.viewer.locations import viewer_url
+from ingestion.viewer.marks import MOST_MARKS
 from retrieval.lookup import passages_of
 from retrieval.passages import Passage
 
 MOST_TABLES = 12
-MOST_CITED = 6  # Stretches of one table. The rows of a result each link to their own place.
+MOST_CITED = 4  # Stretches of one table. The rows of a result each link to their own place.
 MOST_NEAR_ROWS = 20
 
 
@@ -44,8 +45,13 @@ class Source:
         return "\n".join([self.passage.document, self.passage.title, self.table.headings, *names])
 
     def shown_row(self, row: int) -> ResultRow:
-        url = viewer_url(self.passage.chunk_set_id, int(self.table.starts[row]), int(self.table.ends[row]))
-        return ResultRow(cells=self.table.cells(row), url=url, amount=None)
+        return ResultRow(cells=self.table.cells(row), url=self.url_of(np.array([row])))
+
+    def url_of(self, rows: np.ndarray) -> str:
+        """Opens the source with these rows highlighted, or as many of them as an address can hold."""
+        spans = [(self.table.starts[run[0]], self.table.ends[run[-1]]) for run in _runs(rows, MOST_MARKS)]
+        also = ",".join(f"{start}-{end}" for start, end in spans[1:])
+        return viewer_url(self.passage.chunk_set_id, *spans[0]) + (also and f"&also={also}") if spans else ""
 
     def as_passage(self, rows: np.ndarray) -> Passage:
         """The first of these rows under their header, to offer in place of an answer."""
@@ -59,8 +65,7 @@ class Source:
 
     def cited_rows(self, rows: np.ndarray) -> list[Excerpt]:
         """Rows that follow each other are one quote, as far as their chunk goes."""
-        runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1)[:MOST_CITED] + 1)[:MOST_CITED]
-        spans = [(run[0], self.table.ends[run[-1]]) for run in runs if len(run)]
+        spans = [(run[0], self.table.ends[run[-1]]) for run in _runs(rows, MOST_CITED)]
         return list(self._excerpts(spans))
 
     def cited_cell(self, row: int, column: Column) -> Excerpt:
@@ -85,6 +90,10 @@ class Source:
             part = max((part for part in passage.parts if part.offset <= start), key=lambda part: part.offset)
             shift = part.start - part.offset
             yield Excerpt(passage, start + shift, min(int(end) + shift, part.end), start)
+
+
+def _runs(rows: np.ndarray, most: int) -> list[np.ndarray]:
+    return np.split(rows, np.flatnonzero(np.diff(rows) != 1)[:most] + 1)[:most] if len(rows) else []
 
 
 def found_sources(passages: Sequence[Passage]) -> list[Source]:

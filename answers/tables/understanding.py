@@ -9,8 +9,10 @@ import numpy as np
 from answers.tables.conditions import MOST_SEARCHED, NEGATION, Condition, Unclear, named_values, one_of
 from answers.tables.limits import COMPARING, Mention, limits
 from answers.tables.sources import Source
-from answers.tables.words import Question, Word, same_meaning
+from answers.tables.words import Question, Word, implies, nearest
+from ingestion.index.embedders import is_english
 from ingestion.tables.table import UNITS, ColumnType
+from ingestion.text.numbers import numbers_in
 
 OPERATIONS = {
     "count": r"(?:how many|(?:total )?(?:number|count) of)(?: different| distinct| unique)?|count",
@@ -18,12 +20,16 @@ OPERATIONS = {
     "avg": r"average|mean",
     "max": r"highest|largest|biggest|greatest|maximum|most(?: recent(?:ly)?)?|latest|newest",
     "min": r"lowest|smallest|minimum|(?<!at )least|fewest|earliest|oldest",
+    "place": r"(?<=the )(?:first|last)",
 }
 MOST_COLUMNS, MOST_UNKNOWN_WORDS = 60, 3
 _ANY_TABLE_HAS = "rows entries records items times per each"
 _YES, _NO = {"yes", "y", "true", "x", "✓", "✔"}, {"no", "n", "false", "-", ""}
 _YES_OR_NO = re.compile(r"(?i)\W*(?:is|are|was|were|do|does|did|has|have|can(?! you))\b")
-_BEFORE_A_SUBJECT = re.compile(r"(?i)(?:^|\b(?:how many|number of|which|list|all|most|fewest)(?: the)? )$")
+_COUNTS = re.compile(r"(?i)(?:\d|how many|number of|most|fewest) $")
+_BEFORE_A_SUBJECT = re.compile(
+    r"(?i)(?:^|\b(?:how many|number of|which|list|all|most|fewest|first|last|only|these)(?: the)? )$"
+)
 
 
 class Request:
@@ -50,8 +56,9 @@ class Request:
     @property
     def asked(self) -> list[Mention]:
         """The first mention of each column that has no condition."""
-        seen = {condition.column for condition in self.conditions}
-        return [each for each in self.mentions if not (each.column in seen or seen.add(each.column))]  # type: ignore[func-returns-value]
+        limited = [condition.column for condition in self.conditions]
+        first = {each.column: each for each in reversed(self.mentions) if each.column not in limited}
+        return sorted(first.values(), key=lambda mention: mention.start)
 
     def _read(self) -> None:
         question = self.question
@@ -59,8 +66,12 @@ class Request:
         self._take_columns()
         self._take_operations()
         unknown = [word for word in question.free_words() if word.text.isalpha() and self._is_unknown(word)]
-        for word in unknown if len(unknown) <= MOST_UNKNOWN_WORDS else ():
-            self._take_by_meaning(word)
+        # The models are asked only where the table already accounts for much of the question.
+        is_about_it = self.conditions or self.mentions or self.table.is_sheet
+        if is_about_it and len(unknown) <= MOST_UNKNOWN_WORDS and is_english(question.language):
+            for word in unknown:
+                if not self._take_by_meaning(word):
+                    break
         self.mentions.sort(key=lambda mention: mention.start)
         self.conditions += limits(question, self.table, self.mentions)
         self._take_ticks()
@@ -109,15 +120,39 @@ class Request:
         in_cell = (re.search(rf"(?i)\b{word.text.removesuffix('s')}s?\b", text) for text in texts)
         return not (word.text in COMPARING or word.term in self.around or any(in_cell))
 
-    def _take_by_meaning(self, word: Word) -> None:
-        """Such as "cost" for the column "Price", or "staff" for the rows of a sheet of employees."""
-        columns = self.columns[:MOST_COLUMNS]
+    def _take_by_meaning(self, word: Word) -> bool:
+        """It may stand for a column, as "cost" does for "Price", say what the table holds, or add nothing."""
+        question, columns = self.question, self.columns[:MOST_COLUMNS]
+        before = next((mention for mention in self.mentions if mention.end + 1 == word.start), None)
+        index = None if before else nearest(word.text, [column.bare_name for column in columns])
+        name = "" if index is None else columns[index].bare_name.lower()
+        if index is not None and implies(question.with_word(word, name), question.text):
+            self.mentions.append(Mention(columns[index], word.start, word.end))
+        elif not (self._describes_the_table(word, before) or self._adds_nothing(word)):
+            return False
+        question.take(word.start, word.end)
+        return True
+
+    def _describes_the_table(self, word: Word, before: Mention | None) -> bool:
+        """As "players" does for its rows, or "medals" after the column "Gold"."""
+        first, shown = self.table.data_rows[:2], self.columns[:8]
+        rows = (", ".join(f"{column.name}: {column.text(row)[:30]}" for column in shown) for row in first)
+        sample = f"{self.source.subject[-200:]}. {'. '.join(rows)}."
+        if (
+            before
+            and before.column.type == ColumnType.NUMBER
+            and _COUNTS.search(self.question.text, 0, before.start)
+        ):
+            cell = f"{before.column.text(first[0])} {self.question.text[before.start : word.end]}"
+            return implies(sample, f"{self.table.label.text(first[0])} has {cell}.")
         is_subject = _BEFORE_A_SUBJECT.search(self.question.text, 0, word.start)
-        subjects = re.findall(r"[^\W\d_]{4,}", self.source.subject)[:MOST_COLUMNS] if is_subject else []
-        index = same_meaning(word.text, [*(column.bare_name for column in columns), *subjects])
-        if index is not None:
-            self.mentions += [Mention(column, word.start, word.end) for column in columns[index : index + 1]]
-            self.question.take(word.start, word.end)
+        return bool(is_subject) and implies(sample, f"This is about {word.text}.")
+
+    def _adds_nothing(self, word: Word) -> bool:
+        """Beside prose, a word that the table lacks suggests that the prose has the answer."""
+        is_needed = numbers_in(word.text) or word.text.endswith("st")  # A number, or a superlative.
+        question = self.question
+        return self.table.is_sheet and not is_needed and implies(question.with_word(word, ""), question.text)
 
     def _take_ticks(self) -> None:
         """A column of yes and no that is named is a condition, unless it is asked of one row."""
@@ -138,6 +173,7 @@ def _runs(words: list[Word], terms: set[str]) -> list[list[Word]]:
     runs: list[list[Word]] = [[]]
     for word in words:
         if word.term in terms:
+            runs += [[]] * any(word.term == other.term for other in runs[-1])
             runs[-1].append(word)
         elif word.is_content or word.text in ("and", "or"):
             runs.append([])

@@ -69,12 +69,12 @@ def in_words(node: Any) -> str:
             return (
                 f"{in_words(node.this)} is from {in_words(node.args['low'])} to {in_words(node.args['high'])}"
             )
-        case exp.Not(this=exp.In() | exp.Is() | exp.Between() as test):
-            return (
-                in_words(test).replace("” is ", "” is not ", 1)
-                if isinstance(test.this, exp.Column)
-                else f"not ({in_words(test)})"
-            )
+        case exp.Not(this=exp.In(this=exp.Column()) | exp.Is(this=exp.Column()) as test):
+            return in_words(test).replace("” is ", "” is not ", 1)
+        case exp.GT(expression=exp.Cast() as day) | exp.LT(expression=exp.Cast() as day) if day.is_type(
+            "date"
+        ):
+            return f"{in_words(node.this)} is {'after' if isinstance(node, exp.GT) else 'before'} {in_words(day)}"
         case _ if type(node) in _PHRASES and not node.args.get("negate"):
             return _PHRASES[type(node)].format(in_words(node.this), in_words(node.args.get("expression")))
     return node.sql("duckdb")
@@ -112,25 +112,33 @@ def formatted(value: Any, unit: str = "", is_year: bool = False) -> str:
 def _select(select: exp.Select) -> str:
     parts = select.args
     keys = [_resolved(key, select) for key in parts["group"].expressions] if parts.get("group") else []
-    ranking = (
+    shown = [each.unalias() for each in select.expressions]
+    order = (
         parts["qualify"].find(exp.Order)
         if parts.get("qualify")
         else parts.get("limit") and parts.get("order")
     )
-    shown = [each for each in select.expressions if ranking or each.unalias() not in keys] or keys
-    words = [listed([in_words(each) for each in shown], most=8), in_words(parts.get("where"))]
-    if not isinstance(source := parts.get("from_") and parts["from_"].this, exp.Table | None):
-        words.insert(1, f"from {in_words(source)}")
-    if keys and not ranking:
-        words.append(f"for each {listed(list(map(in_words, keys)))}")
-    words.append(in_words(parts.get("having")))
-    if ranking:
-        first = ranking.expressions[0]
-        key = in_words(_resolved(first.this, select)).removeprefix("the ")
-        words.append(f"with the {'highest' if first.args.get('desc') else 'lowest'} {key}")
-    if parts.get("offset"):
-        words.append(f"after the first {in_words(parts['offset'].expression)}")
+    if order:
+        what = _ranked(
+            shown, _resolved(order.expressions[0].this, select), order.expressions[0].args.get("desc")
+        )
+    else:
+        figures = [each for each in shown if each not in keys]
+        what = listed(list(map(in_words, figures or keys)), most=8)
+        what += f" for each {listed(list(map(in_words, keys)))}" * bool(keys and figures)
+    source = parts.get("from_") and parts["from_"].this
+    words = [what, f"from {in_words(source)}" if isinstance(source, exp.Subquery) else ""]
+    words += [in_words(parts.get("where")), in_words(parts.get("having"))]
+    words += [f"after the first {in_words(parts['offset'].expression)}"] if parts.get("offset") else []
     return " ".join(filter(None, words))
+
+
+def _ranked(shown: list[Any], key: Any, descending: bool) -> str:
+    others = listed([in_words(each) for each in shown if each != key], most=8)
+    if key.name == ROW_NUMBER:
+        return f"{others} of the {'last' if descending else 'first'} row"
+    extreme = f"the {'highest' if descending else 'lowest'} {in_words(key).removeprefix('the ')}"
+    return extreme if shown[0] == key else f"{others} with {extreme}"
 
 
 def _resolved(key: Any, select: exp.Select) -> Any:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from django.conf import settings
 
+from answers.gate.entailment import judge
 from foundation.inference.memo import Memo
 from foundation.inference.runtime import embed_query
 from ingestion.index.terms import word_terms
@@ -28,8 +29,8 @@ _EMPTY = (FUNCTION_WORDS | set(_LIGHT.split())) - {
     "if",
     "or",
 }
-SAME_MEANING = 0.66  # On a scale from unrelated words, at 0, to the same word, at 1.
-CLEAR_LEAD = 0.05
+NEAR = 0.35  # In meaning, on a scale from unrelated words, at 0, to the same word, at 1.
+IMPLIED = 0.75
 
 _vectors: Memo[np.ndarray] = Memo(20_000)
 
@@ -66,6 +67,9 @@ class Question:
         if not self.take_before(start, "or") and (found := re.match(r" +or\b", self.rest[end:])):
             self.take(end, end + found.end())
 
+    def with_word(self, word: Word, other: str) -> str:
+        return self.text[: word.start] + other + self.text[word.end :]
+
     def is_grouping(self, start: int) -> bool:
         return bool(re.search(r"(?i)\b(?:by|per|each) $", self.text[:start]))
 
@@ -98,8 +102,12 @@ def likeness(text: str, others: Sequence[str]) -> np.ndarray:
     return (np.array(rest).reshape(len(rest), len(vector)) @ vector - floor) / (1 - floor)
 
 
-def same_meaning(word: str, names: Sequence[str]) -> int | None:
-    """Which of the names the word stands for, if it is clearly one."""
+def nearest(word: str, names: Sequence[str]) -> int | None:
+    """An embedder puts "tax" as near to "revenue" as "sales", so what it finds is only a candidate."""
     near = likeness(word, names)
-    best = np.flatnonzero(near >= max(near.max(initial=0) - CLEAR_LEAD, SAME_MEANING)).tolist()
-    return best[0] if len({names[index].lower() for index in best}) == 1 else None
+    return int(near.argmax()) if near.max(initial=0) >= NEAR else None
+
+
+def implies(text: str, other: str) -> bool:
+    """Of two questions: whether the answer to the first also answers the other."""
+    return judge(settings.JUDGE, " ".join(text.split()), other).entailment >= IMPLIED

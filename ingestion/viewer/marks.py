@@ -6,6 +6,8 @@ from typing import NamedTuple
 from ingestion.models import Chunk
 from ingestion.text.parts import Part
 
+MOST_MARKS = 60  # That one address names.
+
 
 class Mark(NamedTuple):
     start: int

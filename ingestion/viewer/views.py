@@ -1,5 +1,7 @@
 """The viewer: a reading of a document, opened at a quote."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from django.contrib.auth.decorators import login_required
@@ -16,7 +18,7 @@ from ingestion.text.blocks import Kind
 from ingestion.viewer.downloads import original_response
 from ingestion.viewer.drawn_pages import DrawnPage
 from ingestion.viewer.locations import Location, locate, viewer_url
-from ingestion.viewer.marks import Mark, chunk_marks
+from ingestion.viewer.marks import MOST_MARKS, Mark, chunk_marks
 from ingestion.viewer.page_images import page_image
 from ingestion.viewer.text_window import WINDOW, TextWindow
 
@@ -37,6 +39,7 @@ class Viewing:
     pages: list[DrawnPage] = field(default_factory=list)
     window: TextWindow | None = None
     chunks: list[Chunk] = field(default_factory=list)
+    also: list[Mark] = field(default_factory=list)  # Further rows of a table, after the quote.
     # The page, or the offset of the window, that comes before and after.
     previous: str = ""
     next: str = ""
@@ -44,11 +47,12 @@ class Viewing:
     @property
     def url(self) -> str:
         url = viewer_url(self.chunk_set.id, self.quote.start, self.quote.end)
+        url += "&also=" * bool(self.also) + ",".join(f"{mark.start}-{mark.end}" for mark in self.also)
         return f"{url}&chunks=1" if self.outline_chunks else url
 
     @property
     def marks(self) -> list[Mark]:
-        return chunk_marks(self.chunks) if self.outline_chunks else [self.quote]
+        return chunk_marks(self.chunks) if self.outline_chunks else [self.quote, *self.also]
 
     @property
     def correctable(self) -> list[PageScan]:
@@ -73,7 +77,9 @@ def show(request: PortalRequest, chunk_set_id: int) -> HttpResponse:
     start, end = _number(request, "from") or 0, _number(request, "to") or 0
     quote = Mark(start, min(end, start + LONGEST_QUOTE)) if start < end else NO_QUOTE
     page, at = _number(request, "page"), _number(request, "at")
-    viewing = viewing_of(request.user, chunk_set, quote, page, at, outline_chunks="chunks" in request.GET)
+    viewing = viewing_of(
+        request.user, chunk_set, quote, page, at, "chunks" in request.GET, _marks_after(request, quote)
+    )
     return render(
         request,
         "ingestion/viewer.html" if request.htmx else "ingestion/viewer_page.html",
@@ -102,12 +108,14 @@ def viewing_of(
     page: int | None = None,
     at: int | None = None,
     outline_chunks: bool = False,
+    also: Sequence[Mark] = (),
 ) -> Viewing:
     """Opens at the quote, unless a page or an offset is asked for."""
     collection = chunk_set.version.document.collection
     location = locate(chunk_set.id, quote.start, quote.end)
     rights = can_edit(user, collection), can_download(user, collection)
     viewing = Viewing(chunk_set, quote, outline_chunks, *rights, location, chunk_set.pages.count())
+    viewing.also = list(also)
     if viewing.page_count:
         _open_pages(viewing, page)
     else:
@@ -139,6 +147,14 @@ def _open_window(viewing: Viewing, start: int) -> None:
     viewing.chunks = [chunk for chunk in viewing.chunks if chunk.position + 1 in shown]
     viewing.previous = f"at={max(start - WINDOW, 0)}" if start else ""
     viewing.next = f"at={window.end}" if window.end < length else ""
+
+
+def _marks_after(request: PortalRequest, quote: Mark) -> list[Mark]:
+    marks = [quote]
+    for start, end in re.findall(r"([0-9]{1,11})-([0-9]{1,11})", request.GET.get("also", ""))[:MOST_MARKS]:
+        if marks[-1].end <= int(start) < int(end):
+            marks.append(Mark(int(start), int(end)))
+    return marks[1:]
 
 
 def _number(request: PortalRequest, name: str) -> int | None:

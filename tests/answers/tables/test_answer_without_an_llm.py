@@ -68,6 +68,8 @@ def test_records_are_filtered_counted_added_grouped_and_ranked(sheet):
         "What is the lowest price?": "1 (Valve seal)",
         "What does the hose cost?": "5",
         "Which carrier took order 1002?": "Eastern",
+        "Which carrier had the first order?": "Rapid",
+        "How many orders were placed in January?": "2",
         "When was order 1004?": "2026-02-20",
     }
     check(sheet("orders.csv", *ORDERS), expected)
@@ -91,6 +93,9 @@ def test_a_question_with_a_part_that_the_table_lacks_is_declined(sheet):
         "How many orders went to Peru?",
         "How many employees does Rapid have?",
         "What is the total tax?",
+        "What is the total profit?",
+        "What is the revenue share of Rapid?",
+        "Which carrier has the best price?",
         "What is the total revenue in euros?",
         "Which order came after the hose?",
         "Is the hose dearer than the valve?",
@@ -99,6 +104,14 @@ def test_a_question_with_a_part_that_the_table_lacks_is_declined(sheet):
         "Which product has the second highest price?",
     ]
     check(sheet("orders.csv", *ORDERS), dict.fromkeys(questions, ""))
+
+
+def test_a_column_that_numbers_the_rows_is_counted_and_not_added(sheet):
+    passages = sheet("log.csv", "Week,Site,Visits", "1,Alta,40", "2,Bodo,9", "3,Cork,7", "4,Derby,52")
+    check(
+        passages,
+        {"How many weeks had under 10 visits?": "2", "Which site had a total of 52 visits?": "Derby"},
+    )
 
 
 def test_a_cell_that_denies_a_value_does_not_have_it(sheet):
@@ -126,7 +139,7 @@ def test_the_answer_says_what_was_computed_and_what_was_left_out(sheet):
     [claim] = answer.claims
     assert claim.text == "The total of “Spend” where “Country” is “Chile”: 5,100"
     assert claim.calculation == (
-        "over 3 of the 4 rows of spend.csv; left out: 1 row of totals (“Everyone”); "
+        "from 3 of the 4 rows of spend.csv; left out: 1 row of totals (“Everyone”); "
         "left out: 1 row where “Spend” is no number (“tbc”)"
     )
     assert [row.cells[0] for row in claim.table.rows] == ["Acme", "Total Logistics", "Bolt"]
@@ -141,8 +154,11 @@ def test_a_long_cell_does_not_end_the_table(sheet):
 def test_a_cell_of_a_statement_is_found_by_its_row_and_column(sheet):
     passages = sheet("report.md", ACCOUNTS)
     [claim] = answer_locally("What were total sales in 2024?", passages).claims
-    assert (claim.text, claim.excerpts[0].text) == ("Total sales, 2024: 1,373 in millions", "1,373")
+    assert (claim.text, claim.excerpts[0].text) == ("Total sales, 2024: 1,373 (in millions)", "1,373")
     assert said("What was the gross margin in 2025?", passages) == "41%"
+    assert said("What were other costs and gross margin in 2025?", passages) == "(30) / 41%"
+    assert said("What is the sum of other costs and total sales in 2025?", passages) == ""
+    assert said("What was the percentage change in total sales from 2024 to 2025?", passages) == "14.86%"
     for question in (
         "What were total sales in 2023?",
         "What were costs in 2025?",

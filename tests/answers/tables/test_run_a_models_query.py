@@ -35,7 +35,7 @@ def test_a_model_is_told_the_columns_and_the_first_rows(passages, sheet):
 def test_a_result_is_put_in_words_with_the_rows_that_it_used(passages):
     expected = {
         "SELECT sum(Sales) FROM t1 WHERE region = 'north' OR Day > DATE '2026-04-01'": (
-            "The total of “Sales” where “region” is “north” or “Day” is over 2026-04-01: $220.75"
+            "The total of “Sales” where “region” is “north” or “Day” is after 2026-04-01: $220.75"
         ),
         "SELECT Manager FROM t1 JOIN t2 USING (Region) ORDER BY Sales DESC LIMIT 1": (
             "“Manager” with the highest “Sales”: Bo"
