@@ -72,10 +72,6 @@ class Request:
         return "\n".join(text if isinstance(text, str) else text[0]["text"] for text in contents)
 
 
-def claims(*items):
-    return json.dumps({"claims": list(items)}, ensure_ascii=False)
-
-
 def delta(**fields):
     """A raw chunk, for `first_events` and `last_events`."""
     return {"choices": [{"index": 0, "delta": fields, "finish_reason": None}]}

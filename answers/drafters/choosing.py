@@ -16,13 +16,16 @@ from answers.understanding.inquiry import Inquiry
 from answers.understanding.intents import Intent, means_what_is_at_hand
 from foundation.llm import client
 from foundation.llm.client import Chat
+from foundation.llm.errors import EmptyReply, ReplyAtLimit
 from retrieval.lookup import passages_of
+from retrieval.passages import Passage
 
 GREETING = (
     "Ask about your documents in your own words: for a fact, a rule, the steps of a task or a figure from a "
     "table, or which documents there are on a subject. Each answer comes with quotes."
 )
 UNSENT = f"This was answered without the LLM. {client.UNMASKABLE}"
+UNWRITTEN = "The LLM wrote no usable sentence, so this was answered without it."
 WITHHELD = "Some passages may not be sent to the LLM. What they say is given in their own words."
 
 
@@ -39,9 +42,17 @@ def drafts_for(inquiry: Inquiry, findings: Findings, chat: Chat | None) -> Itera
         sent = [passage for passage in findings.passages if may_be_sent(passage, inquiry.scope)]
         withheld = [passage for passage in findings.passages if passage not in sent]
         if sent or (not withheld and inquiry.scope.extent.documents):
-            yield llm.draft(inquiry, sent, chat)
+            yield _by_llm(inquiry, findings, sent, chat)
         if withheld:
             yield local.draft(inquiry, findings, withheld, WITHHELD)
+
+
+def _by_llm(inquiry: Inquiry, findings: Findings, passages: list[Passage], chat: Chat) -> Draft:
+    """A small model may write nothing, or ramble on to its limit without finishing a sentence."""
+    try:
+        yield from llm.draft(inquiry, passages, chat)
+    except (EmptyReply, ReplyAtLimit):
+        yield from local.draft(inquiry, findings, passages, UNWRITTEN)
 
 
 def _summary(inquiry: Inquiry, findings: Findings, chat: Chat | None) -> Draft | None:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 
@@ -14,15 +14,16 @@ from foundation.database.connection import briefly_connected
 from foundation.errors import SetupError
 from foundation.llm.errors import (
     ContextTooLong,
+    EmptyReply,
     ModelServerError,
+    ReplyAtLimit,
     ReplyCutOff,
     UntrustedServer,
-    UnusableReply,
 )
 from foundation.llm.habits import habits_of, limits_of
 from foundation.llm.models import FailedCall
 from foundation.llm.prompt import Prompt
-from foundation.llm.replies import Listing, Prose, find_listing, without_reasoning
+from foundation.llm.replies import Prose, without_reasoning
 from foundation.llm.server import Server, current_server, recent_server
 from foundation.llm.tokens import estimate_tokens
 from foundation.llm.usage import Usage
@@ -34,16 +35,13 @@ from foundation.privacy.scripts import has_unreadable_prose
 if TYPE_CHECKING:
     from foundation.llm.wire.call import Call
 
-# For the chat template, the form of the reply and the note on placeholders.
+# For the chat template and the note on placeholders.
 RESERVED_TOKENS = 200
-MAX_REPLY_DEPTH = 20
 UNMASKABLE = (
     "Names cannot be masked in this script, so the text was not sent to the model server. If that server "
     "may see personal data, say so in Administration, or set RAG_LLM_TRUSTED=true."
 )
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # Postgres takes neither NUL nor half a surrogate pair.
-_EMPTY = "The model's reply was empty. Try again, or use another model."
-_AT_LIMIT = "The model's reply reached its length limit. Ask a narrower question, or use another model."
 
 
 def is_configured() -> bool:
@@ -107,30 +105,10 @@ class Chat:
                     given = written
                     yield self._restored(new)
         if not given:
-            raise UnusableReply(_EMPTY)
+            raise EmptyReply()
 
     def complete(self, system: str, user: str, max_tokens: int = 500) -> str:
         return self._text(self._prompt(system, user, max_tokens))
-
-    def objects(
-        self, system: str, user: str, key: str, item_schema: dict[str, Any], max_tokens: int = 1000
-    ) -> Iterator[dict[str, Any]]:
-        """Each object of the reply's `{key: [...]}`, as soon as it closes.
-
-        Not every server enforces the schema, so check each object. An error can follow the first objects.
-        """
-        schema = {"type": "object", "properties": {key: {"type": "array", "items": item_schema}}}
-        given: set[int] = set()
-        reply = ""
-        for reply, finished in self._drafts(self._prompt(system, user, max_tokens, schema)):
-            listing = find_listing(reply, key)
-            if finished or _is_surely_the_answer(listing, self._habits.reasons_untagged):
-                for start in sorted(listing.objects.keys() - given):
-                    given.add(start)
-                    yield self._restored(listing.objects[start])
-        self._habits.reasons_untagged |= listing.after_lone_tag
-        if not listing.closed:
-            raise UnusableReply()
 
     def read_image(self, system: str, image: bytes, media_type: str) -> str:
         if not self._server.trusted:
@@ -138,30 +116,21 @@ class Chat:
         url = f"data:{media_type};base64,{base64.b64encode(image).decode()}"
         return self._text(Prompt(system, "Here is the image.", image_url=url))
 
-    def _prompt(
-        self, system: str, user: str, max_tokens: int, schema: dict[str, Any] | None = None
-    ) -> Prompt:
+    def _prompt(self, system: str, user: str, max_tokens: int) -> Prompt:
         system, user = _UNSTORABLE.sub("", system), _UNSTORABLE.sub("", user)
         if self._server.trusted:
-            return Prompt(system, user, max_tokens, schema)
+            return Prompt(system, user, max_tokens)
         if has_unreadable_prose(user):
             raise UntrustedServer(UNMASKABLE)
         (masked,) = self._masker.mask([user])
         rules = system if masked == user else f"{system}\n\n{masking.NOTE}"
-        return _fitted(self._server, Prompt(rules, masked, max_tokens, schema), max_tokens)
+        return _fitted(self._server, Prompt(rules, masked, max_tokens), max_tokens)
 
     def _text(self, prompt: Prompt) -> str:
-        reply = next(reply for reply, finished in self._drafts(prompt) if finished)
-        if not (text := without_reasoning(reply)):
-            raise UnusableReply(_EMPTY)
+        replies = ["".join(self._pieces(call)) for call in self._calls(prompt)]
+        if not (text := without_reasoning(replies[-1])):
+            raise EmptyReply()
         return self._restored(text)
-
-    def _drafts(self, prompt: Prompt) -> Iterator[tuple[str, bool]]:
-        """The reply so far, each time that an object may have closed, and at last the finished reply."""
-        for call in self._calls(prompt):
-            with closing(self._pieces(call)) as pieces:
-                yield from ((call.text, False) for piece in pieces if "}" in piece)
-        yield call.text, True
 
     def _prose(self, call: "Call") -> Iterator[str]:
         prose = Prose(self._habits.reasons_untagged)
@@ -195,16 +164,10 @@ class Chat:
             answer = without_reasoning(call.text)
             self._habits.reasons |= self._habits.reasons_untagged or not answer or answer != call.text.strip()
             if not (call.is_limited and self._habits.reasons):
-                raise ReplyCutOff(_AT_LIMIT)
+                raise ReplyAtLimit()
 
-    def _restored(self, value: Any, depth: int = 0) -> Any:
-        if depth > MAX_REPLY_DEPTH:
-            raise UnusableReply()
-        if isinstance(value, dict):
-            return {name: self._restored(item, depth + 1) for name, item in value.items()}
-        if isinstance(value, list):
-            return [self._restored(item, depth + 1) for item in value]
-        return self._masker.restore(_UNSTORABLE.sub("", value)) if isinstance(value, str) else value
+    def _restored(self, text: str) -> str:
+        return self._masker.restore(_UNSTORABLE.sub("", text))
 
 
 def _fitted(server: Server, prompt: Prompt, max_tokens: int) -> Prompt:
@@ -214,8 +177,3 @@ def _fitted(server: Server, prompt: Prompt, max_tokens: int) -> Prompt:
         habits_of(server).allow_for_more_placeholders()
         raise ContextTooLong()
     return replace(prompt, max_tokens=min(max_tokens, window - prompt.tokens))
-
-
-def _is_surely_the_answer(listing: Listing, reasons_untagged: bool) -> bool:
-    """Reasoning often drafts the JSON, and may be marked only by the tag that ends it."""
-    return listing.after_reasoning or not (listing.after_prose or reasons_untagged)

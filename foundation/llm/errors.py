@@ -60,11 +60,19 @@ class ReplyCutOff(ModelServerError):
     default_message = "The model's reply broke off before its end. Try again."
 
 
+class ReplyAtLimit(ReplyCutOff):
+    default_message = (
+        "The model's reply reached its length limit. Ask a narrower question, or use another model."
+    )
+
+
 class UnusableReply(ModelServerError):
     code = "unusable_reply"
-    default_message = (
-        "The model did not reply in the form it was asked for. Try again, or use a larger model."
-    )
+    default_message = "The model's reply cannot be used. Try again, or use another model."
+
+
+class EmptyReply(UnusableReply):
+    default_message = "The model's reply was empty. Try again, or use another model."
 
 
 class UntrustedServer(FootnoteError):

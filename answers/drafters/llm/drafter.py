@@ -33,10 +33,11 @@ def draft(inquiry: Inquiry, passages: Sequence[Passage], chat: Chat) -> Draft:
         at_hand = [p for p in {p.key: p for p in at_hand}.values() if context.may_be_sent(p, inquiry.scope)]
         task = prompts.task(inquiry.question, turns, done)
         written = yield from reply(chat, task, at_hand, may_look_up=rounds_left > 0, has_looked_up=bool(done))
-        if written.has_claims or not (written.commands and rounds_left):
+        look_ups = [command for command in written.commands if command.verb != "MISSING"]
+        if written.has_claims or not (look_ups and rounds_left):
             break
         found = []
-        for command in written.commands[:MOST_LOOK_UPS]:
+        for command in look_ups[:MOST_LOOK_UPS]:
             outcome = yield from _look_up(inquiry, command, written, chat)
             if outcome is None:
                 return

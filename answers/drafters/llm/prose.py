@@ -15,6 +15,8 @@ _CITED_REPLY = re.compile(rf"^\**(Yes|No)\**(?:\s*{_NUMBERS})*\.\**")
 _UNFINISHED = re.compile(r"[\[【][^\]】]*\Z")
 _COMMAND = re.compile(r"[-*\s`]*(?P<verb>SEARCH|READ|SUMMARIZE|QUERY|MISSING)\**:\**\s*(?P<rest>.*)")
 _NOT_FOUND = re.compile(r"\W*(?:NOT FOUND\b|(?i:not found)\W*\Z)")
+# Our prompt's word for what the model was given. A remark on what that lacks is no claim about the documents.
+_WHAT_IT_LACKS = re.compile(r"(?i)(?:\w+,? ){1,3}passages? (?:\w+ )?(?:do(?:es)? ?n[o'’]t|(?:has|have) no)\b")
 _HEADING = re.compile(r"#+ +(.*)|\*\*([^*]+)\*\*:?")
 _BOLD = re.compile(r"\*\*(.+?)\*\*")
 _EMPHASIS = re.compile(r"\*\*|`|(?<![\w*])\*(?=\w)|(?<=\w)\*(?![\w*])")
@@ -67,7 +69,7 @@ class Prose:
             yield from self._sentences(line, finished=True)
         self._given = 0
 
-    def _sentences(self, line: str, finished: bool) -> Iterator[Claim]:
+    def _sentences(self, line: str, finished: bool) -> Iterator[Claim | Command]:
         marker = MARKER.match(line)
         body = _CITED_AFTER_THE_STOP.sub(r"\2\1", line[marker.end() if marker else 0 :])
         sentences = sentences_of(self._reply + _CITED_REPLY.sub(r"\1.", body))
@@ -80,7 +82,9 @@ class Prose:
             if index < self._given:
                 continue
             self._given += 1
-            if index == len(sentences) - 1 and _plain(sentence).endswith(":"):
+            if _WHAT_IT_LACKS.match(sentence):
+                yield Command("MISSING", _plain(sentence))
+            elif index == len(sentences) - 1 and _plain(sentence).endswith(":"):
                 self._lead_in = _plain(sentence)
             elif marker and not index:
                 bullet = f"{marker['number']}. " if marker["number"] else "- "

@@ -32,7 +32,7 @@ RETRY_PAUSES = (0.5, 2.0)
 LONGEST_PAUSE = 30
 SMALLEST_CUT = 500  # Tokens. No window is smaller, so a lower count is no count of the whole prompt.
 # Left out together, once, when a server rejects a request without saying why.
-_DISPENSABLE = {"response_format", "reasoning_effort", "stream_options", "temperature", "top_p"}
+_DISPENSABLE = {"reasoning_effort", "stream_options", "temperature", "top_p"}
 # Reasons to finish. Any other, such as a filter's with a suffix or a new one, means that text is missing.
 _WHOLE = {"stop", "eos", "eos_token", "end_turn", "stop_sequence"}
 _AT_LIMIT = {"length", "max_tokens", "model_length"}
@@ -172,7 +172,6 @@ class Call:
             ),
             "stream": True,
             "stream_options": None if "stream" in rejected else {"include_usage": True},
-            "response_format": prompt.response_format,
         }
         wanted = {
             name: value for name, value in optional.items() if value is not None and name not in rejected

@@ -47,7 +47,6 @@ _MENTIONS = {
     "temperature": r"temperature",
     "top_p": r"top_p",
     "stream_options": r"stream_options|include_usage",
-    "response_format": r"response.format|json.schema|structured.output|grammar",
     "stream": r"\bstream(?:ing)?\b",
     "system": r"system'? (?:role|message|prompt)|role.{0,40}system|developer instruction",
 }

@@ -4,7 +4,7 @@ import pytest
 
 from foundation.llm import client, errors
 from foundation.llm.client import Chat
-from tests.fake_llm import Reply, claims
+from tests.fake_llm import Reply
 
 PASSAGE = (
     "Siobhan O'Rourke (s.orourke@example.org, +44 20 7946 0958) is paid $61,000 to DE89370400440532013000."
@@ -19,9 +19,8 @@ def untrusted(llm):
 
 
 def test_nothing_personal_leaves_and_a_quote_comes_back_exactly(untrusted):
-    untrusted.script(lambda request: Reply(claims({"quotes": [{"text": request.user}]}), piece_size=3))
-    (claim,) = Chat().objects("Rules.", PASSAGE, "claims", {"type": "object"})
-    assert claim == {"quotes": [{"text": PASSAGE}]}
+    untrusted.script(lambda request: Reply(request.user, piece_size=3))
+    assert Chat().complete("Rules.", PASSAGE) == PASSAGE
     sent = str(untrusted.requests[0].body)
     assert [secret for secret in SECRETS if secret.lower() in sent.lower()] == []
     assert "$61,000" in sent
