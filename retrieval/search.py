@@ -19,7 +19,7 @@ from retrieval.question.rewriting import rewritten
 from retrieval.ranking import reader, rerank
 from retrieval.ranking.first_stage import FirstStage
 from retrieval.ranking.fusion import spread_out
-from retrieval.ranking.keyword import Word
+from retrieval.ranking.keyword import SubjectWord
 from retrieval.scope import Scope
 from retrieval.trace import Trace
 from retrieval.vectors.questions import query_vector
@@ -41,7 +41,7 @@ class Results:
     trace: Trace = field(default_factory=Trace)
     notice: str = ""  # Why nothing can match, or what the search had to do without.
     usage: Usage | None = None  # What rewriting the question took.
-    words: list[Word] = field(default_factory=list)
+    words: list[SubjectWord] = field(default_factory=list)
     reranker: str = settings.RERANKER  # The one that reads the question and its best passages.
 
     @property

@@ -11,7 +11,7 @@ from answers.gate.conditions import loses_a_limit
 from answers.gate.entailment import CONTRADICTED, ENTAILED, judge, judge_for
 from answers.gate.evidence import Evidence, Finder
 from answers.gate.figures import codes_in, has_code, has_date
-from answers.gate.numbers import Grounds, Result, grounds_for
+from answers.gate.numbers import Grounds, Worked, grounds_for
 from answers.lines import MARKER, YES_OR_NO, headings_of, lines_of, subject_terms
 from ingestion.text.blocks import Kind
 from ingestion.text.dates import dates_in
@@ -29,7 +29,7 @@ class Gate:
     def __init__(self, question: str = "") -> None:
         self._question = question
         self._supplied: dict[UUID, Passage] = {}
-        self._results: list[Result] = []
+        self._results: list[Worked] = []
 
     def supply(self, passages: Iterable[Passage]) -> None:
         self._supplied |= {passage.chunk_id: passage for passage in passages}

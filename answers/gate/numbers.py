@@ -11,7 +11,7 @@ from answers.gate.evidence import Evidence, Finder, labels_of
 from answers.gate.figures import Fact, Figure, facts_in, figures_in
 
 
-class Result(NamedTuple):
+class Worked(NamedTuple):
     """A calculation that code has redone, with the quoted numbers that went into it."""
 
     calculation: Calculation
@@ -25,12 +25,12 @@ class Result(NamedTuple):
 @dataclass
 class Grounds:
     evidence: Evidence = field(default_factory=Evidence)
-    results: list[Result] = field(default_factory=list)  # Those that the claim rests on.
+    results: list[Worked] = field(default_factory=list)  # Those that the claim rests on.
     fault: Reason | None = None
 
 
 def grounds_for(
-    finder: Finder, expressions: Sequence[str], question: str, earlier: Sequence[Result]
+    finder: Finder, expressions: Sequence[str], question: str, earlier: Sequence[Worked]
 ) -> Grounds:
     """`earlier` are the results of the claims before this one, which it may repeat or calculate with."""
     grounds, facts = Grounds(), list(facts_in(finder.lines))
@@ -62,8 +62,8 @@ def grounds_for(
 
 
 def _result(
-    calculation: Calculation, finder: Finder, facts: list[Fact], earlier: list[Result], asked: set[Decimal]
-) -> Result:
+    calculation: Calculation, finder: Finder, facts: list[Fact], earlier: list[Worked], asked: set[Decimal]
+) -> Worked:
     used: list[Fact] = []
     for operand in calculation.operands:
         figure = Figure("", operand, "")
@@ -80,7 +80,7 @@ def _result(
             raise Miscalculation
     if not used:
         raise Miscalculation
-    return Result(calculation, used)
+    return Worked(calculation, used)
 
 
 def _spellings(fact: Fact) -> set[Decimal]:

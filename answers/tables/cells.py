@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from answers.claims import Passed
-from answers.tables.sources import Source
+from answers.tables.sources import QueriedTable
 from answers.tables.understanding import OPERATIONS
 from answers.tables.wording import formatted
 from answers.tables.words import Question
@@ -29,7 +29,7 @@ _ASKS_FOR_MORE = "|".join(
 
 @dataclass(frozen=True)
 class Match:
-    source: Source
+    source: QueriedTable
     row: int
     column: Column
     score: float
@@ -53,7 +53,7 @@ class Match:
         return Passed(text, self.text, (excerpt,))
 
 
-def change_between_years(text: str, sources: Sequence[Source]) -> list[Passed] | None:
+def change_between_years(text: str, sources: Sequence[QueriedTable]) -> list[Passed] | None:
     """For a question on how a row changed from one year to another. Empty if a cell of it is not sure."""
     years, asked = sorted(set(re.findall(rf"\b{YEAR}\b", text))), re.search(rf"(?i)\b{_CHANGE}\b", text)
     if len(years) != 2 or not asked or not re.match(r"(?i)(?:by )?(?:what|how much)\b", text):
@@ -85,7 +85,7 @@ def _without_year(text: str, year: str) -> str:
     return text.replace(next(dates, year), "")
 
 
-def best_cells(text: str, sources: Sequence[Source]) -> list[Match]:
+def best_cells(text: str, sources: Sequence[QueriedTable]) -> list[Match]:
     """The best match, and those as good that have another value."""
     found = [
         match
@@ -102,7 +102,7 @@ def best_cells(text: str, sources: Sequence[Source]) -> list[Match]:
 
 
 class _Search:
-    def __init__(self, text: str, source: Source) -> None:
+    def __init__(self, text: str, source: QueriedTable) -> None:
         self.source, self.table = source, source.table
         self.question = question = Question(text, source.passage.language)
         self.asked = question.terms(text)

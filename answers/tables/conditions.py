@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from answers.tables.queries import literal, quoted
-from answers.tables.words import Question, Word, words_in
+from answers.tables.words import AskedWord, Question, words_in
 from ingestion.tables.table import Column, ColumnType, Table
 
 MOST_SEARCHED = 3000  # A column with more different texts is matched only by whole cells, as written.
@@ -65,7 +65,7 @@ def one_of(column: Column, codes: list[int], is_negated: bool = False) -> Condit
     )
 
 
-def _phrases(question: Question) -> Iterator[list[Word]]:
+def _phrases(question: Question) -> Iterator[list[AskedWord]]:
     words = question.words
     for length in range(min(LONGEST_VALUE, len(words)), 0, -1):
         for phrase in (words[start : start + length] for start in range(len(words) - length + 1)):
@@ -95,7 +95,7 @@ class _Values:
         items = (words_in(item, self.question.language) for item in (text, *_ITEM_BREAK.split(text)))
         return [" ".join(word.term for word in item) for item in items]
 
-    def holding(self, phrase: list[Word]) -> list[int]:
+    def holding(self, phrase: list[AskedWord]) -> list[int]:
         if self.lines:
             written = self.question.text[phrase[0].start : phrase[-1].end].lower()
             places = re.finditer(rf"\n{re.escape(written)}(?=\n)", self.lines)

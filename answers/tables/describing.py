@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from answers.tables.queries import TOTALS, literal, quoted
-from answers.tables.sources import Source, offered_sources
+from answers.tables.sources import QueriedTable, offered_sources
 from ingestion.tables.table import AS_WRITTEN, ROW_NUMBER, Column, ColumnType
 from retrieval.passages import Passage
 
@@ -28,7 +28,7 @@ def describe(passages: Sequence[Passage]) -> str:
     return text and text + _RULES
 
 
-def _lines(source: Source) -> Iterator[str]:
+def _lines(source: QueriedTable) -> Iterator[str]:
     table, totals = source.table, np.flatnonzero(source.table.is_total)
     scale = table.scale and f", figures {table.scale}"
     yield f"Table {source.name}: {source.title}{scale}. Rows: {len(table.data_rows)}. Columns:"

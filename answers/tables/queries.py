@@ -10,7 +10,7 @@ import numpy as np
 import sqlglot
 from sqlglot import exp
 
-from answers.tables.sources import Source
+from answers.tables.sources import QueriedTable
 from ingestion.errors import ReaderCrashed, ReadingTimedOut
 from ingestion.sandbox.pool import Children
 from ingestion.tables.engine import BadQuery, Frame, Result, execute, frame_of
@@ -27,8 +27,8 @@ _ABOUT_THE_ENGINE = re.compile(r"current_|get_?(env|variable|block)|duckdb_|prag
 class Outcome:
     query: exp.Query
     result: Result
-    used: dict[Source, np.ndarray]  # The rows that met its conditions.
-    origin: Source | None  # The table whose rows it gives, unless it computes its own.
+    used: dict[QueriedTable, np.ndarray]  # The rows that met its conditions.
+    origin: QueriedTable | None  # The table whose rows it gives, unless it computes its own.
 
 
 def quoted(name: str) -> str:
@@ -49,7 +49,7 @@ def parsed(sql: str) -> exp.Query:
     return statements[0]
 
 
-def checked(sql: str, sources: Sequence[Source]) -> exp.Query:
+def checked(sql: str, sources: Sequence[QueriedTable]) -> exp.Query:
     """A model's query, if it reads these tables and nothing else."""
     if len(sql) > LONGEST_QUERY:
         raise BadQuery(f"A query may have {LONGEST_QUERY} characters.")
@@ -77,7 +77,7 @@ def checked(sql: str, sources: Sequence[Source]) -> exp.Query:
     return query
 
 
-def run(query: exp.Query, sources: Sequence[Source], trusted: bool) -> Outcome:
+def run(query: exp.Query, sources: Sequence[QueriedTable], trusted: bool) -> Outcome:
     """A model's query runs in a child process, which ends it when it takes too much time or memory."""
     names = _by_name(sources)
     read = [table for table in query.find_all(exp.Table) if table.name.lower() in names]
@@ -92,7 +92,7 @@ def run(query: exp.Query, sources: Sequence[Source], trusted: bool) -> Outcome:
         result = execute(*arguments) if trusted else _children().run(SECONDS, execute, *arguments)
     except (ReadingTimedOut, ReaderCrashed):
         raise BadQuery("The query took too much time or memory. Write a simpler one.") from None
-    used: dict[Source, np.ndarray] = {}
+    used: dict[QueriedTable, np.ndarray] = {}
     for table, numbers in zip(read, result.used, strict=True):
         name = table.name.lower()
         rows = (frames[name][ROW_NUMBER] if numbers is None else numbers) - 1
@@ -105,12 +105,12 @@ def _children() -> Children:
     return Children(1)
 
 
-def _by_name(sources: Sequence[Source]) -> dict[str, Source]:
+def _by_name(sources: Sequence[QueriedTable]) -> dict[str, QueriedTable]:
     totals = {source.name + TOTALS: source for source in sources if source.table.is_total.any()}
     return {source.name: source for source in sources} | totals
 
 
-def _frame(source: Source, name: str, wanted: set[str], query: exp.Query) -> Frame:
+def _frame(source: QueriedTable, name: str, wanted: set[str], query: exp.Query) -> Frame:
     rows = np.flatnonzero(source.table.is_total == name.endswith(TOTALS))
     takes_all = any(select.is_star for select in query.find_all(exp.Select)) or query.find(exp.Columns)
     return (frame_of(source.table, rows) if takes_all else {}) | frame_of(source.table, rows, wanted)

@@ -15,7 +15,7 @@ from sqlglot import exp
 from answers.claims import Excerpt, Passed
 from answers.result_tables import ResultRow, ResultTable
 from answers.tables.queries import TOTALS, Outcome
-from answers.tables.sources import MOST_CITED, Source
+from answers.tables.sources import MOST_CITED, QueriedTable
 from answers.tables.wording import counted, formatted, in_words, listed
 from ingestion.tables.engine import BadQuery
 from ingestion.tables.scales import scale_of_cell
@@ -61,7 +61,7 @@ def answer_of(outcome: Outcome, with_title: bool = False) -> TableAnswer:
     return TableAnswer([claim], [cut] * (len(cells) < result.row_count))
 
 
-def _column(outcome: Outcome, index: int) -> tuple[Source, Column] | None:
+def _column(outcome: Outcome, index: int) -> tuple[QueriedTable, Column] | None:
     """The table's column that a column of the result gives, or sums up in the same unit."""
     name = outcome.result.columns[index]
     if not outcome.query.is_star:

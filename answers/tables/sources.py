@@ -27,7 +27,7 @@ MOST_NEAR_ROWS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class QueriedTable:
     name: str  # In SQL.
     table: Table
     passage: Passage  # The best one that has some of its rows, or else of its document.
@@ -96,17 +96,17 @@ def _runs(rows: np.ndarray, most: int) -> list[np.ndarray]:
     return np.split(rows, np.flatnonzero(np.diff(rows) != 1)[:most] + 1)[:most] if len(rows) else []
 
 
-def found_sources(passages: Sequence[Passage]) -> list[Source]:
+def found_sources(passages: Sequence[Passage]) -> list[QueriedTable]:
     """The tables in the passages, best first, and those of their workbooks that have the same columns."""
     return _sources(passages, only_alike=True)
 
 
-def offered_sources(passages: Sequence[Passage]) -> list[Source]:
+def offered_sources(passages: Sequence[Passage]) -> list[QueriedTable]:
     """For a model: the tables in the passages, and all the others of their workbooks."""
     return _sources(passages, only_alike=False)
 
 
-def _sources(passages: Sequence[Passage], only_alike: bool) -> list[Source]:
+def _sources(passages: Sequence[Passage], only_alike: bool) -> list[QueriedTable]:
     found = _tables_in(passages)
     sources = [(Table.unpacked(stored.data), passage) for stored, passage in found.items()]
     workbooks = {p.chunk_set_id: (t, p) for t, p in reversed(sources) if t.is_sheet}
@@ -116,7 +116,7 @@ def _sources(passages: Sequence[Passage], only_alike: bool) -> list[Source]:
         if only_alike:
             others = others.filter(column_names=[column.name for column in table.columns])
         sources += [(Table.unpacked(other.data), passage) for other in others[: MOST_TABLES - len(sources)]]
-    return [Source(f"t{number}", *source) for number, source in enumerate(sources, 1)]
+    return [QueriedTable(f"t{number}", *source) for number, source in enumerate(sources, 1)]
 
 
 def _tables_in(passages: Sequence[Passage]) -> dict[StoredTable, Passage]:

@@ -8,8 +8,8 @@ import numpy as np
 
 from answers.tables.conditions import MOST_SEARCHED, NEGATION, Condition, Unclear, named_values, one_of
 from answers.tables.limits import COMPARING, Mention, limits
-from answers.tables.sources import Source
-from answers.tables.words import Question, Word, implies, nearest
+from answers.tables.sources import QueriedTable
+from answers.tables.words import AskedWord, Question, implies, nearest
 from ingestion.index.embedders import is_english
 from ingestion.tables.table import UNITS, ColumnType
 from ingestion.text.numbers import numbers_in
@@ -35,7 +35,7 @@ _BEFORE_A_SUBJECT = re.compile(
 class Request:
     """What a question asks of one table. It is whole only if every word is accounted for."""
 
-    def __init__(self, text: str, source: Source) -> None:
+    def __init__(self, text: str, source: QueriedTable) -> None:
         self.source, self.table = source, source.table
         self.question = Question(text, source.passage.language)
         self.around = self.question.terms(source.subject, _ANY_TABLE_HAS)
@@ -114,13 +114,13 @@ class Request:
         if len(self.operations) > 1:
             raise Unclear
 
-    def _is_unknown(self, word: Word) -> bool:
+    def _is_unknown(self, word: AskedWord) -> bool:
         """A word that a cell has may be a value."""
         texts = ("\n".join(c.texts[:MOST_SEARCHED]) for c in self.table.columns if c.type == ColumnType.TEXT)
         in_cell = (re.search(rf"(?i)\b{word.text.removesuffix('s')}s?\b", text) for text in texts)
         return not (word.text in COMPARING or word.term in self.around or any(in_cell))
 
-    def _take_by_meaning(self, word: Word) -> bool:
+    def _take_by_meaning(self, word: AskedWord) -> bool:
         """It may stand for a column, as "cost" does for "Price", say what the table holds, or add nothing."""
         question, columns = self.question, self.columns[:MOST_COLUMNS]
         before = next((mention for mention in self.mentions if mention.end + 1 == word.start), None)
@@ -133,7 +133,7 @@ class Request:
         question.take(word.start, word.end)
         return True
 
-    def _describes_the_table(self, word: Word, before: Mention | None) -> bool:
+    def _describes_the_table(self, word: AskedWord, before: Mention | None) -> bool:
         """As "players" does for its rows, or "medals" after the column "Gold"."""
         first, shown = self.table.data_rows[:2], self.columns[:8]
         rows = (", ".join(f"{column.name}: {column.text(row)[:30]}" for column in shown) for row in first)
@@ -148,7 +148,7 @@ class Request:
         is_subject = _BEFORE_A_SUBJECT.search(self.question.text, 0, word.start)
         return bool(is_subject) and implies(sample, f"This is about {word.text}.")
 
-    def _adds_nothing(self, word: Word) -> bool:
+    def _adds_nothing(self, word: AskedWord) -> bool:
         """Beside prose, a word that the table lacks suggests that the prose has the answer."""
         is_needed = numbers_in(word.text) or word.text.endswith("st")  # A number, or a superlative.
         question = self.question
@@ -168,9 +168,9 @@ class Request:
                 self.conditions.append(one_of(column, ticks, self.question.take_before(start, NEGATION)))
 
 
-def _runs(words: list[Word], terms: set[str]) -> list[list[Word]]:
+def _runs(words: list[AskedWord], terms: set[str]) -> list[list[AskedWord]]:
     """Stretches of the question that have only these terms, and small words between them."""
-    runs: list[list[Word]] = [[]]
+    runs: list[list[AskedWord]] = [[]]
     for word in words:
         if word.term in terms:
             runs += [[]] * any(word.term == other.term for other in runs[-1])

@@ -35,7 +35,7 @@ IMPLIED = 0.75
 _vectors: Memo[np.ndarray] = Memo(20_000)
 
 
-class Word(NamedTuple):
+class AskedWord(NamedTuple):
     text: str  # In lower case.
     term: str
     start: int
@@ -67,16 +67,16 @@ class Question:
         if not self.take_before(start, "or") and (found := re.match(r" +or\b", self.rest[end:])):
             self.take(end, end + found.end())
 
-    def with_word(self, word: Word, other: str) -> str:
+    def with_word(self, word: AskedWord, other: str) -> str:
         return self.text[: word.start] + other + self.text[word.end :]
 
     def is_grouping(self, start: int) -> bool:
         return bool(re.search(r"(?i)\b(?:by|per|each) $", self.text[:start]))
 
-    def is_free(self, word: Word) -> bool:
+    def is_free(self, word: AskedWord) -> bool:
         return self.rest[word.start] != " "
 
-    def free_words(self) -> list[Word]:
+    def free_words(self) -> list[AskedWord]:
         return [word for word in self.words if word.is_content and self.is_free(word)]
 
     def find(self, pattern: str) -> Iterator[re.Match[str]]:
@@ -86,9 +86,9 @@ class Question:
         return {word.term for text in texts for word in words_in(text, self.language) if word.is_content}
 
 
-def words_in(text: str, language: str) -> list[Word]:
+def words_in(text: str, language: str) -> list[AskedWord]:
     found = ((match, word_terms(match[0], language)) for match in _WORD.finditer(text))
-    return [Word(match[0].lower(), terms[0], *match.span()) for match, terms in found if terms]
+    return [AskedWord(match[0].lower(), terms[0], *match.span()) for match, terms in found if terms]
 
 
 def likeness(text: str, others: Sequence[str]) -> np.ndarray:

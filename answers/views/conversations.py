@@ -33,7 +33,7 @@ from retrieval.views.facets import Spellings, options_among
 HISTORY_PAGE_SIZE = 40
 
 
-class Turn(NamedTuple):
+class ShownTurn(NamedTuple):
     answer: ShownAnswer
     markdown: str
     limits: list[str]  # In words.
@@ -92,14 +92,16 @@ def delete(request: PortalRequest, conversation_id: UUID) -> HttpResponse:
     return render(request, "confirm_delete.html", context)
 
 
-def turns_of(request: PortalRequest, answers: Sequence[Answer]) -> list[Turn]:
+def turns_of(request: PortalRequest, answers: Sequence[Answer]) -> list[ShownTurn]:
     limits = {answer.id: Limits.model_validate(answer) for answer in answers}
     document_ids = {id for one in limits.values() for id in one.filters.documents}
     names = told_apart(collections_for(request.user))
     names |= dict(documents_for(request.user).filter(id__in=document_ids).values_list("id", "name"))
     site = request.build_absolute_uri("/")
     shown = present_all(request.user, answers)
-    return [Turn(answer, as_markdown(answer, site), limits[answer.id].in_words(names)) for answer in shown]
+    return [
+        ShownTurn(answer, as_markdown(answer, site), limits[answer.id].in_words(names)) for answer in shown
+    ]
 
 
 def _readiness(user: User) -> str:

@@ -18,14 +18,14 @@ class Section(NamedTuple):
     texts: tuple[str, ...]
 
 
-class Place(NamedTuple):
+class SectionSpan(NamedTuple):
     """A chunk among its neighbours."""
 
     section: Section
     number: int
 
 
-def embed_places(model_name: str, places: Sequence[Place]) -> list[np.ndarray]:
+def embed_places(model_name: str, places: Sequence[SectionSpan]) -> list[np.ndarray]:
     """Unit vectors. Each section is embedded once."""
     model = local_model(Role.ENCODER, model_name.removeprefix(LATE))
     sections = list(dict.fromkeys(place.section for place in places))

@@ -7,9 +7,10 @@ from pathlib import PurePath
 from typing import Any
 
 from ingestion.index.terms import word_terms, words_of
+from ingestion.text.dates import YEAR
 
 OPENING_CHARACTERS = 3000  # About a first page.
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_YEAR = re.compile(rf"(?<!\d){YEAR}(?!\d)")
 
 
 class NamedIn(IntEnum):

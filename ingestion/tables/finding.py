@@ -13,6 +13,7 @@ from ingestion.tables.scales import scale_stated_in
 from ingestion.tables.table import ROW_NUMBER, ColumnType, Table
 from ingestion.tables.totals import total_rows
 from ingestion.text.blocks import Block, Kind, Raw, text_offsets
+from ingestion.text.dates import YEAR
 from ingestion.text.numbers import DECIMAL_COMMA_LANGUAGES, currency_named, read_number
 
 SECTION = "Section"
@@ -113,7 +114,7 @@ def _continuation(draft: _Draft, between: list[Block], block: Block, lines: list
         if kind != ColumnType.TEXT and cell
     ]
     is_data = all(type_of([cell]) == kind for kind, cell in typed)
-    is_years = all(re.fullmatch(r"(19|20)\d\d", cell) for _, cell in typed)
+    is_years = all(re.fullmatch(YEAR, cell) for _, cell in typed)
     return lines if not block.header_rows or (is_data and not is_years) else []
 
 

@@ -15,7 +15,7 @@ LEFT_OUT = {"accounts_attempt", "django_session"}
 
 
 @dataclass(frozen=True)
-class Table:
+class ExportedTable:
     name: str
     columns: list[str]
     counter: str | None = None  # The column that a sequence fills.
@@ -64,21 +64,21 @@ class Table:
 
 # Some work is recorded nowhere else, such as reading a document again after a correction. Jobs start afresh.
 # These columns are part of the format, since no migration of Footnote's defines them.
-JOBS = Table(
+JOBS = ExportedTable(
     "procrastinate_jobs",
     ["queue_name", "task_name", "priority", "lock", "args"],
     selection="WHERE status IN ('todo', 'doing') AND NOT abort_requested ORDER BY id",
 )
 
 
-def tables_of(layout: Layout) -> list[Table]:
+def tables_of(layout: Layout) -> list[ExportedTable]:
     return [*(_table(model) for model in layout.models if model._meta.db_table not in LEFT_OUT), JOBS]
 
 
-def _table(model: type[Model]) -> Table:
+def _table(model: type[Model]) -> ExportedTable:
     fields = [field for field in model._meta.local_fields if field.column and not field.generated]
     counter = model._meta.auto_field
-    return Table(
+    return ExportedTable(
         model._meta.db_table, [str(field.column) for field in fields], counter.column if counter else None
     )
 

@@ -14,7 +14,7 @@ from retrieval.question.query import Query
 from retrieval.ranking import fusion
 from retrieval.ranking.closeness import closeness, has_phrase
 from retrieval.ranking.fusion import Scores, Signals
-from retrieval.ranking.keyword import KeywordSearch, Word
+from retrieval.ranking.keyword import KeywordSearch, SubjectWord
 from retrieval.ranking.naming import Naming, naming_in
 from retrieval.scope import Scope
 from retrieval.trace import Trace
@@ -38,7 +38,7 @@ class Candidates:
     named_documents: list[UUID]
     nearest: list[ChunkKey]  # By vector alone.
     wording: str  # The question for models to read, with its typos mended.
-    words: list[Word]
+    words: list[SubjectWord]
 
 
 class FirstStage:

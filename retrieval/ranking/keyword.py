@@ -19,7 +19,7 @@ GUESSED_TERM_WEIGHT = 0.7  # For what the asker did not type: a spelled-out abbr
 DOCUMENTS_COMPLETED = 300
 
 
-class Word(NamedTuple):
+class SubjectWord(NamedTuple):
     """One of a question's subject words."""
 
     text: str
@@ -47,7 +47,7 @@ class KeywordSearch:
         words = subject_words(self.query.text)
         return [word for word in words if not main_terms(word, self.languages) & self.postings.keys()]
 
-    def words_in(self, text: str) -> list[Word]:
+    def words_in(self, text: str) -> list[SubjectWord]:
         words = []
         for word in dict.fromkeys(subject_words(text)):
             # Text without spaces has no words, so each pair of characters stands for one.
@@ -63,7 +63,7 @@ class KeywordSearch:
                     and piece.casefold() not in ordinary_words()
                 )
                 chunk_sets = (chunk_set for found in known for chunk_set in found.chunk_sets.tolist())
-                words.append(Word(piece, terms, rarity, frozenset(chunk_sets) if is_name else None))
+                words.append(SubjectWord(piece, terms, rarity, frozenset(chunk_sets) if is_name else None))
         return words
 
     def add_guesses(self, texts: Iterable[str]) -> None:

@@ -4,7 +4,7 @@ import pytest
 from django.apps import apps
 from django.core.management import CommandError
 
-from answers import inquiry
+from answers.understanding import findings
 from evaluation.models import Run
 from ingestion.models import Collection
 from retrieval.ideas import Idea
@@ -50,13 +50,13 @@ def test_answers_are_right_wrong_or_declined_and_leave_no_conversation(handbook,
 
 
 def test_each_question_is_answered_with_and_without_reranking(notes, evaluate, monkeypatch):
-    reranked, search = [], inquiry.search
+    reranked, search = [], findings.search
 
     def watched(scope, question, ideas):
         reranked.append(Idea.RERANK in ideas)
         return search(scope, question, ideas=ideas)
 
-    monkeypatch.setattr(inquiry, "search", watched)
+    monkeypatch.setattr(findings, "search", watched)
     figures = evaluate("--ask", "--json", questions=[BY_QUOTE])["figures"]
     assert reranked[-2:] == [True, False]
     assert figures["answers_without_reranking"]["groups"]["answerable"]["right"] == 1

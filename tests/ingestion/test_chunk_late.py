@@ -1,4 +1,4 @@
-from foundation.inference.late_chunking import Place, Section, embed_places
+from foundation.inference.late_chunking import Section, SectionSpan, embed_places
 from foundation.inference.runtime import embed_passages, embed_query
 from ingestion.index import vectors
 from tests.library import run_jobs
@@ -9,7 +9,9 @@ INHABITANTS = "Its more than 3.85 million inhabitants make it the most populous 
 
 
 def late(*texts):
-    return embed_places(f"late:{MODEL}", [Place(Section("", texts), number) for number in range(len(texts))])
+    return embed_places(
+        f"late:{MODEL}", [SectionSpan(Section("", texts), number) for number in range(len(texts))]
+    )
 
 
 def test_a_chunk_learns_its_subject_from_its_neighbour_and_alone_is_embedded_as_ever():

@@ -18,7 +18,7 @@ from operations.transfer import exporting
 from operations.transfer.archive import MANIFEST
 from operations.transfer.errors import ExportFailed
 from operations.transfer.exporting import export_to
-from operations.transfer.tables import Table
+from operations.transfer.tables import ExportedTable
 from tests.library import queue
 
 
@@ -58,7 +58,7 @@ def test_an_export_shows_one_moment_while_documents_come_and_go(
     target, transactional_db, collection, monkeypatch
 ):
     kept, early, late = (queue(collection, f"{name}.txt", name) for name in ("kept", "early", "late"))
-    copy, write_to = exporting._Originals._copy, Table.write_to
+    copy, write_to = exporting._Originals._copy, ExportedTable.write_to
     before_originals = [lambda: delete_document(early)]
     before_tables = [lambda: (delete_document(late), queue(collection, "new.txt", "new"))]
 
@@ -71,7 +71,7 @@ def test_an_export_shows_one_moment_while_documents_come_and_go(
         return changed
 
     monkeypatch.setattr(exporting._Originals, "_copy", after(before_originals, copy))
-    monkeypatch.setattr(Table, "write_to", after(before_tables, write_to))
+    monkeypatch.setattr(ExportedTable, "write_to", after(before_tables, write_to))
     try:
         manifest = export_to(target)
         assert {document.name for document in Document.objects.all()} == {"kept.txt", "new.txt"}
@@ -108,7 +108,7 @@ def test_a_failed_export_leaves_the_earlier_one_and_no_draft(target, collection,
     def fill_disk(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(Table, "write_to", fill_disk)
+    monkeypatch.setattr(ExportedTable, "write_to", fill_disk)
     with pytest.raises(ExportFailed, match="No space left"):
         export_to(target)
     assert target.read_bytes() == earlier

@@ -9,7 +9,7 @@ from answers import tables
 from answers.drafters.drafts import Closest, Draft, Drafted, Notice, Step
 from answers.drafters.llm import context, prompts, summaries
 from answers.drafters.llm.prose import Command
-from answers.drafters.llm.replying import Reply, reply
+from answers.drafters.llm.replying import Written, reply
 from answers.models import AnswerKind
 from answers.understanding.inquiry import Inquiry, question_of
 from foundation.llm.client import Chat, can_send
@@ -51,7 +51,7 @@ def draft(inquiry: Inquiry, passages: Sequence[Passage], chat: Chat) -> Draft:
 
 
 def _look_up(
-    inquiry: Inquiry, command: Command, written: Reply, chat: Chat
+    inquiry: Inquiry, command: Command, written: Written, chat: Chat
 ) -> Generator[Drafted, None, list[Passage] | str | None]:
     """More passages, or why there are none. None if the answer has been given."""
     numbers = [int(number) for number in re.findall(r"\d{1,6}", command.rest)]
@@ -79,7 +79,7 @@ def _look_up(
     return "there is no such passage"
 
 
-def _query(sql: str, written: Reply) -> Generator[Drafted, None, str | None]:
+def _query(sql: str, written: Written) -> Generator[Drafted, None, str | None]:
     yield Step("Queried a table")
     try:
         result = tables.run_query(sql, written.with_tables)
@@ -108,7 +108,7 @@ def _turns(inquiry: Inquiry, chat: Chat) -> list[tuple[str, str]]:
     return turns
 
 
-def _what_it_lacks(inquiry: Inquiry, written: Reply, best: list[Passage]) -> Iterator[Notice]:
+def _what_it_lacks(inquiry: Inquiry, written: Written, best: list[Passage]) -> Iterator[Notice]:
     for command in written.commands:
         if command.verb == "MISSING":
             # Only the asker's own words are repeated, since no gate reads them.

@@ -27,7 +27,7 @@ class Command(NamedTuple):
     rest: str
 
 
-class Prose:
+class ProseReader:
     def __init__(self, passages: Mapping[int, Passage]) -> None:
         self._passages = passages
         self._lead_in = ""

@@ -7,7 +7,7 @@ from itertools import islice
 from answers import tables
 from answers.drafters.drafts import Drafted, Given, Notice
 from answers.drafters.llm import context, prompts
-from answers.drafters.llm.prose import Command, Prose
+from answers.drafters.llm.prose import Command, ProseReader
 from foundation.database.connection import release_connection
 from foundation.llm.client import Chat, can_send, count_tokens
 from foundation.llm.errors import ContextTooLong, PromptCut, ReplyCutOff
@@ -20,7 +20,7 @@ _ATTEMPTS_TO_FIT = 3
 
 
 @dataclass
-class Reply:
+class Written:
     numbered: dict[int, Passage]
     with_tables: Sequence[Passage]
     commands: list[Command] = field(default_factory=list)
@@ -29,7 +29,7 @@ class Reply:
 
 def reply(
     chat: Chat, task: str, passages: Sequence[Passage], may_look_up: bool = False, has_looked_up: bool = False
-) -> Generator[Drafted, None, Reply]:
+) -> Generator[Drafted, None, Written]:
     """The model is given as many of the passages as fit, from the first on."""
     most = context.MOST_AFTER_LOOKING_UP if has_looked_up else context.MOST_TOKENS
     for _ in range(_ATTEMPTS_TO_FIT):
@@ -40,7 +40,7 @@ def reply(
         given = context.fitting(passages, context.room_beside(rules + described + task, most))
         if passages and not given:
             break
-        written = Reply(dict(enumerate(context.in_reading_order(given), 1)), passages[:WITH_TABLES])
+        written = Written(dict(enumerate(context.in_reading_order(given), 1)), passages[:WITH_TABLES])
         chat.draw_on(excerpts_behind([*given, *written.with_tables]))
         prompt = f"{prompts.material(written.numbered, described)}\n\n{task}"
         try:
@@ -58,10 +58,10 @@ def reply(
     raise ContextTooLong
 
 
-def _read(pieces: Iterator[str], written: Reply) -> Iterator[Drafted]:
+def _read(pieces: Iterator[str], written: Written) -> Iterator[Drafted]:
     yield Given(list(written.numbered.values()))
     release_connection()
-    for each in islice(Prose(written.numbered).read(pieces), MOST_CLAIMS):
+    for each in islice(ProseReader(written.numbered).read(pieces), MOST_CLAIMS):
         if isinstance(each, Command):
             written.commands.append(each)
         else:

@@ -17,7 +17,7 @@ from answers.understanding.findings import Findings, find
 from answers.understanding.inquiry import Inquiry
 from ingestion.text.blocks import Kind
 from retrieval.passages import Passage
-from retrieval.ranking.keyword import Word
+from retrieval.ranking.keyword import SubjectWord
 from retrieval.search import Results
 
 LONGEST = 780  # Characters of an answer, unless it gives steps.
@@ -140,7 +140,7 @@ def _enough(candidate: Candidate, asked: Results) -> Sequence[Line]:
     return alone.introduced if is_enough else place.introduced
 
 
-def _words(place: Place, asked: Results) -> set[Word]:
+def _words(place: Place, asked: Results) -> set[SubjectWord]:
     return set(words_in(place.prose, place.passage.language, asked))
 
 

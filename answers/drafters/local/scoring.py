@@ -18,7 +18,7 @@ from ingestion.text.blocks import Kind
 from ingestion.text.function_words import FUNCTION_WORDS
 from retrieval.passages import Passage
 from retrieval.question.query import subject_words
-from retrieval.ranking.keyword import Word
+from retrieval.ranking.keyword import SubjectWord
 from retrieval.ranking.reader import answers_in
 from retrieval.ranking.rerank import logits_of
 from retrieval.search import Results
@@ -89,7 +89,7 @@ def unread_candidates(findings: Findings, passages: Sequence[Passage]) -> list[C
     return candidates
 
 
-def words_in(text: str, language: str, results: Results) -> list[Word]:
+def words_in(text: str, language: str, results: Results) -> list[SubjectWord]:
     """Those of the question's that the text has."""
     terms = set(terms_of(text, language))
     return [word for word in results.words if word.terms & terms]
@@ -99,7 +99,7 @@ def share_of(text: str, language: str, results: Results) -> float:
     return weight_of(words_in(text, language, results), results)
 
 
-def weight_of(words: Iterable[Word], results: Results) -> float:
+def weight_of(words: Iterable[SubjectWord], results: Results) -> float:
     return sum(word.rarity for word in words) / (sum(word.rarity for word in results.words) or 1)
 
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from ingestion.readers.common.outline import count_header_rows, refuse_padding
 from ingestion.text.blocks import Block, Kind, Place, SheetValue, table_block, text_block
 from ingestion.text.cleaning import clean_line
+from ingestion.text.dates import YEAR
 
 _FIGURE = re.compile(r"(?:[A-Z]{3} )?[^\w#]{0,3}\d[\d\W]*(?:[A-Za-z]{1,3}\b.*)?")
-_YEAR = re.compile(r"(19|20)\d\d")
+_YEAR = re.compile(YEAR)
 _PLACEHOLDER = re.compile(r"\W*|n/?a|nan|null|none|tb[cd]|#.*", re.IGNORECASE)
 _LONGEST_NOTE = 8  # Lines. A longer run of single values is a table of one column.
 

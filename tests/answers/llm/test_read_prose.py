@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from answers.claims import Grid
-from answers.drafters.llm.prose import Command, Prose
+from answers.drafters.llm.prose import Command, ProseReader
 
 REPLY = """The fee is **$2.50** [1]. It rose by 25% {2.5 / 2 - 1}. [2][1] Mr. Vale set it.
 
@@ -20,7 +20,7 @@ MISSING: the fine"""
 
 
 def read(pieces):
-    return list(Prose({1: "one", 2: "two"}).read(pieces))
+    return list(ProseReader({1: "one", 2: "two"}).read(pieces))
 
 
 def test_sentences_lists_and_tables_are_told_apart():

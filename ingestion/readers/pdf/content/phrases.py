@@ -15,6 +15,7 @@ import regex
 
 from ingestion.readers.common.formatting import Formatting, Shift, characters
 from ingestion.text.blocks import DOUBTFUL, Box
+from ingestion.text.dates import YEAR
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽])"
 _NUMBER = re.compile(
@@ -22,7 +23,7 @@ _NUMBER = re.compile(
     r"(?:[kKMBx×]|bn|pts?|bps|\(\w\))?"
     rf"|{_CURRENCY}? ?(?:[-–—−]{{1,3}}|[*†‡#]|[nN][/.]?[aAmM]\.?) ?%?"
 )
-_YEAR = re.compile(r"(?:19|20)\d\d(?: ?\(\w\)|[*¹²³⁴-⁹]+)?")
+_YEAR = re.compile(YEAR + r"(?: ?\(\w\)|[*¹²³⁴-⁹]+)?")
 _OPENER = re.compile(rf"{_CURRENCY} ?\(?|\(")
 _CLOSER = re.compile(r"\)? ?%\)?|\)")
 _LEADER = re.compile(r"[.·…]{4,}|…{2,}$")
