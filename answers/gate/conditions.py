@@ -1,5 +1,7 @@
 """Entailment lets a sentence drop "only if" or turn "at most" round. Two more questions to the model notice that."""
 
+from collections.abc import Iterator
+
 from answers.gate.entailment import CONTRADICTED, judge
 from answers.gate.evidence import Evidence
 from answers.gate.figures import figures_in
@@ -8,7 +10,8 @@ from ingestion.index.terms import words_of
 from ingestion.text.blocks import Kind
 
 SURELY = 0.8
-_WORDS_OF_A_BOUND = 2  # Before a number.
+# A sentence that sets two cases side by side denies the first of these too, but seldom the second.
+_PROBES = ("In all cases, {}.", "No matter what, {}.")
 
 
 def loses_a_limit(model: str, statement: str, evidence: Evidence, question: str) -> bool:
@@ -23,24 +26,25 @@ def loses_a_limit(model: str, statement: str, evidence: Evidence, question: str)
         return False
     dropped = subject_terms(source, prose[0].passage.language) - said
     is_the_askers_case = 3 * len(dropped & asked) > len(dropped)
-    return _changes_a_bound(model, statement, source) or (
-        not is_the_askers_case and _drops_a_condition(model, statement, source)
-    )
+    bounds = list(_reworded_bounds(statement, source))
+    # A contradiction holds both ways, and the model often sees it in just one.
+    if any(judge(model, statement, bound).contradiction > CONTRADICTED for bound in bounds):
+        return True
+    probes = _PROBES[: 1 if bounds else None]
+    return not is_the_askers_case and all(_denies(model, source, statement, probe) for probe in probes)
 
 
-def _drops_a_condition(model: str, statement: str, source: str) -> bool:
-    """The source denies that it holds in all cases, and the statement itself does not."""
-    always = f"In all cases, {statement[:1].lower()}{statement[1:]}"
-    is_conditional = judge(model, source, always).contradiction > SURELY
-    return is_conditional and judge(model, statement, always).contradiction < CONTRADICTED
+def _denies(model: str, source: str, statement: str, probe: str) -> bool:
+    """The source denies that it holds always, and the statement itself does not."""
+    always = probe.format(statement[:1].lower() + statement[1:].rstrip("."))
+    is_denied = judge(model, source, always).contradiction > SURELY
+    return is_denied and judge(model, statement, always).contradiction < CONTRADICTED
 
 
-def _changes_a_bound(model: str, statement: str, source: str) -> bool:
-    """A contradiction holds both ways, and the model often sees it in just one."""
-    openings = (
-        " ".join([*statement.partition(figure.text)[0].split()[-_WORDS_OF_A_BOUND:], figure.text])
-        for figure in figures_in(statement, "")
-        if not figure.is_year
-    )
-    is_reworded = any(opening.casefold() not in source.casefold() for opening in openings)
-    return is_reworded and judge(model, statement, source).contradiction > CONTRADICTED
+def _reworded_bounds(statement: str, source: str) -> Iterator[str]:
+    """The source up to each number that has other words before it than in the statement."""
+    for figure in figures_in(statement, ""):
+        (ours, *_), (theirs, found, after) = statement.partition(figure.text), source.partition(figure.text)
+        is_reworded = ours.casefold().split()[-1:] != theirs.casefold().split()[-1:]
+        if found and is_reworded and not (figure.is_year or figures_in(theirs, "")):
+            yield theirs + found + " ".join(after.split(" ")[:2])

@@ -58,8 +58,8 @@ class Evidence:
             other
             for line in self.lines
             for own in [lines_of(line.passage)]
-            for other in own[max(own.index(line) - 1, 0) : own.index(line) + 2]
-            if other.kind is line.kind is Kind.PARAGRAPH
+            for other in own[max(own.index(line) - 2, 0) : own.index(line) + 2]
+            if {other.kind, line.kind} <= {Kind.PARAGRAPH, Kind.LIST}
         ]
         return Evidence(list(dict.fromkeys([*self.lines, *near])), self.cells)
 

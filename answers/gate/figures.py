@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from answers.claims import Excerpt
 from answers.lines import Line, in_force
+from ingestion.tables.scales import scale_stated_in
 from ingestion.text.dates import YEAR, Date, dates_in
 from ingestion.text.identifiers import identifiers_in
 from ingestion.text.numbers import DECIMAL_COMMA_LANGUAGES, SCALE, Number, numbers_in, read_number
@@ -43,7 +44,7 @@ class Fact(NamedTuple):
     def gives(self, figure: Figure, sentence: str) -> bool:
         if self.unit and figure.unit and self.unit != figure.unit:
             return False
-        drops_the_scale = self.scale and figure.unit and not re.search(SCALE, sentence)
+        drops_the_scale = self.excerpt.cell and self.scale and figure.unit and not re.search(SCALE, sentence)
         as_written = figure.stands_for(self.value) and not drops_the_scale
         return as_written or figure.stands_for(self.value.scaleb(self.scale))
 
@@ -52,7 +53,7 @@ def figures_in(text: str, language: str) -> list[Figure]:
     """Less those inside dates and identifiers, and "one", which is as often a pronoun."""
     for date in dates_in(text):
         text = text[: date.start] + "·" * (date.end - date.start) + text[date.end :]
-    for identifier in codes_in(text):
+    for identifier in [*codes_in(text), *re.findall(r"\b\d+-[A-Z]\b", text)]:
         text = text.replace(identifier, "·")
     figures = (Figure(_spelling(text, n), n.value, n.unit) for n in _numbers(text, language))
     return [figure for figure in figures if figure.text.lower() != "one"]
@@ -90,7 +91,13 @@ def facts_in(lines: Iterable[Line]) -> Iterator[Fact]:
 def _facts(line: Line) -> list[Fact]:
     language = line.passage.language
     if not line.cells:
-        return [Fact(line, line.excerpt, n.value, n.unit) for n in _numbers(line.meaning, language)]
+        # A table that was read as text has its "in millions" all the same.
+        scale = _power(scale_stated_in(line.passage.section, line.passage.text))
+        numbers = _numbers(line.meaning, language)
+        return [
+            Fact(line, line.excerpt, n.value, n.unit, scale * (n.unit != "%" and n.value < 10**6))
+            for n in numbers
+        ]
     return [
         Fact(line, cell, number.value, number.unit, _power(cell.cell.unit if cell.cell else ""))
         for cell in line.cells

@@ -1,17 +1,18 @@
 """What is shown of a draft: each claim that passes, and the source's own words in place of one that fails."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from django.conf import settings
 
 from answers.claims import Claim, Excerpt, Grid, Layout, Passed, Reason, Refused
 from answers.gate.checking import Gate
-from answers.lines import MARKER, as_prose, headings_of, labelled, lines_of
+from answers.lines import MARKER, YES_OR_NO, as_prose, headings_of, labelled, lines_of
 from answers.result_tables import ResultRow, ResultTable
 from foundation.inference.runtime import relevance
 from ingestion.text.blocks import Kind
 
-BEARS_ON_IT = -2.0  # The reranker's logit, for the question and for the sentence that failed.
+BEARS_ON_IT, NEARLY_THE_SAME = -2.0, 5.0  # The reranker's logits.
 MOST_CELLS = 60
 
 
@@ -31,6 +32,8 @@ class Vetting:
             return
         is_direct_answer = self._lead_in is None and drafted.layout is not Layout.ITEM
         verdict = self._gate.check(drafted)
+        if isinstance(verdict, Refused) and (bare := _without_its_opening(drafted, verdict)):
+            drafted, verdict = bare, self._gate.check(bare)
         if isinstance(verdict, Refused):
             stand_in = self._stand_in(drafted, verdict)
             self.has_lost_the_answer = is_direct_answer and not stand_in
@@ -64,7 +67,9 @@ class Vetting:
             texts += cells or [line.meaning if line.cells else MARKER.sub("", line.excerpt.text, count=1)]
         model = settings.RERANKER if passage.language in ("", "en") else settings.MULTILINGUAL_RERANKER
         source = as_prose([*headings_of(passage), *texts])
-        if any(relevance(model, text, [source])[0] < BEARS_ON_IT for text in (self._question, claim.text)):
+        # It has to be what the writer meant, and either nearly the writer's words or an answer in itself.
+        likeness, bearing = (relevance(model, text, [source])[0] for text in (claim.text, self._question))
+        if likeness < BEARS_ON_IT or (likeness < NEARLY_THE_SAME and bearing < BEARS_ON_IT):
             return None
         marker = MARKER.match(claim.text)
         return Passed(
@@ -103,3 +108,12 @@ class Vetting:
             calculation = "; ".join(each.calculation for each in passed.values() if each.calculation)
             text = " ".join(each.text for each in passed.values())
             yield Passed(text, "", quotes, calculation, table, Layout.TABLE)
+
+
+def _without_its_opening(claim: Claim, refusal: Refused) -> Claim | None:
+    """A sentence may hold though its "Yes" or its list's introduction does not. Those are then not shown."""
+    if reply := YES_OR_NO.match(claim.text):
+        rest = claim.text[reply.end() :]
+        return replace(claim, text=rest[:1].upper() + rest[1:])
+    # An introduction that makes it false may already stand above it.
+    return replace(claim, lead_in="") if claim.lead_in and refusal.reason is not Reason.CONTRADICTED else None

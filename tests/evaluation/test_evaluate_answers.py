@@ -64,7 +64,7 @@ def test_each_question_is_answered_with_and_without_reranking(notes, evaluate, m
 
 def test_removed_claims_the_judges_verdict_and_the_cost_are_reported(notes, evaluate, llm, settings):
     settings.LLM_INPUT_PRICE = settings.LLM_OUTPUT_PRICE = 2
-    llm.script(drafting(CANTEEN, "The canteen opens at 14 in the morning.", supported=False))
+    llm.script(drafting(CANTEEN, "Parking costs 14 euros a day.", supported=False))
     run = evaluate("--ask", "--json", questions=[BY_QUOTE])
     figures = run["figures"]["answers"]
     assert (figures["claims_shown"], figures["removed_by_gate"]) == (1, 0.5)

@@ -31,6 +31,7 @@ class ProseReader:
     def __init__(self, passages: Mapping[int, Passage]) -> None:
         self._passages = passages
         self._lead_in = ""
+        self._has_items = False  # A lead-in ends with its list.
         self._reply = ""  # A "Yes." on a line of its own, which waits for the next.
         self._rows: list[str] = []
         self._query: list[str] = []  # It may take several lines.
@@ -65,6 +66,7 @@ class ProseReader:
             self._rows.append(line)
         elif (heading := _HEADING.fullmatch(line)) and not _plain(line).endswith("."):
             self._lead_in = _plain(heading[1] or heading[2]).rstrip(":") + ":"
+            self._has_items = False
         elif line and not line.startswith(("```", "---")):
             yield from self._sentences(line, finished=True)
         self._given = 0
@@ -85,15 +87,18 @@ class ProseReader:
             if _WHAT_IT_LACKS.match(sentence):
                 yield Command("MISSING", _plain(sentence))
             elif index == len(sentences) - 1 and _plain(sentence).endswith(":"):
-                self._lead_in = _plain(sentence)
+                self._lead_in, self._has_items = _plain(sentence), False
             elif marker and not index:
                 bullet = f"{marker['number']}. " if marker["number"] else "- "
+                self._has_items = True
                 yield self._claim(bullet + sentence, Layout.ITEM, self._lead_in)
             else:
+                if self._has_items and not marker:
+                    self._lead_in = ""
                 yield self._claim(
                     sentence, Layout.RUN_ON if index else Layout.PARAGRAPH, self._lead_in * (not index)
                 )
-                self._lead_in *= bool(marker)
+                self._lead_in = self._lead_in if marker else ""
 
     def _claim(self, text: str, layout: Layout = Layout.RUN_ON, lead_in: str = "") -> Claim:
         bold = _BOLD.search(text)
