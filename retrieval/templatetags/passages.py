@@ -8,4 +8,7 @@ register.filter("excerpt", plain_lines)
 
 @register.filter
 def ending(text: str) -> str:
-    return text if len(text) <= 200 else "…" + text[-200:].partition(" ")[2]
+    """The last words before a mark, with the line break that sets a heading apart from it."""
+    plain = plain_lines(text)
+    shown = plain if len(plain) <= 200 else "…" + plain[-200:].partition(" ")[2]
+    return shown + ("\n" if shown and text.endswith("\n") else " ")
