@@ -138,7 +138,9 @@ class Writer:
 
     def _passage_rows(self) -> list[StoredPassage]:
         near: dict[UUID, Closest] = {}
-        for closest in () if self.shown else [*self._closest, *map(Closest, self._found)]:
+        # What search finds for the words "summarize this" is not near to anything.
+        found = () if self.answer.kind == AnswerKind.SUMMARY else self._found
+        for closest in () if self.shown else [*self._closest, *map(Closest, found)]:
             if len(near) < NEAR_MISSES:
                 near.setdefault(closest.passage.chunk_id, closest)
         passages = {id: closest.passage for id, closest in near.items()} | self._supplied

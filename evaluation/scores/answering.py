@@ -87,9 +87,9 @@ def _unrecorded_answer(
         write_answer(inquiry, writer)
     except FAULTS_OF_ONE_CALL as error:
         writer.fail(error)
-    shown = present(user, answer)
+    outcome = present(user, answer), inquiry.may_use_llm
     transaction.set_rollback(True)
-    return shown, inquiry.may_use_llm
+    return outcome
 
 
 def _outcome(answer: ShownAnswer, case: Case) -> Outcome:

@@ -21,12 +21,12 @@ def faults() -> list[Finding]:
 
 def _findings(trust_database: bool) -> Iterator[Finding]:
     yield from set_up.check_data_folder()
-    yield from set_up.check_llm()
     about_database, is_usable = database.check()
     yield from about_database
     if not is_usable:
         yield Finding(State.NOTE, "stored data", "It was not checked, because the database cannot be used.")
         return
+    yield from set_up.check_llm()
     yield from set_up.check_models()
     yield from set_up.check_ocr()
     yield from set_up.check_worker()

@@ -6,6 +6,7 @@ from accounts.models import Invitation
 from accounts.rates.models import RateLimit
 from answers.asking import Question, ask
 from answers.conversations.feedback import give_feedback
+from answers.result_tables import ResultTable
 from evaluation.golden.cases import Case
 from evaluation.golden.questions import add_question
 from evaluation.models import Schedule
@@ -41,6 +42,8 @@ def ids(add, owner, collection):
     )
     answer = ask(owner, Question("Where will the new head office be after the takeover?"))
     give_feedback(answer, True)
+    table = ResultTable(columns=["Zanzibar"], rows=[], row_count=0, computed=True, query="")
+    answer.claims.update(table=table.model_dump())
     golden = add_question(
         collection, Case(question="Where will it be?", answers=["Zanzibar"], within=document.id)
     )
@@ -80,6 +83,6 @@ def ids(add, owner, collection):
         **dict.fromkeys(["run_id", "before_id", "after_id"], run.id),
         **dict.fromkeys(["number", "job_id", "row_id"], 1),
         **dict.fromkeys(["token", "uidb64"], "wrong"),
-        "start": 0,
+        **dict.fromkeys(["start", "position"], 0),
         "end": 20,
     }

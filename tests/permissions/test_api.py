@@ -33,7 +33,7 @@ PUBLIC = {"api/v1/", "api/v1/docs", "api/v1/openapi.json", "v1/"}
 ALLOWED = {
     **calls(
         """GET collections, POST collections, GET duplicates, GET trash/documents, GET trash/collections, GET audit,
-        POST search, POST ask, GET conversations, POST mcp, GET v1/models""",
+        POST search, POST ask, POST check, GET conversations, POST mcp, GET v1/models""",
         EVERYONE,
     ),
     **calls(
@@ -56,7 +56,7 @@ ALLOWED = {
         DELETE collections/*/members/*, POST collections/*/trash, POST collections/*/restore,
         GET collections/*/unanswered, GET answers/*, GET answers/*/events, GET answers/*/receipt,
         GET answers/*/markdown, POST answers/*/feedback, POST answers/*/report, POST answers/*/question,
-        GET conversations/*/answers, DELETE conversations/*""",
+        GET answers/*/claims/*/csv, GET conversations/*/answers, DELETE conversations/*""",
         OWNER,
     ),
     **calls(
@@ -85,6 +85,7 @@ def bodies(ids):
         "POST duplicates/*/decision": {"decision": "keep_both"},
         "POST search": {"query": QUESTION},
         "POST ask": {"question": QUESTION},
+        "POST check": {"text": "The new head office will be far away."},
         "POST mcp": {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": search},
         "POST v1/chat/completions": {
             "model": collection,

@@ -31,7 +31,7 @@ ALLOWED = {
     **dict.fromkeys(
         ["change_password", "admin_change_password", "connect_sign_on", "wait_for_documents"], EVERYONE
     ),
-    **dict.fromkeys(["collection", "document", "document_log", "download_document"], READERS),
+    **dict.fromkeys(["collection", "document", "document_log", "download_document", "suggestions"], READERS),
     **dict.fromkeys(["viewer", "page_image", "download_viewed", "versions", "download_version"], READERS),
     **dict.fromkeys(["upload", "edit_document", "retry_document", "delete_document", "review_page"], EDITORS),
     **dict.fromkeys(["in_force", "link", "unlink", "duplicate", "question_from_selection"], EDITORS),
@@ -45,7 +45,8 @@ ALLOWED = {
     **dict.fromkeys(["restore_collection", "purge_collection", "unanswered", "revoke_key"], OWNER),
     **dict.fromkeys(["conversation", "follow_up", "rename_conversation", "delete_conversation"], OWNER),
     **dict.fromkeys(["answer_events", "answer_feedback", "answer_receipt", "report_answer"], OWNER),
-    **dict.fromkeys(["retry_answer", "question_from_answer"], OWNER),
+    **dict.fromkeys(["retry_answer", "question_from_answer", "answer_csv"], OWNER),
+    **dict.fromkeys(["check", "check_sentence"], EVERYONE),
     **dict.fromkeys(["slack_account", "slack_channel"], EVERYONE),
     **dict.fromkeys(["people", "reset_link", "withdraw_invitation"], SUPERUSERS),
 }
@@ -63,6 +64,7 @@ def visit(client, address):
     seen = b"".join(map(body, responses))
     form = {"question": "Where will the new head office be?", "action": "save", "text": "Zanzibar"}
     form |= {"decision": "keep_both", "title": "Plans", "file": SimpleUploadedFile("new.txt", b"New text.")}
+    form["sentence"] = "The new head office will be far away."
     with undone():
         responses.append(client.post(address, form, follow=True))
         seen += body(responses[-1])

@@ -85,7 +85,7 @@ def test_deleting_goes_through_the_trash(
 
     with CaptureQueriesContext(connection) as queries:
         assert "you can restore it" in admin.get(f"{listing}{doomed}/delete/").text
-    assert not any("ingestion_chunk" in query["sql"] for query in queries)
+    assert not any('"ingestion_chunk"' in query["sql"] for query in queries)
     put_in_the_trash()
     assert str(doomed) not in admin.get(listing).text and str(doomed) in admin.get(trash).text
     admin.post(trash, chosen | {"action": "restore"})

@@ -15,5 +15,5 @@ def test_an_empty_installation_leads_to_questions_that_the_sample_answers(portal
 
 def test_someone_who_only_asks_is_not_shown_the_editors_pages(portal, portal_as, member):
     links = "//nav[@aria-label='Main']/a"
-    assert texts(portal_as(member("viewer")).get("/"), links) == ["Ask", "Search", "Collections"]
+    assert texts(portal_as(member("viewer")).get("/"), links) == ["Ask", "Search", "Check", "Collections"]
     assert "Review" in texts(portal.get("/"), links)

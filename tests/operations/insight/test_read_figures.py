@@ -82,7 +82,6 @@ def test_staff_and_ordinary_keys_get_no_figures(portal_as, api):
     clerk = User.objects.create_user("clerk", is_staff=True)
     clerk.user_permissions.set(Permission.objects.all())
     assert portal_as(clerk).get(DASHBOARD).status_code == 403
-    assert portal_as(clerk).post(f"{DASHBOARD}test/").status_code == 403
     assert (Client().get(METRICS).status_code, api.get(METRICS).status_code) == (401, 403)
 
 

@@ -35,7 +35,7 @@ def test_a_question_and_its_request_share_an_id_and_hold_no_text(handbook, api, 
 
 
 def test_a_fault_is_logged_without_the_text_that_it_quotes(api, log, monkeypatch):
-    monkeypatch.setattr(asking, "write_answer", lambda inquiry: int(inquiry.question))
+    monkeypatch.setattr(asking, "write_answer", lambda inquiry, writer: int(inquiry.question))
     assert ask(api, x_request_id="from-the-proxy").status_code == 500
     [error] = log()[0]["errors"]
     assert error["type"] == "builtins.ValueError" and "in <lambda>" in error["stack"][-1]

@@ -132,8 +132,7 @@ def test_a_file_that_one_machine_took_and_another_read_is_shown_by_a_third(
 def test_events_pass_the_proxy_while_the_model_is_still_silent(
     machines, model_server, proxied, key, document
 ):
-    claim = {"quotes": [{"passage": 1, "quote": FACT}], "text": FACT}
-    model_server.script(Reply(json.dumps({"claims": [claim]}), pause_after=3))
+    model_server.script(Reply(f"{FACT} [1]", pause_after=3))
     lines = []
     with proxied(**key).stream(
         "POST", "/api/v1/ask", json={"question": QUESTION, "stream": True}
