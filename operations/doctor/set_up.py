@@ -84,9 +84,11 @@ def _needed_models() -> list[tuple[Role, str]]:
     names = [settings.EMBEDDER, *(one.name for one in embedders)]
     needed = [(Role.EMBEDDER, name.removeprefix(LATE)) for name in names]
     needed += [(Role.ENCODER, name.removeprefix(LATE)) for name in names if name.startswith(LATE)]
-    needed += [(Role.RERANKER, settings.RERANKER), (Role.READER, settings.READER)]
+    needed += [(Role.RERANKER, settings.RERANKER), (Role.RERANKER, settings.PLACE_RERANKER)]
+    needed += [(Role.EMBEDDER, settings.SENTENCE_EMBEDDER), (Role.READER, settings.READER)]
+    needed.append((Role.JUDGE, settings.JUDGE))
     if any(embedder.multilingual for embedder in embedders):
-        needed.append((Role.RERANKER, settings.MULTILINGUAL_RERANKER))
+        needed += [(Role.RERANKER, settings.MULTILINGUAL_RERANKER), (Role.JUDGE, settings.MULTILINGUAL_JUDGE)]
     server = current_server()
     is_masking = (server.model and not server.trusted) or remote.needs_masking()
     if is_masking or Collection.objects.filter(redact=True).exists():

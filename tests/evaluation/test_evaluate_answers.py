@@ -9,7 +9,7 @@ from evaluation.models import Run
 from ingestion.models import Collection
 from retrieval.ideas import Idea
 from tests.evaluation.questions import BY_PAGE, BY_QUOTE, CANTEEN, UNANSWERABLE
-from tests.fake_llm import Failure
+from tests.fake_llm import Failure, Reply
 
 
 def drafting(*sentences, supported=True):
@@ -110,7 +110,7 @@ def test_a_collection_that_forbids_the_llm_is_neither_answered_nor_judged_by_it(
 
 
 def test_an_unusable_reply_fails_one_answer_and_a_refusing_server_fails_the_run(notes, evaluate, llm):
-    llm.script("I would rather not say.")
+    llm.script(Reply(finish_reason="content_filter"))
     figures = evaluate("--ask", "--json", questions=[BY_QUOTE])["figures"]["answers"]
     assert figures["groups"]["answerable"]["failed"] == 1
     llm.script(Failure(401))

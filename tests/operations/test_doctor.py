@@ -187,7 +187,8 @@ def test_a_damaged_model_is_a_fault_and_an_absent_one_a_note(db, settings, tmp_p
     name = compiled_folder(Role.EMBEDDER, settings.EMBEDDER).name
     settings.MODEL_DIR = tmp_path / "models"
     (settings.MODEL_DIR / name).mkdir(parents=True)
-    embedder, reranker, _ = set_up.check_models()
+    embedder, reranker, *others = set_up.check_models()
+    assert any(settings.JUDGE in finding.message for finding in others)
     assert (embedder.state, reranker.state) == ("fault", "note")
     assert str(settings.MODEL_DIR / name) in embedder.remedy
 

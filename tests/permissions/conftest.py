@@ -81,8 +81,8 @@ def ids(add, owner, collection):
         "letter_id": letter.id,
         "rebuild_id": Rebuild.objects.create(collection=collection, kind="chunking", before=[], after=[]).id,
         **dict.fromkeys(["run_id", "before_id", "after_id"], run.id),
-        **dict.fromkeys(["number", "job_id", "row_id"], 1),
+        **dict.fromkeys(["number", "job_id", "row_id", "position"], 1),
         **dict.fromkeys(["token", "uidb64"], "wrong"),
-        **dict.fromkeys(["start", "position"], 0),
+        "start": 0,
         "end": 20,
     }
