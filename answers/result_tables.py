@@ -35,7 +35,7 @@ class ResultTable(BaseModel):
     url: str = Field(default="", description="Opens the source with the rows that were used highlighted.")
 
     def figure_columns(self) -> list[bool]:
-        columns = zip(*(row.cells for row in self.rows[:20]), strict=True)
+        columns = ([row.cells[index] for row in self.rows[:20]] for index in range(len(self.columns)))
         return [2 * sum(bool(read_number(cell)) for cell in cells) > len(cells) for cells in columns]
 
     def has_chart(self) -> bool:

@@ -40,10 +40,10 @@ def ids(add, owner, collection):
     waiting = PageScan.objects.create(
         version=document.version, number=1, data=to_json(scan), needs_review=True
     )
-    answer = ask(owner, Question("Where will the new head office be after the takeover?"))
+    answer = ask(owner, Question("I heard of the takeover. Where will the new head office be?"))
     give_feedback(answer, True)
     table = ResultTable(columns=["Zanzibar"], rows=[], row_count=0, computed=True, query="")
-    answer.claims.update(table=table.model_dump())
+    assert answer.claims.update(table=table.model_dump())
     golden = add_question(
         collection, Case(question="Where will it be?", answers=["Zanzibar"], within=document.id)
     )
@@ -81,8 +81,8 @@ def ids(add, owner, collection):
         "letter_id": letter.id,
         "rebuild_id": Rebuild.objects.create(collection=collection, kind="chunking", before=[], after=[]).id,
         **dict.fromkeys(["run_id", "before_id", "after_id"], run.id),
-        **dict.fromkeys(["number", "job_id", "row_id", "position"], 1),
+        **dict.fromkeys(["number", "job_id", "row_id"], 1),
         **dict.fromkeys(["token", "uidb64"], "wrong"),
-        "start": 0,
+        **dict.fromkeys(["start", "position"], 0),
         "end": 20,
     }
