@@ -27,7 +27,6 @@ from answers.schemas import (
     answer_out,
     claim_out,
 )
-from answers.views.downloads import csv_response
 from foundation.api import ApiRequest, Listing, Paging
 
 router = Router(tags=["Answers"])
@@ -90,7 +89,7 @@ def get_markdown(request: ApiRequest, answer_id: UUID) -> HttpResponse:
 @router.get("/answers/{uuid:answer_id}/claims/{int:position}/csv")
 def get_csv(request: ApiRequest, answer_id: UUID, position: int) -> HttpResponse:
     """A claim's `table`. A cell that could run as a formula starts with an apostrophe."""
-    return csv_response(_shown(request, answer_id), position)
+    return _shown(request, answer_id).table_at(position).as_download(f"answer-{answer_id}")
 
 
 @router.get("/conversations", response=Listing[ConversationOut])

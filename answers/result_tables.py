@@ -5,6 +5,8 @@ import io
 import re
 from typing import NamedTuple
 
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
 from pydantic import BaseModel, Field
 
 from ingestion.text.numbers import read_number
@@ -50,13 +52,14 @@ class ResultTable(BaseModel):
         bars = (Bar(f"{(min(each, 0) - least) * scale:.1f}", f"{abs(each) * scale:.1f}") for each in amounts)
         return list(zip(self.rows, bars, strict=True))
 
-    def as_csv(self) -> bytes:
-        """With the mark by which Excel knows UTF-8."""
+    def as_download(self, name: str) -> HttpResponse:
+        """CSV, with the mark by which Excel knows UTF-8."""
         text = io.StringIO()
         csv.writer(text).writerows(
             map(_as_text, cells) for cells in (self.columns, *(r.cells for r in self.rows))
         )
-        return text.getvalue().encode("utf-8-sig")
+        headers = {"Content-Disposition": content_disposition_header(True, f"{name}.csv")}
+        return HttpResponse(text.getvalue().encode("utf-8-sig"), "text/csv; charset=utf-8", headers=headers)
 
 
 def _as_text(cell: str) -> str:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from answers.views import checks, conversations, downloads, suggestions, turns
+from answers.views import checks, conversations, suggestions, turns
 
 urlpatterns = [
     path("", conversations.show, name="ask"),
@@ -18,5 +18,5 @@ urlpatterns = [
     path("answers/<uuid:answer_id>/feedback", turns.feedback, name="answer_feedback"),
     path("answers/<uuid:answer_id>/report", turns.reporting, name="report_answer"),
     path("answers/<uuid:answer_id>/receipt", turns.receipt, name="answer_receipt"),
-    path("answers/<uuid:answer_id>/claims/<int:position>/csv", downloads.table, name="answer_csv"),
+    path("answers/<uuid:answer_id>/claims/<int:position>/csv", turns.table, name="answer_csv"),
 ]

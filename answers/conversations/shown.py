@@ -12,6 +12,7 @@ from answers.conversations.standing import Related
 from answers.lines import MARKER
 from answers.models import AnswerKind, AnswerStatus, Feedback
 from answers.result_tables import ResultTable
+from foundation.errors import NotFound
 
 NOT_FOUND = "NOT FOUND"
 SOURCE_REMOVED = "A source of this answer was removed, or is no longer shared with you."
@@ -203,6 +204,11 @@ class ShownAnswer:
         if self.source_removed and not self.claims:
             return SOURCE_REMOVED
         return "".join(claim.gap + claim.with_markers for claim in self.claims).lstrip()
+
+    def table_at(self, position: int) -> ResultTable:
+        if table := next((claim.table for claim in self.claims if claim.position == position), None):
+            return table
+        raise NotFound("This answer has no table there.")
 
 
 def around(text: str, marked: str) -> tuple[str, str, str]:

@@ -79,6 +79,12 @@ def receipt(request: PortalRequest, answer_id: UUID) -> HttpResponse:
     return HttpResponse(content, "application/json", headers={"Content-Disposition": disposition})
 
 
+@login_required
+def table(request: PortalRequest, answer_id: UUID, position: int) -> HttpResponse:
+    shown = present(request.user, answer_for(request.user, answer_id))
+    return shown.table_at(position).as_download(f"answer-{answer_id}")
+
+
 def _start(request: PortalRequest, text: str, limits: Limits, conversation_id: UUID | None) -> HttpResponse:
     question = Question(text, limits.collections, limits.filters, conversation_id, limits.as_of)
     answer = start_asking(request.user, question)
