@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import ChainMap
 from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
@@ -20,6 +21,10 @@ from ingestion.text.blocks import Word
 _SECONDS = 120
 _AS_PAGE, _AS_SCATTERED_WORDS = 3, 11  # Page segmentation modes.
 _FEWEST_MISSED_LETTERS = 6
+
+# Pages already run side by side, and Tesseract's own threads then only spin. The limit is for Tesseract alone,
+# because torch, in a process that inherits it, can wait for its second thread for ever.
+pytesseract.pytesseract.environ = ChainMap({"OMP_THREAD_LIMIT": "1"}, os.environ)
 
 
 class Script(NamedTuple):
@@ -79,8 +84,6 @@ def _word(row: list[str], number: int, image: Image.Image) -> Word:
 
 
 def _run(image: Image.Image, extension: str, language: str, config: str) -> str:
-    # Pages already run side by side, and Tesseract's own threads then only spin.
-    os.environ["OMP_THREAD_LIMIT"] = "1"
     image = image.copy()
     image.format = "PPM"  # pytesseract would otherwise spend longer on a PNG than some pages take to read.
     try:

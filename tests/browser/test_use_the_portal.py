@@ -92,13 +92,18 @@ def test_on_a_phone_in_the_dark_the_source_steps_through_citations(new_page, sam
     assert serious_violations(phone) == []
 
     phone.locator("a.marker").first.click()
+    expect(phone.locator("mark.highlight").last).to_contain_text("put the filter back")
+    expect(phone.locator(".stepper")).to_be_hidden()  # All the steps are one quote.
+
+    phone.goto(f"/search?q=leave&collection={sample.rpartition('/')[2]}")
+    phone.locator(".citation").first.click()
     expect(phone.locator(".stepper")).to_contain_text("Source 1 of")
-    first = phone.locator("mark.highlight").all_inner_texts()
+    first = phone.url
     phone.get_by_label("Next citation").click()
     expect(phone.locator(".stepper")).to_contain_text("Source 2 of")
-    assert phone.locator("mark.highlight").all_inner_texts() != first
+    assert phone.url != first
     phone.get_by_label("Previous citation").click()
-    expect(phone.locator("mark.highlight")).to_have_text(first)
+    expect(phone).to_have_url(first)
     assert serious_violations(phone) == []
 
 

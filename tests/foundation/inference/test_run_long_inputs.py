@@ -40,7 +40,8 @@ def test_every_window_of_a_long_text_is_scored_and_embedded_as_by_the_original()
     assert len(reranked) > 2 and len(embedded) > 2
     texts = [text_of(window, 1) for window in reranked], [text_of(window, 0) for window in embedded]
     given = json.dumps([settings.RERANKER, settings.EMBEDDER, QUESTION, *texts])
-    printed = subprocess.check_output([sys.executable, "-c", RUN_THE_ORIGINALS], input=given, text=True)
+    command = [sys.executable, "-c", RUN_THE_ORIGINALS]
+    printed = subprocess.check_output(command, input=given, text=True, timeout=180)
     logits, vectors = json.loads(printed)
 
     assert [float(output[-1]) for output in reranker.run(reranked)] == pytest.approx(logits, abs=1)
