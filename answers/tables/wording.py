@@ -1,6 +1,7 @@
 """Puts a query in plain words. What it has no words for stays SQL."""
 
 import datetime
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -25,8 +26,6 @@ _PHRASES: dict[type, str] = {
     exp.GTE: "{0} is at least {1}",
     exp.LT: "{0} is under {1}",
     exp.LTE: "{0} is at most {1}",
-    exp.Like: "{0} contains {1}",
-    exp.ILike: "{0} contains {1}",
     exp.And: "{0} and {1}",
     exp.Or: "{0} or {1}",
     exp.Add: "{0} + {1}",
@@ -44,6 +43,7 @@ _PHRASES: dict[type, str] = {
         [exp.Alias, exp.Cast, exp.TryCast, exp.Round, exp.Lower, exp.Upper, exp.Trim, exp.Coalesce], "{0}"
     ),
 }
+_MATCHES = {("%", "%"): "contains", ("", "%"): "starts with", ("%", ""): "ends with", ("", ""): "is"}
 
 
 def in_words(node: Any) -> str:
@@ -57,8 +57,10 @@ def in_words(node: Any) -> str:
         case exp.Cast(this=exp.Literal(name=day)) if node.is_type("date"):
             return str(day)
         case exp.Literal(name=text):
-            is_pattern = isinstance(node.parent, exp.Like | exp.ILike)
-            return f"“{text.strip('%') if is_pattern else text}”" if node.is_string else text
+            return f"“{text}”" if node.is_string else text
+        case exp.Like() | exp.ILike() if node.expression.is_string and not node.args.get("negate"):
+            if parts := re.fullmatch("(%?)([^%_]+)(%?)", node.expression.name):
+                return f"{in_words(node.this)} {_MATCHES[parts[1], parts[3]]} “{parts[2]}”"
         case exp.Count(this=exp.Distinct(expressions=[column])):
             return f"the number of different values of {in_words(column)}"
         case exp.Count(this=column):
@@ -69,7 +71,9 @@ def in_words(node: Any) -> str:
             return (
                 f"{in_words(node.this)} is from {in_words(node.args['low'])} to {in_words(node.args['high'])}"
             )
-        case exp.Not(this=exp.In(this=exp.Column()) | exp.Is(this=exp.Column()) as test):
+        case exp.Not(
+            this=exp.In(this=exp.Column(), expressions=[_, *_]) | exp.Is(this=exp.Column()) as test
+        ) if test.this.name != ROW_NUMBER:
             return in_words(test).replace("” is ", "” is not ", 1)
         case exp.GT(expression=exp.Cast() as day) | exp.LT(expression=exp.Cast() as day) if day.is_type(
             "date"

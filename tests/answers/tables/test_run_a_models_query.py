@@ -50,6 +50,23 @@ def test_a_result_is_put_in_words_with_the_rows_that_it_used(passages):
     assert not run_query("SELECT Region FROM t1 WHERE Sales > 500", passages).claims
 
 
+@pytest.mark.parametrize(
+    ("condition", "words"),
+    [
+        ("Region NOT IN ('North')", "“Region” is not “North”"),
+        ("Region NOT IN (SELECT Region FROM t2)", "NOT"),
+        ("_row NOT IN (1)", "NOT"),
+        ("Region NOT LIKE 'N%'", "NOT"),
+        ("Region LIKE 'N%'", "“Region” starts with “N”"),
+        ("Region LIKE '%th'", "“Region” ends with “th”"),
+        ("Region ILIKE '%or%'", "“Region” contains “or”"),
+        ("Region LIKE 'N%h'", "LIKE 'N%h'"),
+    ],
+)
+def test_the_words_for_a_condition_keep_its_meaning(passages, condition, words):
+    assert words in run_query(f"SELECT count(*) FROM t1 WHERE {condition}", passages).claims[0].text
+
+
 def test_a_query_reads_the_tables_and_nothing_else(passages, tmp_path):
     secret, copy = tmp_path / "secret.csv", tmp_path / "copy.csv"
     secret.write_text("word\nswordfish")
