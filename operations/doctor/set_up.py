@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from foundation import jobs
 from foundation.errors import FootnoteError
+from foundation.inference.needed import question_models
 from foundation.inference.runtime import LATE, LocalModel
 from foundation.inference.spec import Role
 from foundation.inference.store import compiled_folder, is_compiled
@@ -84,9 +85,7 @@ def _needed_models() -> list[tuple[Role, str]]:
     names = [settings.EMBEDDER, *(one.name for one in embedders)]
     needed = [(Role.EMBEDDER, name.removeprefix(LATE)) for name in names]
     needed += [(Role.ENCODER, name.removeprefix(LATE)) for name in names if name.startswith(LATE)]
-    needed += [(Role.RERANKER, settings.RERANKER), (Role.RERANKER, settings.PLACE_RERANKER)]
-    needed += [(Role.EMBEDDER, settings.SENTENCE_EMBEDDER), (Role.READER, settings.READER)]
-    needed.append((Role.JUDGE, settings.JUDGE))
+    needed += [*question_models(), (Role.JUDGE, settings.JUDGE)]
     if any(embedder.multilingual for embedder in embedders):
         needed += [(Role.RERANKER, settings.MULTILINGUAL_RERANKER), (Role.JUDGE, settings.MULTILINGUAL_JUDGE)]
     server = current_server()

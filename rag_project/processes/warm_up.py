@@ -2,6 +2,7 @@
 
 from django.conf import settings
 
+from foundation.inference.needed import question_models
 from foundation.inference.runtime import local_model
 from foundation.inference.spec import Role
 from foundation.inference.store import compiled_folder
@@ -12,11 +13,7 @@ from ingestion.text.language import detect_language
 
 
 def _models() -> list[tuple[Role, str]]:
-    return [
-        *((Role.EMBEDDER, name) for name in (settings.EMBEDDER, settings.SENTENCE_EMBEDDER)),
-        *((Role.RERANKER, name) for name in (settings.RERANKER, settings.PLACE_RERANKER)),
-        (Role.READER, settings.READER),
-    ]
+    return [(Role.EMBEDDER, settings.EMBEDDER), *question_models()]
 
 
 def compile_models() -> None:
