@@ -1,7 +1,8 @@
 """What one question may search. Permissions and filters are settled here, before anything is ranked."""
 
 import datetime
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from uuid import UUID
@@ -11,6 +12,7 @@ from django.contrib.auth.models import User
 from django.db.models import Aggregate, BinaryField, BooleanField, Func, Q, QuerySet, UUIDField, Value
 from django.utils import timezone
 
+from foundation.database.connection import snapshot
 from foundation.errors import NotFound
 from ingestion.corpus.access import cleared_for, collections_for, note_reading
 from ingestion.corpus.in_force import out_of_force
@@ -66,6 +68,13 @@ class Scope:
         """Whatever the filters say: they chose the documents, and an amendment is a part of its document."""
         condition = Q(id__in=amendments_of(document_ids)) & self.cleared
         return Scope(self.collections, condition, self.day, cleared=self.cleared)
+
+    @contextmanager
+    def held_still(self) -> Iterator[None]:
+        """A replacement removes the chunks that an earlier `extent` names, so both are read at one moment."""
+        vars(self).pop("extent", None)
+        with snapshot():
+            yield
 
     @cached_property
     def extent(self) -> Extent:

@@ -72,9 +72,9 @@ def search(scope: Scope, question: str, limit: int = 10, ideas: frozenset[Idea] 
 def _results(scope: Scope, question: str, limit: int, ideas: frozenset[Idea], trace: Trace) -> Results:
     with trace.timed("scope"):
         query = parse_query(question, shorten=Idea.SHORTENING in ideas)
-        if not (scope.extent.documents and query.asked):
-            return Results([], query.asked, trace=trace)
     results = _search(scope, query, limit, ideas, trace)
+    if not (scope.extent.documents and query.asked):
+        return results
     cannot_match = _cannot_match(scope, query)
     may_rewrite = Idea.REWRITING in ideas and client.is_configured() and scope.llm_allowed
     may_rewrite = may_rewrite and client.can_send(query.text)
@@ -92,7 +92,11 @@ def clear_caches() -> None:
 
 
 def _search(scope: Scope, query: Query, limit: int, ideas: frozenset[Idea], trace: Trace) -> Results:
-    candidates = FirstStage(scope, query, limit, ideas, trace).run()
+    with scope.held_still():
+        with trace.timed("scope"):
+            if not (scope.extent.documents and query.asked):
+                return Results([], query.asked, trace=trace)
+        candidates = FirstStage(scope, query, limit, ideas, trace).run()
     with trace.timed("rerank"):
         passages = rerank.rerank(query, candidates) if Idea.RERANK in ideas else candidates.passages
     trace.note("rerank", {p.key: p.relevance for p in passages if p.relevance is not None})

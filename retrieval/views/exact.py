@@ -31,12 +31,12 @@ def has(passage: Passage, wanted: str) -> bool:
 
 def look_further(scope: Scope, wanted: str) -> tuple[list[Passage], bool]:
     """The passages that have it though they ranked too low, and whether every candidate was checked."""
-    keyword = KeywordSearch(scope, parse_query(wanted, shorten=False))
-    keyword.complete_for([])
-    keys = list(keyword.best_with(wanted, MOST_CHECKED))
-    return [passage for passage in passages_at(keys).values() if has(passage, wanted)], len(
-        keys
-    ) < MOST_CHECKED
+    with scope.held_still():
+        keyword = KeywordSearch(scope, parse_query(wanted, shorten=False))
+        keyword.complete_for([])
+        keys = list(keyword.best_with(wanted, MOST_CHECKED))
+        passages = passages_at(keys).values()
+    return [passage for passage in passages if has(passage, wanted)], len(keys) < MOST_CHECKED
 
 
 def _splits_a_word(text: str, at: int) -> bool:
