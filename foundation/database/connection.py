@@ -23,6 +23,14 @@ def connect_directly() -> psycopg.Connection:
         raise SetupError(f"The database cannot be reached. Check DATABASE_URL. {error}") from error
 
 
+def is_reachable() -> bool:
+    try:
+        connect_directly().close()
+    except SetupError:
+        return False
+    return True
+
+
 def release_connection() -> None:
     """Before a wait. The pool has fewer connections than there are people waiting."""
     if not connection.in_atomic_block:

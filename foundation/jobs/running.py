@@ -2,20 +2,24 @@
 
 import logging
 import random
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from django.db import close_old_connections, connection
 from procrastinate.contrib.django.models import ProcrastinateJob
 from procrastinate.jobs import Job
 
 from foundation import jobs
+from foundation.database.connection import is_reachable
 from foundation.errors import FootnoteError, InternalError, NotFound
 from foundation.jobs import declaring, full_disk, leases
 from foundation.jobs.heartbeats import live_workers
-from foundation.outages import explained, is_out_of_space
+from foundation.outages import DatabaseUnavailable, explained, is_out_of_space
 
 MOST_ATTEMPTS = 8
+PROBE_SECONDS = 1
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +44,8 @@ class Runner:
     ) -> None:
         """With `is_last`, even a passing fault is final."""
         is_in_a_lane = jobs.queue_of(job.queue) in jobs.BULK_LANES
+        if not is_last:
+            call = partial(_call_with_database, call)
         try:
             with (
                 declaring.running(job, is_cancelled),
@@ -54,8 +60,7 @@ class Runner:
             self.withdraw(job)
 
     def _fail(self, job: Job, error: Exception, is_last: bool) -> None:
-        if not connection.in_atomic_block:
-            close_old_connections()  # The fault may have been the connection's.
+        _drop_broken_connection()
         reason = explained(error)
         if isinstance(reason, InternalError):
             logger.error("The job %s failed.", job.task_name, exc_info=error)
@@ -97,6 +102,28 @@ def _call_with_room(call: Callable[[], None]) -> None:
             if not is_out_of_space(error):
                 raise
         full_disk.wait_after_refusal(check)
+
+
+def _call_with_database(call: Callable[[], None]) -> None:
+    """Nor does an outage. Only a fault that comes again while the database answers is the job's own."""
+    check, is_repeated = declaring.cancellation_check(), False
+    while True:
+        try:
+            return call()
+        except Exception as error:
+            if not isinstance(explained(error), DatabaseUnavailable) or (is_repeated and is_reachable()):
+                raise
+        _drop_broken_connection()
+        is_repeated = True
+        while not is_reachable():
+            is_repeated = False
+            check()
+            time.sleep(PROBE_SECONDS)
+
+
+def _drop_broken_connection() -> None:
+    if not connection.in_atomic_block:
+        close_old_connections()
 
 
 def _pause(longest: float) -> float:

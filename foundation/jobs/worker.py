@@ -28,7 +28,6 @@ from procrastinate.worker import Worker
 from foundation import jobs
 from foundation.database.connection import connect_directly
 from foundation.errors import SetupError
-from foundation.files import disk
 from foundation.jobs import full_disk, leases
 from foundation.jobs.heartbeats import HEARTBEAT_SECONDS, STALLED_SECONDS, live_workers
 from foundation.jobs.running import Runner
@@ -163,7 +162,7 @@ def _look_around(runner: Runner, ids: list[int]) -> bool:
 
 def _leave(ids: list[int | None]) -> NoReturn:
     with suppress(SetupError, psycopg.Error):
-        _hand_back(ids, counts_as_attempt=False)
+        _hand_back(ids)
     if settings.EMBEDDED_DATABASE:
         settings.EMBEDDED_DATABASE.leave()
     os._exit(0)  # Threads in the middle of a job cannot be stopped.
@@ -174,23 +173,21 @@ def _start_afresh(ids: list[int | None]) -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)
     logger.warning("The worker starts afresh as soon as the database answers.")
-    may_be_a_jobs_fault = disk.has_room()
     while True:
         time.sleep(1)
         with suppress(SetupError, OSError, psycopg.Error):
             if settings.EMBEDDED_DATABASE:
                 settings.EMBEDDED_DATABASE.start()
-            _hand_back(ids, counts_as_attempt=may_be_a_jobs_fault)
+            _hand_back(ids)
             os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
 
 
-def _hand_back(ids: list[int | None], counts_as_attempt: bool) -> None:
-    """Jobs that are not put back here are left without a worker, and so are reclaimed at once."""
+def _hand_back(ids: list[int | None]) -> None:
+    """Uses up no attempt. Periodic and cancelled jobs are left without a worker, and so are reclaimed at once."""
     with connect_directly() as direct:
-        if not counts_as_attempt:
-            direct.execute(
-                "UPDATE procrastinate_jobs SET status = 'todo' WHERE status = 'doing' "
-                "AND worker_id = ANY(%s::bigint[]) AND queueing_lock IS NULL AND NOT abort_requested",
-                [ids],
-            )
+        direct.execute(
+            "UPDATE procrastinate_jobs SET status = 'todo' WHERE status = 'doing' "
+            "AND worker_id = ANY(%s::bigint[]) AND queueing_lock IS NULL AND NOT abort_requested",
+            [ids],
+        )
         direct.execute("DELETE FROM procrastinate_workers WHERE id = ANY(%s::bigint[])", [ids])

@@ -1,16 +1,19 @@
 """What becomes of a job that fails, stalls or is cancelled."""
 
 import errno
+import signal
+from unittest.mock import Mock
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection
 from django.utils import timezone
 from procrastinate.contrib.django.models import ProcrastinateJob
 
 from foundation import jobs
 from foundation.alerts.models import Alert
-from foundation.jobs import full_disk, running
+from foundation.jobs import full_disk, running, worker
 from foundation.outages import DatabaseUnavailable
+from foundation.storage import StorageUnavailable
 from ingestion.corpus.deleting import delete_document, trash_document
 from ingestion.models import Chunk, ChunkSet
 from ingestion.pipeline import ingesting
@@ -50,7 +53,7 @@ def state(document):
 
 
 def test_a_passing_fault_is_tried_again_after_ever_longer_pauses(document, fail_reading):
-    fail_reading(*[DatabaseUnavailable()] * 4)
+    fail_reading(*[StorageUnavailable()] * 4)
     for attempts in range(1, 5):
         before = timezone.now()
         run_job(take(reading()))
@@ -62,7 +65,7 @@ def test_a_passing_fault_is_tried_again_after_ever_longer_pauses(document, fail_
 
 
 def test_a_fault_that_never_passes_ends_as_a_dead_letter_and_one_retry_mends_it(document, fail_reading):
-    fail_reading(*[DatabaseUnavailable()] * running.MOST_ATTEMPTS)
+    fail_reading(*[DatabaseUnavailable()] * 2 * running.MOST_ATTEMPTS)  # Though the database answers others.
     for _ in range(running.MOST_ATTEMPTS):
         run_job(take(reading()))
     letter = dead_letters.standing().get()
@@ -147,6 +150,43 @@ def test_a_full_disk_uses_up_no_attempt(document, fail_reading, monkeypatch):
     assert state(document) == ("searchable", "")
     full_disk.update_alert()
     assert "disk is full" in Alert.objects.get().message
+
+
+def test_an_outage_uses_up_no_attempt(document, fail_reading, monkeypatch):
+    outages = running.MOST_ATTEMPTS + 1
+    monkeypatch.setattr(running, "PROBE_SECONDS", 0)
+    monkeypatch.setattr(running, "is_reachable", Mock(side_effect=[False, False, True] * outages))
+    fail_reading(*[DatabaseUnavailable()] * outages)
+    run_job(take(reading()))
+    assert state(document) == ("searchable", "")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_connection_that_was_lost_during_the_last_attempt_fails_nothing(document, monkeypatch):
+    statements, read = ["SELECT pg_terminate_backend(pg_backend_pid())", "SELECT 1"], ingesting.read
+
+    def read_after_a_query(*arguments):
+        connection.cursor().execute(statements.pop(0))
+        return read(*arguments)
+
+    monkeypatch.setattr(ingesting, "read", read_after_a_query)
+    connection.cursor().execute("UPDATE procrastinate_jobs SET attempts = %s", [running.MOST_ATTEMPTS - 1])
+    run_job(take(reading()))
+    assert state(document) == ("searchable", "")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_worker_that_starts_afresh_hands_its_jobs_back_without_using_an_attempt(document, monkeypatch):
+    take(reading())
+    with connection.cursor() as cursor:
+        [holder] = cursor.execute("INSERT INTO procrastinate_workers DEFAULT VALUES RETURNING id").fetchone()
+        cursor.execute("UPDATE procrastinate_jobs SET worker_id = %s", [holder])
+    monkeypatch.setattr(signal, "signal", Mock())
+    monkeypatch.setattr(worker.os, "execv", Mock(side_effect=SystemExit))
+    with pytest.raises(SystemExit):
+        worker._start_afresh([holder])
+    runner.reclaim_stalled_jobs()
+    assert (reading().status, reading().attempts) == ("todo", 0)
 
 
 def test_administrators_are_alerted_while_over_one_file_in_a_hundred_fails(add, document):
