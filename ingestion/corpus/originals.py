@@ -29,7 +29,13 @@ def original_path(version: Version, again_soon: bool = False) -> Iterator[Path]:
     with ExitStack() as stack:
         with _must_exist():
             path = stack.enter_context(store.on_disk(str(version.file), again_soon))
-        yield path
+        try:
+            yield path
+        except Exception:
+            # Its document may be deleted at any time, and each parser fails in its own way then.
+            if path.exists() or store.exists(str(version.file)):
+                raise
+            raise OriginalMissing from None
 
 
 def open_original(version: Version) -> File:
