@@ -2,6 +2,7 @@
 
 import functools
 import threading
+from contextlib import suppress
 
 from django.conf import settings
 from django.db import transaction
@@ -22,6 +23,7 @@ from ingestion.pipeline.uploads import fall_back_from
 from ingestion.readers.versions import READER_VERSION
 from ingestion.redaction.text import redact_reading
 from ingestion.sandbox.pool import Children
+from ingestion.sandbox.process import Hung, Killed
 from ingestion.text.blocks import DOUBTFUL, Reading
 from ingestion.text.chunking import ChunkSize
 
@@ -43,9 +45,12 @@ def warm_up() -> None:
     """Starts the children and loads their parsers in the background, so that the first upload does not wait."""
     for is_small in (True, False):
         children = readers().for_job(is_small, lambda: None)
-        threading.Thread(
-            target=children.run, args=(FILE_SECONDS, page_steps.load_parsers), daemon=True
-        ).start()
+        threading.Thread(target=_load_parsers, args=(children,), name="warm-up", daemon=True).start()
+
+
+def _load_parsers(children: Children) -> None:
+    with suppress(Killed, Hung):  # The first upload then starts a child of its own.
+        children.run(FILE_SECONDS, page_steps.load_parsers)
 
 
 def ingest(version_id: str, only_if_different: bool = False) -> None:

@@ -3,6 +3,7 @@ import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 
 import psutil
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from benchmarks.processes import wait_for
 from foundation.jobs.declaring import Stopped
 from ingestion.errors import ReaderCrashed, ReadingTimedOut
+from ingestion.pipeline import ingesting, page_steps
 from ingestion.sandbox import process
 from ingestion.sandbox.pool import Children
 from ingestion.sandbox.process import MEMORY_BYTES
@@ -84,3 +86,15 @@ def test_a_reader_that_is_killed_every_time_is_a_passing_fault_and_a_crash_is_no
     with pytest.raises(ReaderCrashed) as crashed:
         children.run(60, os._exit, 1)
     assert killed.value.retryable and not crashed.value.retryable
+
+
+def test_readers_that_are_killed_while_they_warm_up_are_no_error(children, monkeypatch):
+    uncaught = []
+    monkeypatch.setattr(threading, "excepthook", uncaught.append)
+    monkeypatch.setattr("ingestion.sandbox.pool.TRIES", 1)
+    monkeypatch.setattr(ingesting, "readers", lambda: children)
+    monkeypatch.setattr(page_steps, "load_parsers", partial(signal.raise_signal, signal.SIGKILL))
+    ingesting.warm_up()
+    wait_for(lambda: all(thread.name != "warm-up" for thread in threading.enumerate()), "the warm-up")
+    assert uncaught == []
+    assert children.run(60, abs, -1) == 1
