@@ -81,6 +81,7 @@ class Reason(StrEnum):
     CONTRADICTED = "Its quote says otherwise"
     CONDITION = "It leaves out a condition or a limit"
     NUMBER = "A number or a date is not in its quote"
+    LABEL = "It gives a figure under the name of another row or column"
     NAME = "An identifier is not in its quote"
     CALCULATION = "Its calculation does not follow from quoted numbers"
     LANGUAGE = "No model here can check its language"
@@ -91,3 +92,4 @@ class Reason(StrEnum):
 class Refused:
     reason: Reason
     excerpts: tuple[Excerpt, ...] = ()  # The evidence that it was held against.
+    is_the_answer: bool = False  # It was the direct answer, and nothing stands in for it.

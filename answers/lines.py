@@ -117,7 +117,7 @@ def in_force(text: str) -> str:
 
 
 def subject_terms(text: str, language: str) -> set[str]:
-    words = (word for word in text.split() if word.casefold().strip(".,;:?!()") not in FUNCTION_WORDS)
+    words = (word for word in text.split() if word.casefold().strip('.,;:?!()*"“”') not in FUNCTION_WORDS)
     return set(terms_of(" ".join(words), language))
 
 

@@ -1,11 +1,15 @@
 """From a question to its stored answer: search, draft, gate, store."""
 
-from answers.claims import Claim, Grid
+from collections.abc import Generator
+from contextlib import suppress
+
+from answers.claims import Claim, Grid, Refused
 from answers.drafters import amendments
 from answers.drafters.choosing import drafts_for
-from answers.drafters.drafts import Draft, Given
+from answers.drafters.drafts import AnswerRefused, Draft, Drafted, Given
 from answers.gate.checking import Gate
 from answers.gate.vetting import Vetting
+from answers.models import AnswerKind
 from answers.understanding.findings import find
 from answers.understanding.inquiry import Inquiry
 from answers.writing import Writer
@@ -30,24 +34,27 @@ def _gate_and_store(draft: Draft, inquiry: Inquiry, writer: Writer) -> None:
     """Each sentence can be read as soon as it has passed."""
     gate = Gate(inquiry.question)
     vetting = Vetting(gate, inquiry.in_context)
-    for drafted in _timed(draft, writer):
-        if isinstance(drafted, Given):
-            gate.supply(drafted.passages)
-        if not isinstance(drafted, Claim | Grid):
-            writer.add(drafted)
-            continue
-        with writer.timed("gate"):
-            verdicts = list(vetting.of(drafted))
-        for verdict in verdicts:
-            writer.add(verdict)
-        if vetting.has_lost_the_answer:
-            break
+    steps, refusal = _interruptible(draft), None
+    with suppress(StopIteration, AnswerRefused):
+        while True:
+            with writer.timed("draft"):
+                drafted, refusal = steps.throw(refusal) if refusal else next(steps), None
+            if isinstance(drafted, Given):
+                gate.supply(drafted.passages)
+            if drafted is AnswerKind.SUMMARY:  # None of its sentences is the direct answer.
+                vetting.awaits_the_answer = False
+            if not isinstance(drafted, Claim | Grid):
+                writer.add(drafted)
+                continue
+            with writer.timed("gate"):
+                verdicts = list(vetting.of(drafted))
+            for verdict in verdicts:
+                writer.add(verdict)
+                if isinstance(verdict, Refused) and verdict.is_the_answer:
+                    refusal = AnswerRefused(
+                        drafted.text if isinstance(drafted, Claim) else "", verdict.reason
+                    )
 
 
-def _timed(draft: Draft, writer: Writer) -> Draft:
-    while True:
-        with writer.timed("draft"):
-            drafted = next(draft, None)
-        if drafted is None:
-            return
-        yield drafted
+def _interruptible(draft: Draft) -> Generator[Drafted]:
+    yield from draft

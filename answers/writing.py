@@ -11,7 +11,7 @@ from answers.claims import Passed, Refused
 from answers.conversations.citing import Numbers, citations_of
 from answers.drafters.drafts import Closest, Given, Notice, Step
 from answers.drafters.llm import prompts
-from answers.models import Answer, AnswerKind, AnswerStatus, Citation, Rewrite, StoredClaim, StoredPassage
+from answers.models import Answer, AnswerKind, AnswerStatus, Rewrite, StoredClaim, StoredPassage
 from answers.understanding.findings import Findings
 from foundation.errors import FootnoteError
 from foundation.llm.client import Chat
@@ -35,6 +35,7 @@ class Writer:
         self._closest: list[Closest] = []
         self._supplied: dict[UUID, Passage] = {}
         self._numbers: Numbers = {}
+        self._has_lost_the_answer = False
         self._started = time.perf_counter()
 
     @contextmanager
@@ -66,8 +67,12 @@ class Writer:
         match item:
             case Passed():
                 self._show(item)
-            case Refused(reason):
+            case Refused(reason, excerpts, is_the_answer):
                 answer.rejections[reason.name] = answer.rejections.get(reason.name, 0) + 1
+                self._has_lost_the_answer |= is_the_answer
+                self._closest += [
+                    Closest(q.passage, "" if q.cell else q.text) for q in excerpts[:is_the_answer]
+                ]
             case Given(passages):
                 self._supplied |= {passage.chunk_id: passage for passage in passages}
             case Notice(text):
@@ -95,26 +100,18 @@ class Writer:
         """From here on it can be read. Models repeat themselves, but two documents may well read the same."""
         if any((claim.text, claim.excerpts[0]) == (other.text, other.excerpts[0]) for other in self.shown):
             return
-        self.answer.repaired_count += claim.stands_in
+        self.answer.repaired_count += claim.stands_in + self._has_lost_the_answer
+        self._has_lost_the_answer = False
         self.add(Given([quote.passage for quote in claim.excerpts]))
         if len(claim.excerpts) > MOST_CITATIONS:
             self.add(Notice(f"Every row was used, but only the first {MOST_CITATIONS} stretches are cited."))
         citations = citations_of(claim.excerpts[:MOST_CITATIONS], self._numbers)
-        with transaction.atomic():
-            row = StoredClaim.objects.create(
-                answer=self.answer,
-                position=len(self.shown),
-                table=claim.table and claim.table.model_dump(),
-                **{
-                    name: getattr(claim, name)
-                    for name in ("text", "marked", "calculation", "layout", "stands_in")
-                },
-            )
-            for citation in citations:
-                citation.claim = row
-            Citation.objects.bulk_create(citations)
-            self.answer.claim_count = len(self.shown) + 1
-            Answer.objects.filter(id=self.answer.id).update(claim_count=self.answer.claim_count)
+        fields = {
+            name: getattr(claim, name) for name in ("text", "marked", "calculation", "layout", "stands_in")
+        }
+        StoredClaim(**fields, table=claim.table and claim.table.model_dump()).append_to(
+            self.answer, citations
+        )
         self.shown.append(claim)
 
     def _save(self) -> None:

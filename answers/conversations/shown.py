@@ -152,7 +152,7 @@ class Record:
     model: str  # Empty where code alone answered.
     prompt_version: str
     passed: int  # Claims, the repaired ones included.
-    repaired: int  # Those for which the source's own words stand in.
+    repaired: int  # Those that stand in for a failed one.
     removed: int
     rejections: dict[str, int]  # Why the gate refused drafts, in words, and how often.
     timings: dict[str, float]  # Seconds by stage, with "total".

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from answers.claims import Claim, Grid, Passed
+from answers.claims import Claim, Grid, Passed, Reason
 from answers.models import AnswerKind
 from retrieval.passages import Passage
 
@@ -31,6 +31,13 @@ class Closest(NamedTuple):
 
     passage: Passage
     marked: str = ""
+
+
+class AnswerRefused(Exception):
+    """Raised inside a draft whose direct answer has failed. It ends there, unless its drafter can start again."""
+
+    def __init__(self, text: str, reason: Reason) -> None:
+        self.text, self.reason = text, reason
 
 
 # A drafter yields `Passed` only for what code has computed.

@@ -11,7 +11,7 @@ from answers.gate.figures import Figure
 
 IN_BRACES = re.compile(r" ?\{([^{}]{1,400})\}")
 # Those of percentages, means, scales, the calendar and the clock.
-CONSTANTS = frozenset(map(Decimal, (0.5, 1, 2, 3, 4, 5, 7, 12, 24, 52, 60, 100, 360, 365, 1000, 10**6)))
+CONSTANTS = frozenset(map(Decimal, (0, 0.5, 1, 2, 3, 4, 5, 7, 12, 24, 52, 60, 100, 360, 365, 1000, 10**6)))
 _OPERATORS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,

@@ -7,11 +7,20 @@ from uuid import UUID
 
 from answers.claims import Claim, Excerpt, Passed, Reason, Refused
 from answers.gate.calculation import IN_BRACES
-from answers.gate.conditions import loses_a_limit
-from answers.gate.entailment import CONTRADICTED, ENTAILED, judge, judge_for
+from answers.gate.conditions import SURELY, loses_a_limit
+from answers.gate.context import context_of
+from answers.gate.entailment import (
+    CONTRADICTED,
+    ENTAILED,
+    ENTAILED_BY_CELLS,
+    UNCONTRADICTED,
+    judge,
+    judge_for,
+)
 from answers.gate.evidence import Evidence, Finder
-from answers.gate.figures import codes_in, has_code, has_date
+from answers.gate.figures import codes_in, figures_in, has_code, has_date
 from answers.gate.numbers import Grounds, Worked, grounds_for
+from answers.gate.premise import premise_of, trends_in
 from answers.lines import MARKER, YES_OR_NO, headings_of, lines_of, subject_terms
 from ingestion.text.blocks import Kind
 from ingestion.text.dates import dates_in
@@ -69,7 +78,7 @@ class Gate:
             return Refused(Reason.NO_QUOTE)
         if not (model := judge_for({language, *(line.passage.language for line in evidence.lines)})):
             return Refused(Reason.LANGUAGE, evidence.quotes)
-        found = self._support(model, statement, evidence, grounds)
+        found = self._support(model, finder, evidence, grounds)
         if isinstance(found, Refused):
             return found
         if reply and self._question:
@@ -83,18 +92,25 @@ class Gate:
         return Passed(text, claim.marked * (claim.marked in text), found.quotes, shown, layout=claim.layout)
 
     def _support(
-        self, model: str, statement: str, evidence: Evidence, grounds: Grounds
+        self, model: str, finder: Finder, evidence: Evidence, grounds: Grounds
     ) -> Evidence | Refused:
         """The evidence that implies the statement, or why there is none."""
+        statement = finder.claim
         if grounds.results:
             fault = grounds.fault or _inexact(statement, evidence) or self._foreign_words(statement, evidence)
+            trends = [] if fault else list(trends_in(evidence, with_figures=False))
+            # With two, it is of a ratio, which may go either way.
+            if len(trends) == 1 and judge(model, trends[0], statement).contradiction > SURELY:
+                fault = Reason.CONTRADICTED
             return Refused(fault, evidence.quotes) if fault else evidence
         refusals = []
-        for attempt in (evidence, evidence.widened())[: 1 if grounds.fault else 2]:
-            judgment = judge(model, attempt.premise, statement)
+        for attempt in (evidence, finder.widened(evidence))[: 1 if grounds.fault else 2]:
+            judgment = judge(model, premise_of(attempt, statement), statement)
+            is_matched = judgment.contradiction < UNCONTRADICTED and finder.names_every_cell(attempt)
+            least = ENTAILED_BY_CELLS if is_matched else ENTAILED
             if judgment.contradiction > CONTRADICTED:
                 refusals.append(Refused(Reason.CONTRADICTED, attempt.quotes))
-            elif (fault := grounds.fault or _inexact(statement, attempt)) or judgment.entailment < ENTAILED:
+            elif (fault := grounds.fault or _inexact(statement, attempt)) or judgment.entailment < least:
                 refusals.append(Refused(fault or Reason.UNRELATED, attempt.quotes))
             elif loses_a_limit(model, statement, attempt, self._question):
                 return Refused(Reason.CONDITION, attempt.quotes)
@@ -106,7 +122,7 @@ class Gate:
         """No model knows what a result is called. So its words must lean on the asker's or the source's."""
         language = evidence.lines[0].passage.language
         words = {term for term in subject_terms(statement, language) if term.isalpha()}
-        known = subject_terms(f"{self._question} {evidence.premise}", language)
+        known = subject_terms(f"{self._question} {_source_of(evidence)}", language)
         return Reason.UNRELATED if 4 * len(words & known) < len(words) else None
 
 
@@ -134,9 +150,21 @@ def _says_yes(model: str, premise: str, question: str) -> bool | None:
     return judgment.entailment > judgment.contradiction if max(judgment) > CONTRADICTED else None
 
 
+def _source_of(evidence: Evidence) -> str:
+    return " ".join(
+        text
+        for line in evidence.in_order()
+        for text in (*context_of(line).labels, line.meaning, str(line.passage.date or ""))
+    )
+
+
 def _inexact(statement: str, evidence: Evidence) -> Reason | None:
-    dated = (str(line.passage.date or "") for line in evidence.lines)
-    source = " ".join([evidence.premise, *(line.meaning for line in evidence.lines), *dated])
+    source = _source_of(evidence)
+    # A number does not count if it is only in the introduction of another list.
+    stated, sourced = ({figure.value for figure in figures_in(text, "")} for text in (statement, source))
+    strays = (line.meaning for line in evidence.lines if line not in evidence.in_order())
+    if any(figure.value in stated - sourced for text in strays for figure in figures_in(text, "")):
+        return Reason.NUMBER
     for date in reversed(dates_in(statement)):
         if not has_date(date, source):
             return Reason.NUMBER

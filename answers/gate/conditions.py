@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from answers.gate.entailment import CONTRADICTED, judge
 from answers.gate.evidence import Evidence
 from answers.gate.figures import figures_in
-from answers.lines import subject_terms
+from answers.lines import as_prose, subject_terms
 from ingestion.index.terms import words_of
 from ingestion.text.blocks import Kind
 
@@ -19,14 +19,13 @@ def loses_a_limit(model: str, statement: str, evidence: Evidence, question: str)
     if not prose:
         return False
     said, asked = (subject_terms(text, prose[0].passage.language) for text in (statement, question))
-    source = max(
-        prose, key=lambda line: len(said & subject_terms(line.meaning, line.passage.language))
-    ).meaning
+    source = as_prose(line.meaning for line in evidence.in_order() if line in prose)
     if set(words_of(source.casefold())) <= set(words_of(statement.casefold())):
         return False
     dropped = subject_terms(source, prose[0].passage.language) - said
     is_the_askers_case = 3 * len(dropped & asked) > len(dropped)
-    bounds = list(_reworded_bounds(statement, source))
+    nearest = max(prose, key=lambda line: len(said & subject_terms(line.meaning, line.passage.language)))
+    bounds = list(_reworded_bounds(statement, nearest.meaning))
     # A contradiction holds both ways, and the model often sees it in just one.
     if any(judge(model, statement, bound).contradiction > CONTRADICTED for bound in bounds):
         return True
@@ -44,7 +43,7 @@ def _denies(model: str, source: str, statement: str, probe: str) -> bool:
 def _reworded_bounds(statement: str, source: str) -> Iterator[str]:
     """The source up to each number that has other words before it than in the statement."""
     for figure in figures_in(statement, ""):
-        (ours, *_), (theirs, found, after) = statement.partition(figure.text), source.partition(figure.text)
-        is_reworded = ours.casefold().split()[-1:] != theirs.casefold().split()[-1:]
-        if found and is_reworded and not (figure.is_year or figures_in(theirs, "")):
-            yield theirs + found + " ".join(after.split(" ")[:2])
+        ours, theirs = (text.split(figure.text) for text in (statement, source))
+        is_reworded = all(ours[0].casefold().split()[-1:] != t.casefold().split()[-1:] for t in theirs[:-1])
+        if theirs[1:] and is_reworded and not (figure.is_year or figures_in(theirs[0], "")):
+            yield theirs[0] + figure.text + " ".join(theirs[1].split(" ")[:2])

@@ -13,6 +13,8 @@ from foundation.inference.spec import Role
 
 # The probabilities from which a sentence counts as implied, and as contradicted.
 ENTAILED, CONTRADICTED = 0.92, 0.5
+# Where code has matched the figures and their names, the model may be a little less sure.
+ENTAILED_BY_CELLS, UNCONTRADICTED = 0.8, 0.1
 # Those that the multilingual model was trained or tested on.
 _LANGUAGES = frozenset(
     """ar bg bn de el en es fa fr he hi id it ja ko mr nl pl ps pt ru sv sw ta th tr uk ur vi zh""".split()  # noqa: SIM905

@@ -1,17 +1,17 @@
 """Chooses the sentences and cells that a claim is held against. They become its quotes."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePath
+from typing import NamedTuple
 
 from django.conf import settings
 
 from answers.claims import Excerpt
-from answers.gate.figures import Fact
-from answers.lines import Line, as_prose, headings_of, in_force, joined, labelled, lines_of, subject_terms
+from answers.gate.context import context_of
+from answers.gate.figures import Fact, facts_in
+from answers.lines import Line, joined, lines_of, subject_terms
 from foundation.inference.runtime import relevance
 from ingestion.text.blocks import Kind
 from retrieval.passages import Passage
@@ -26,60 +26,42 @@ MOST_RERANKED = 16
 class Evidence:
     lines: list[Line] = field(default_factory=list)
     cells: dict[Excerpt, str] = field(default_factory=dict)  # Those in use, each as the claim spells it.
+    is_wide: bool = False  # For a second try, with all that stands around the quotes.
 
     def add(self, fact: Fact, spelling: str = "") -> None:
         self.lines += [fact.line] * (fact.line not in self.lines)
         if fact.excerpt.cell:
-            self.cells[fact.excerpt] = spelling
+            self.cells[fact.excerpt] = self.cells.get(fact.excerpt) or spelling
 
     @property
     def quotes(self) -> tuple[Excerpt, ...]:
-        cells = (self._cells_of(line) or [line.excerpt] for line in self._in_order())
+        cells = (self.cells_of(line) or [line.excerpt] for line in self.in_order())
         return tuple(joined(excerpt for own in cells for excerpt in own))
 
-    @property
-    def premise(self) -> str:
-        """The quotes, each after its title, headings and introduction."""
-        texts: list[str] = []
-        for line in self._in_order():
-            *labels, last = ["", *labels_of(line.passage), *([line.intro.meaning] if line.intro else [])]
-            texts += [
-                *labels,
-                f"{last.rstrip(':')}:" if line.kind is Kind.LIST and last and not line.intro else last,
-            ]
-            texts += [self._as_sentence(cell) for cell in self._cells_of(line) or line.cells] or [
-                line.meaning
-            ]
-        return as_prose(dict.fromkeys(texts))
-
-    def widened(self) -> "Evidence":
-        """With the sentences next to these, which may name what a pronoun stands for."""
-        near = [
-            other
-            for line in self.lines
-            for own in [lines_of(line.passage)]
-            for other in own[max(own.index(line) - 2, 0) : own.index(line) + 2]
-            if {other.kind, line.kind} <= {Kind.PARAGRAPH, Kind.LIST}
+    def in_order(self) -> list[Line]:
+        """Less the introduction of an inner list to which none of the quoted items belongs."""
+        items = [line for line in self.lines if line.kind is Kind.LIST and not line.leads_on]
+        binding = {label for item in items for label in context_of(item).binding}
+        lines = [
+            x
+            for x in self.lines
+            if not (items and x.kind is Kind.LIST and x.leads_on) or x.meaning in binding
         ]
-        return Evidence(list(dict.fromkeys([*self.lines, *near])), self.cells)
+        documents = [line.passage.chunk_set_id for line in lines]
+        return sorted(lines, key=lambda x: (documents.index(x.passage.chunk_set_id), x.excerpt.offset))
 
-    def _in_order(self) -> list[Line]:
-        documents = [line.passage.chunk_set_id for line in self.lines]
-        return sorted(self.lines, key=lambda x: (documents.index(x.passage.chunk_set_id), x.excerpt.offset))
-
-    def _cells_of(self, line: Line) -> list[Excerpt]:
+    def cells_of(self, line: Line) -> list[Excerpt]:
         return [cell for cell in line.cells if cell in self.cells]
 
-    def _as_sentence(self, cell: Excerpt) -> str:
-        """Models judge this more surely than a row with pipes."""
-        assert cell.cell
-        value = self.cells.get(cell) or in_force(f"{cell.text} {cell.cell.unit}".strip())
-        return f"For {cell.cell.row_label}, {cell.cell.column or 'the value'} is {value}"
+
+class _Named(NamedTuple):
+    said: set[str]  # The terms of a cell's labels that the claim has.
+    unsaid: set[str]  # Those of its row's name that the claim lacks.
 
 
-def labels_of(passage: Passage) -> list[str]:
-    name = re.sub(r"[_\s]+", " ", PurePath(passage.document).stem)
-    return [name] * any(map(str.isalpha, name)) + headings_of(passage)
+def _names(line: Line, excerpt: Excerpt) -> list[str]:
+    cell = excerpt.cell
+    return [cell.row_label, cell.column, context_of(line).group] if cell else [line.meaning]
 
 
 class Finder:
@@ -91,31 +73,30 @@ class Finder:
         self.lines = [line for p in passages for line in lines_of(p) if line.kind is not Kind.HEADING]
         self._terms = {code: subject_terms(claim, code) for code in {p.language for p in passages}}
         self._shared = {line: self._terms_in(line.meaning, line) for line in self.lines}
-        self._around = {
-            line: self._terms_in(
-                " ".join([*labels_of(line.passage), line.intro.meaning if line.intro else ""]), line
-            )
-            for line in self.lines
-        }
+        self._around = {line: self._terms_in(" ".join(context_of(line).labels), line) for line in self.lines}
         self._frequency = Counter(term for terms in self._shared.values() for term in terms)
         self._whole = max(map(self._weight, self._terms.values()), default=0) or 1
 
     def likeliest(self, facts: Sequence[Fact], words_before: str = "") -> Fact:
         """Of several places with one number, that whose words or labels are the claim's."""
 
-        def fit(fact: Fact) -> tuple[float, float]:
-            text = labelled(fact.excerpt) if fact.excerpt.cell else fact.line.meaning
-            shared = self._terms_in(text, fact.line)
-            nearby = shared & subject_terms(words_before, fact.line.passage.language)
-            return self._weight(shared | self._around[fact.line]), self._weight(nearby)
+        def fit(fact: Fact) -> tuple[float, ...]:
+            own = self._terms_in(" ".join(_names(fact.line, fact.excerpt)), fact.line)
+            around = self._around[fact.line]
+            nearby = own & subject_terms(words_before, fact.line.passage.language)
+            return tuple(
+                map(self._weight, (own | around, own | around | self._shared[fact.line], own, nearby))
+            )
 
         return max(facts, key=fit)
 
     def complete(self, evidence: Evidence) -> Evidence:
         """Adds the lines that have most of the claim's remaining words."""
-        for _ in range(MOST_LINES if self.lines else 0):
+        # Beside a figure's cell, another row would only lend its name to it.
+        offered = [line for line in self.lines if not (line.cells and evidence.cells)]
+        for _ in range(MOST_LINES if offered else 0):
             covered = self._covered(evidence)
-            best = max(self.lines, key=lambda line: self._gain(line, covered))
+            best = max(offered, key=lambda line: self._gain(line, covered))
             if self._gain(best, covered) < (LEAST_GAIN if evidence.lines else 1e-9):
                 break
             evidence.lines += [best] * (best not in evidence.lines)
@@ -125,7 +106,56 @@ class Finder:
             lines = sorted(self.lines, key=lambda line: -self._gain(line, set()))[:MOST_RERANKED]
             logits = relevance(model, self.claim, [line.meaning for line in lines])
             evidence.lines = list(dict.fromkeys([lines[logits.index(max(logits))], *evidence.lines]))
+        for line in evidence.lines:
+            self._add_named_cells(line, evidence)
         return evidence
+
+    def widened(self, evidence: Evidence) -> Evidence:
+        """With the sentences before these, which a pronoun may point to, and near ones with more of the claim."""
+        lines = list(evidence.lines)
+        for line in evidence.lines:
+            own = lines_of(line.passage)
+            at = own.index(line.intro if line.cells and line.intro else line)
+            lines += [
+                other
+                for other in own[max(at - 2, 0) : at + 2]
+                if other.kind in (Kind.PARAGRAPH, Kind.LIST) and other in self._shared
+                if self._shared[other] - self._shared[line]
+                or (other is own[at - 1] and at and not line.cells)
+            ]
+        return Evidence(list(dict.fromkeys(lines)), evidence.cells, is_wide=True)
+
+    def names_another_cell(self, evidence: Evidence, operands: Sequence[Fact]) -> bool:
+        """Whether a figure is given under the name of another row or column. The model often lets that pass."""
+        places = {fact.excerpt: fact.line for fact in facts_in(self.lines) if fact.excerpt.cell}
+        used = {*evidence.cells, *(fact.excerpt for fact in operands)}
+        unused = [(line, cell) for cell, line in places.items() if cell not in used]
+        for cell in evidence.cells.keys() & places.keys():
+            line = places[cell]
+            ours = self._named(line, cell)
+            for other in (self._named(*place) for place in unused if place[0].passage == line.passage):
+                if other.said >= ours.said and (
+                    other.said > ours.said or ours.unsaid > other.unsaid == set()
+                ):
+                    return True
+        return False
+
+    def names_every_cell(self, evidence: Evidence) -> bool:
+        """Whether all of the evidence is cells, and the claim has the whole name of each one's row."""
+        cells = {line: evidence.cells_of(line) for line in evidence.lines}
+        return all(own and not self._named(line, own[0]).unsaid for line, own in cells.items())
+
+    def _named(self, line: Line, cell: Excerpt) -> _Named:
+        row, *others = (subject_terms(name, line.passage.language) for name in _names(line, cell))
+        claim = self._terms[line.passage.language]
+        return _Named(row.union(*others) & claim, {term for term in row - claim if term.isalpha()})
+
+    def _add_named_cells(self, line: Line, evidence: Evidence) -> None:
+        """Numbers have their cells already. These are the ones whose words the claim repeats."""
+        for cell in line.cells:
+            words = {term for term in self._terms_in(cell.text, line) if term.isalpha()}
+            if words and evidence.cells_of(line):
+                evidence.cells.setdefault(cell, "")
 
     def coverage(self, evidence: Evidence) -> float:
         return self._weight(self._covered(evidence)) / self._whole

@@ -75,11 +75,12 @@ def has_code(code: str, text: str) -> bool:
 
 
 def has_date(date: Date, text: str) -> bool:
-    """A table's header may give the day once, and the years under it."""
-    same_day = [other for other in dates_in(text) if date.falls_on(other)]
-    return any(
-        date.year in (None, other.year) or (not other.year and str(date.year) in text) for other in same_day
-    )
+    """A table's header may give the day once, and the years under it. A sentence may list years after it."""
+    for other in filter(date.falls_on, dates_in(text)):
+        listed = re.match(rf"(?:\W{{1,2}}(?:\w{{1,3}} )?{YEAR})+", text[other.end :])
+        if str(date.year or "") in (f"{other.year} {listed and listed[0]}" if other.year else text):
+            return True
+    return False
 
 
 def facts_in(lines: Iterable[Line]) -> Iterator[Fact]:

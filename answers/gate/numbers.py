@@ -1,5 +1,6 @@
 """Accounts for each number of a claim: a passage gives it, or a calculation from passages does."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -7,7 +8,8 @@ from typing import NamedTuple
 
 from answers.claims import Reason
 from answers.gate.calculation import CONSTANTS, Calculation, Miscalculation, redo
-from answers.gate.evidence import Evidence, Finder, labels_of
+from answers.gate.context import context_of
+from answers.gate.evidence import Evidence, Finder
 from answers.gate.figures import Fact, Figure, facts_in, figures_in
 
 
@@ -41,23 +43,30 @@ def grounds_for(
             grounds.results.append(_result(redo(expression), finder, facts, known, asked))
     except Miscalculation:
         return Grounds(fault=Reason.CALCULATION)
+    # A sign needs no arithmetic, so the model judges such a sentence like any other.
+    grounds.results = [
+        result for result in grounds.results if 0 not in result.calculation.operands or result.facts[1:]
+    ]
     for figure in figures_in(finder.claim, finder.language):
         same = [fact for fact in facts if fact.gives(figure, finder.claim)]
-        if any(result.gives(figure) for result in grounds.results) or (
-            figure.is_year and _is_label(figure, finder)
-        ):
+        # A year, or a number with letters after it, is more often part of a name than an amount.
+        is_name = figure.is_year or re.search(rf"{re.escape(figure.text)}[A-Z]", finder.claim)
+        if any(result.gives(figure) for result in grounds.results) or (is_name and _is_label(figure, finder)):
             continue
         if result := next((result for result in earlier if result.gives(figure)), None):
             grounds.results.append(result)
         elif same:
             fact = finder.likeliest(same, finder.claim.partition(figure.text)[0][-60:])
             # A model cannot tell that "$1.6 billion" is 1,577 in millions, so it is given the claim's spelling.
-            grounds.evidence.add(fact, figure.text if fact.scale else "")
+            sign = "a negative amount of " * (fact.value < 0 < figure.value)
+            grounds.evidence.add(fact, sign + figure.text if fact.scale else "")
         elif not (_is_label(figure, finder) or (expressions and abs(figure.value) in asked | CONSTANTS)):
             grounds.fault = Reason.CALCULATION if expressions else Reason.NUMBER
-    for fact in (fact for result in grounds.results for fact in result.facts):
-        if fact.excerpt not in grounds.evidence.cells:
-            grounds.evidence.add(fact)
+    operands = [fact for result in grounds.results for fact in result.facts]
+    if not grounds.fault and finder.names_another_cell(grounds.evidence, operands):
+        grounds.fault = Reason.LABEL
+    for fact in operands:
+        grounds.evidence.add(fact)
     return grounds
 
 
@@ -97,9 +106,8 @@ def _is_label(figure: Figure, finder: Finder) -> bool:
         label
         for line in finder.lines
         for label in (
-            *labels_of(line.passage),
+            *context_of(line).labels,
             str(line.passage.date.year) if line.passage.date else "",
-            *([line.intro.meaning] if line.intro else []),
             *(name for cell in line.cells if cell.cell for name in cell.cell),
         )
     }

@@ -20,31 +20,38 @@ class Vetting:
     """Of one drafter's claims, in order."""
 
     def __init__(self, gate: Gate, question: str) -> None:
-        self.has_lost_the_answer = False  # If so, the side remarks must not stand in for it.
+        self.awaits_the_answer = True  # Until a claim is shown. The side remarks must not stand in for it.
         self._gate, self._question = gate, question
         self._quoted: set[Excerpt] = set()
-        self._lead_in: str | None = None  # None before the first claim.
+        self._lead_in = ""
+        self._refusal: Refused | None = None  # Of a list's item.
 
     def of(self, drafted: Claim | Grid) -> Iterator[Passed | Refused]:
         if isinstance(drafted, Grid):
             yield from self._table(drafted)
-            self._lead_in = ""
             return
-        is_direct_answer = self._lead_in is None and drafted.layout is not Layout.ITEM
+        is_direct_answer = self.awaits_the_answer and drafted.layout is not Layout.ITEM
+        if is_direct_answer and self._refusal:  # It comes after a list of which nothing is left.
+            refusal, self._refusal = self._refusal, None
+            yield replace(refusal, is_the_answer=True)
+            return
         verdict = self._gate.check(drafted)
         if isinstance(verdict, Refused) and (bare := _without_its_opening(drafted, verdict)):
             drafted, verdict = bare, self._gate.check(bare)
         if isinstance(verdict, Refused):
-            stand_in = self._stand_in(drafted, verdict)
-            self.has_lost_the_answer = is_direct_answer and not stand_in
-            self._lead_in = self._lead_in or ""
-            self._quoted.update(stand_in.excerpts if stand_in else ())
-            yield from filter(None, [verdict, stand_in])
-            return
-        self._quoted.update(verdict.excerpts)
-        if drafted.lead_in not in ("", self._lead_in):
+            # Only words that imply the direct answer, and add the limit that it lost, are sure to be an answer.
+            may_stand_in = not is_direct_answer or verdict.reason is Reason.CONDITION
+            stand_in = self._stand_in(drafted, verdict) if may_stand_in else None
+            yield replace(verdict, is_the_answer=is_direct_answer and not stand_in)
+            if not stand_in:
+                self._refusal = None if is_direct_answer else verdict
+                return
+            verdict = stand_in
+        elif drafted.lead_in not in ("", self._lead_in):
+            self._lead_in = drafted.lead_in
             yield Passed(drafted.lead_in, "", verdict.excerpts, layout=Layout.HEADING)
-        self._lead_in = drafted.lead_in or self._lead_in or ""
+        self._quoted.update(verdict.excerpts)
+        self.awaits_the_answer = False
         yield verdict
 
     def _stand_in(self, claim: Claim, refusal: Refused) -> Passed | None:
@@ -79,19 +86,22 @@ class Vetting:
     def _table(self, grid: Grid) -> Iterator[Passed | Refused]:
         """Each cell is checked as a sentence, with its row's and its column's name. One that fails stays empty."""
         header, *body = grid.rows or [[]]
-        passed: dict[tuple[int, int], Passed] = {}
-        for row, (cells, cited) in enumerate(
-            zip(body[: MOST_CELLS // max(len(header), 1)], grid.cited[1:], strict=False)
-        ):
-            for column, (name, cell) in enumerate(zip(header, cells, strict=False)):
-                if column and any(map(str.isalnum, cell)):
-                    verdict = self._gate.check(Claim(f"For {cells[0]}, {name} is {cell}.", cited))
-                    if isinstance(verdict, Passed):
-                        passed[row, column] = verdict
-                    else:
-                        yield verdict
-        self.has_lost_the_answer = self._lead_in is None and not passed
+        width, self._lead_in = max(len(header), 1), ""
+        verdicts = {
+            (row, column): self._gate.check(Claim(f"For {cells[0]}, {name} is {cell}.", cited))
+            for row, (cells, cited) in enumerate(
+                zip(body[: MOST_CELLS // width], grid.cited[1:], strict=False)
+            )
+            for column, (name, cell) in enumerate(zip(header, cells, strict=False))
+            if column and any(map(str.isalnum, cell))
+        }
+        passed = {place: each for place, each in verdicts.items() if isinstance(each, Passed)}
+        refused = [each for each in verdicts.values() if isinstance(each, Refused)]
+        if self.awaits_the_answer and not passed:
+            refused = [replace(refused[0] if refused else Refused(Reason.NO_QUOTE), is_the_answer=True)]
+        yield from refused
         if passed:
+            self.awaits_the_answer = False
             rows, columns = (sorted({place[axis] for place in passed}) for axis in (0, 1))
             shown = [
                 [body[r][0], *(body[r][c].partition(" {")[0] * ((r, c) in passed) for c in columns)]
@@ -99,7 +109,7 @@ class Vetting:
             ]
             table = ResultTable(
                 columns=["", *(header[column] for column in columns)],
-                rows=[ResultRow(cells=cells, url="", amount=None) for cells in shown],
+                rows=[ResultRow(cells=cells) for cells in shown],
                 row_count=len(shown),
                 computed=True,
                 query="",

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
-from django.db import models
+from django.db import models, transaction
 from django.db.models.deletion import Collector
 
 from answers.models.conversations import Answer
@@ -39,6 +39,17 @@ class StoredClaim(models.Model):
 
     def __str__(self) -> str:
         return f"Claim {self.position + 1}"
+
+    @transaction.atomic
+    def append_to(self, answer: Answer, citations: list["Citation"]) -> None:
+        """The only way to store one, since an answer's count must never be ahead of its claims, or behind."""
+        self.answer, self.position = answer, answer.claim_count
+        self.save()
+        for citation in citations:
+            citation.claim = self
+        Citation.objects.bulk_create(citations)
+        answer.claim_count += 1
+        Answer.objects.filter(id=answer.id).update(claim_count=answer.claim_count)
 
 
 class Citation(models.Model):

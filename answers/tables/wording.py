@@ -18,6 +18,7 @@ _PHRASES: dict[type, str] = {
     exp.Max: "the highest {0}",
     exp.Year: "the year of {0}",
     exp.Month: "the month of {0}",
+    exp.Day: "the day of {0}",
     exp.Abs: "the size of {0}",
     exp.EQ: "{0} is {1}",
     exp.Is: "{0} is {1}",
@@ -61,6 +62,8 @@ def in_words(node: Any) -> str:
         case exp.Like() | exp.ILike() if node.expression.is_string and not node.args.get("negate"):
             if parts := re.fullmatch("(%?)([^%_]+)(%?)", node.expression.name):
                 return f"{in_words(node.this)} {_MATCHES[parts[1], parts[3]]} “{parts[2]}”"
+        case exp.Min(this=exp.Column(name=name)) | exp.Max(this=exp.Column(name=name)) if name == ROW_NUMBER:
+            return f"the {'first' if isinstance(node, exp.Min) else 'last'} place"
         case exp.Count(this=exp.Distinct(expressions=[column])):
             return f"the number of different values of {in_words(column)}"
         case exp.Count(this=column):

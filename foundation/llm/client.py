@@ -91,7 +91,7 @@ class Chat:
     def model(self) -> str:
         return self._server.model
 
-    def stream(self, system: str, user: str, max_tokens: int) -> Iterator[str]:
+    def stream(self, system: str, user: str, max_tokens: int) -> Generator[str]:
         """The reply's prose as it arrives. `ReplyCutOff`, `PromptCut` or another error can follow any piece."""
         given = ""
         for call in self._calls(self._prompt(system, user, max_tokens)):

@@ -28,7 +28,7 @@ _SHORT_FORM = re.compile(
 # Where "6." is how "6th" is written, it ends no sentence.
 _DOTTED_ORDINALS = {"cs", "da", "de", "et", "fi", "hr", "hu", "is", "no", "pl", "sk", "sl", "sr", "tr"}
 _ORDINAL = re.compile(r"(?<![\d.,])\d{1,2}\Z")
-_NEXT = re.compile(r"\s*(.?)", re.DOTALL)
+_NEXT = re.compile(r"(?: \([^().\n]{1,80}\)[,;]? ?|\s*)(.?)", re.DOTALL)  # After an aside, if any.
 _LOOK_BACK = 12
 
 

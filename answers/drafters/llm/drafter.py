@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 
 from answers import tables
-from answers.drafters.drafts import Closest, Draft, Drafted, Notice, Step
+from answers.drafters.drafts import AnswerRefused, Closest, Draft, Drafted, Notice, Step
 from answers.drafters.llm import context, prompts, summaries
 from answers.drafters.llm.prose import Command
 from answers.drafters.llm.replying import Written, reply
@@ -28,11 +28,18 @@ def draft(inquiry: Inquiry, passages: Sequence[Passage], chat: Chat) -> Draft:
     """`passages` are the best that may be sent. The weakest are the first to be left out."""
     best = list(passages[: context.MOST_PASSAGES])
     at_hand = [*best, *context.around(best[: context.WITH_NEIGHBOURS])]
-    turns, done = _turns(inquiry, chat), list[str]()
+    turns, done, fault = _turns(inquiry, chat), list[str](), ""
     for rounds_left in range(MOST_ROUNDS, -1, -1):
         at_hand = [p for p in {p.key: p for p in at_hand}.values() if context.may_be_sent(p, inquiry.scope)]
-        task = prompts.task(inquiry.question, turns, done)
-        written = yield from reply(chat, task, at_hand, may_look_up=rounds_left > 0, has_looked_up=bool(done))
+        task = prompts.task(inquiry.question, turns, done) + fault
+        try:
+            written = yield from reply(chat, task, at_hand, rounds_left > 0, has_looked_up=bool(done))
+        except AnswerRefused as refusal:
+            if fault or not rounds_left:
+                return
+            yield Step("Answered again, since the first answer failed the check")
+            fault = prompts.second_try(refusal.text * can_send(refusal.text), refusal.reason)
+            continue
         look_ups = [command for command in written.commands if command.verb != "MISSING"]
         if written.has_claims or not (look_ups and rounds_left):
             break

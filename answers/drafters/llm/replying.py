@@ -1,6 +1,7 @@
 """One call to the model: a prompt that fits its window, and the claims of its reply as they arrive."""
 
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -44,7 +45,8 @@ def reply(
         chat.draw_on(excerpts_behind([*given, *written.with_tables]))
         prompt = f"{prompts.material(written.numbered, described)}\n\n{task}"
         try:
-            yield from _read(chat.stream(rules, prompt, context.reply_tokens()), written)
+            with closing(chat.stream(rules, prompt, context.reply_tokens())) as pieces:
+                yield from _read(pieces, written)
         except (ReplyCutOff, PromptCut) as error:
             if written.has_claims:
                 yield Notice("The model's reply or its prompt was cut short, so this may be incomplete.")

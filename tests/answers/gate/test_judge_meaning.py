@@ -77,6 +77,60 @@ def test_nearly_all_faithful_sentences_pass_and_nearly_no_misleading_one():
     assert len(lost) <= 2 and len(passed) <= 1, (lost, passed)
 
 
+ACCOUNTS = [
+    ["At 30 June (in thousands)", "2025", "2024"],
+    ["Fees", "$8,140", "$7,905"],
+    ["Cost of fees", "3,310", "3,480"],
+    ["Result", "(215)", "96"],
+]
+BY_YEAR = [
+    ["Visits", "North", "South"],
+    ["2025", "", ""],
+    ["Adults", "410", "388"],
+    ["2024", "", ""],
+    ["Adults", "395", "401"],
+]
+
+
+@pytest.mark.parametrize(
+    ("table", "faithful", "misleading"),
+    [
+        (
+            ACCOUNTS,
+            "Fees were $8,140 thousand at 30 June 2025.",
+            "Fees were $8,140 thousand at 30 June 2024.",
+        ),
+        (ACCOUNTS, "The cost of fees was $3,310 thousand in 2025.", "Fees were $3,310 thousand in 2025."),
+        (
+            ACCOUNTS,
+            "The result was a loss of $215 thousand in 2025.",
+            "The result was a gain of $215 thousand in 2025.",
+        ),
+        (ACCOUNTS, "Fees rose by $235 thousand {8140 - 7905}.", "Fees fell by $235 thousand {8140 - 7905}."),
+        (
+            ACCOUNTS,
+            "The 2024 result was $96 thousand {96 > 0}.",
+            "The 2024 result was $96 thousand {96 > 0} thanks to a lottery.",
+        ),
+        (
+            BY_YEAR,
+            "The South had 401 visits by adults in 2024.",
+            "The South had 401 visits by adults in 2025.",
+        ),
+    ],
+)
+def test_a_figure_keeps_its_names_its_sign_and_its_direction(table, faithful, misleading):
+    assert passes(faithful, table) and not passes(misleading, table)
+
+
+def test_an_inner_item_is_read_under_the_item_that_introduces_it():
+    rules = text_block(
+        Kind.LIST, "- Two days ahead for:\n- A desk\n- Three weeks ahead for:\n- The main hall"
+    )
+    assert passes("Book the main hall three weeks ahead.", "Book in good time:", rules)
+    assert not passes("Book the main hall two days ahead.", "Book in good time:", rules)
+
+
 def test_an_item_is_read_under_its_heading():
     rules = (
         text_block(Kind.HEADING, "Not allowed", 1),

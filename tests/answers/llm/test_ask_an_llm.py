@@ -24,19 +24,32 @@ def test_a_checked_claim_is_shown_and_its_making_recorded(ask, llm, quoting, set
     answer = ask(QUESTION)
     assert (answer["answer"], answer["claims"][0]["marked"]) == (f"{GOOD[0]} [1]", "24 months")
     record, [request] = answer["record"], llm.requests
-    assert (record["model"], record["prompt_version"], len(record["passages"])) == ("fake-model", "2", 1)
+    assert (record["model"], record["prompt_version"], len(record["passages"])) == ("fake-model", "3", 1)
     assert {"search", "draft", "gate", "total"} <= record["timings"].keys()
     assert answer["usage"]["cost"] == pytest.approx(request.tokens * 2 / 1e6)
     assert "Oven manual, oven.md, 2024-05-01, Care" in request.user
 
 
 def test_the_sources_own_sentence_stands_in_for_one_that_fails_in_its_place(ask, llm, quoting):
-    llm.script(quoting(WRONG, (DOOR, DOOR)))
-    answer = ask(QUESTION)
-    assert answer["answer"] == f"{WARRANTY} (the source’s own words) [1] {DOOR} [2]"
+    llm.script(quoting((DOOR, DOOR), WRONG))
+    answer = ask("What is the oven's door made of, and how long is its warranty?")
+    assert answer["answer"] == f"{DOOR} [1] {WARRANTY} (the source’s own words) [2]"
     assert (len(llm.requests), answer["record"]["repaired"], answer["notices"]) == (1, 1, [])
     stored = str([*Answer.objects.values(), *StoredClaim.objects.values()])
     assert "99 months" not in json.dumps(answer) + stored
+
+
+def test_a_direct_answer_that_fails_is_written_once_more(ask, llm, quoting):
+    llm.script(quoting(WRONG, (DOOR, DOOR)), quoting(GOOD))
+    answer = ask(QUESTION)
+    assert (answer["answer"], answer["record"]["repaired"], answer["notices"]) == (f"{GOOD[0]} [1]", 1, [])
+    assert WRONG[0] in llm.requests[1].user and "99 months" not in json.dumps(answer)
+
+
+def test_the_source_stands_in_for_a_direct_answer_only_to_add_its_condition(add, ask, llm):
+    add("tray.md", source := "You can wash the tray in a dishwasher only if it has cooled down.")
+    llm.script("You can wash the tray in a dishwasher.")
+    assert ask("How do I wash the tray?")["answer"] == f"{source} (the source’s own words) [1]"
 
 
 def test_a_side_remark_that_fails_goes_and_the_answer_says_so(ask, llm, quoting):
@@ -46,10 +59,13 @@ def test_a_side_remark_that_fails_goes_and_the_answer_says_so(ask, llm, quoting)
     assert answer["notices"] == ["One statement was left out, because the check against the sources failed."]
 
 
-def test_a_side_remark_never_stands_in_for_the_direct_answer(ask, llm):
-    llm.script(f"The oven weighs 80 kg [1]. {DOOR} [1]")
-    answer = ask("How heavy is the oven?")
-    assert (answer["answer"], answer["record"]["removed"], len(answer["near_misses"])) == ("NOT FOUND", 1, 1)
+@pytest.mark.parametrize(
+    "reply", [f"{WRONG[0]} [1] {DOOR} [1]", f"- It is sold in Norway [1].\n\n{DOOR} [1]"]
+)
+def test_a_side_remark_never_stands_in_for_the_direct_answer(ask, llm, reply):
+    llm.script(reply)
+    answer = ask(QUESTION)
+    assert (answer["answer"], len(llm.requests), len(answer["near_misses"])) == ("NOT FOUND", 2, 1)
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,13 @@ def test_a_query_is_run_and_a_faulty_one_is_handed_back(add, ask, llm):
     assert "Already done: QUERY" in llm.requests[1].user
 
 
+def test_what_the_gate_cannot_confirm_of_rows_is_asked_for_as_a_query(add, ask, llm):
+    add("rota.csv", "Name,Desk\nAnn,North\nBo,South\nCy,East\n")
+    llm.script("Cy comes next after Bo [1].", "QUERY: SELECT Name FROM t1 WHERE _row = 3")
+    assert ask("Who comes after Bo?")["claims"][0]["marked"] == "Cy"
+    assert "write a QUERY" in llm.requests[1].user
+
+
 def test_a_summary_covers_the_whole_document_or_says_how_much(
     ask, llm, monkeypatch, quoting, report, settings
 ):
