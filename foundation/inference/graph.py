@@ -20,6 +20,8 @@ class Graph:
         # Texts side by side use the cores better than one text spread over them.
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # Every text has its own length, so no pattern repeats.
+        # For attention's products, on Arm cores that have it. It rounds no more than int8 does.
+        options.add_session_config_entry("mlas.enable_gemm_fastmath_arm64_bfloat16", "1")
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(path, options, providers=[provider])
         # Where CUDA does not start, the runtime takes the CPU without raising.

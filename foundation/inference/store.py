@@ -17,7 +17,7 @@ from foundation.inference.spec import Role
 from foundation.processes import start_module
 
 COMPILER = "foundation.inference.compiler"
-FORMAT = 1  # Raise this when the compiler's output changes.
+FORMAT = 2  # Raise this when the compiler's output changes.
 CPU_INFO = Path("/proc/cpuinfo")
 INT8_FEATURES = {"avx2", "avx512bw", "avx512_vnni", "avx_vnni", "avx_vnni_int8", "amx_int8"}
 
@@ -63,7 +63,9 @@ def _compile(role: Role, name: str, folder: Path) -> None:
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
     options = ["--gpu"] if can_use_gpu() else []
-    if start_module(COMPILER, role, name, str(draft), *options, stdout=2).wait():
+    # Or glibc keeps each copy of the weights that is freed, which doubles the compiler's memory.
+    variables = {"MALLOC_MMAP_THRESHOLD_": str(2**20)}
+    if start_module(COMPILER, role, name, str(draft), *options, stdout=2, variables=variables).wait():
         raise ModelUnavailable(
             f"The {role} {name} could not be downloaded or compiled; the server's log says why. Check its "
             "name, and that this machine reaches huggingface.co the first time a model is used."

@@ -3,7 +3,10 @@
 Run as a process of its own (`python -m ... ROLE NAME FOLDER [--gpu]`), so that servers never import torch.
 """
 
+import gc
 import logging
+import platform
+import shutil
 import sys
 import warnings
 from collections.abc import Iterator
@@ -13,16 +16,22 @@ import numpy as np
 import onnx
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 from onnxruntime.transformers.fusion_options import FusionOptions
 from onnxruntime.transformers.optimizer import optimize_model
 
+from foundation.inference.compiler import word_table
+from foundation.inference.compiler.originals import Original, load_original
+from foundation.inference.compiler.relative_attention import shorten_relative_attention
+from foundation.inference.compiler.rewriting import rewritten
 from foundation.inference.graph import Graph
-from foundation.inference.originals import Original, load_original
 from foundation.inference.probes import PROBES, STATEMENTS
 from foundation.inference.spec import GPU_GRAPH_FILE, GRAPH_FILE, TOKENIZER_FILE, Role, Spec
 
 REQUIRED_AGREEMENT = 0.985
-LEAST_MAPPED_BYTES = 10 * 2**20
+REQUIRED_OF_A_JUDGE = 0.99  # Its verdicts turn on thresholds, and not on an order.
+BLOCK_SIZE = 128
+INT8_ACTIVATIONS = 4  # The runtime calls this an accuracy level.
 INPUT_NAMES = ("input_ids", "attention_mask", "token_type_ids")
 
 Feed = dict[str, np.ndarray]
@@ -33,16 +42,19 @@ def compile_model(role: Role, name: str, folder: Path, for_gpu: bool) -> None:
     feeds = _probe_feeds(role, original)
     with torch.inference_mode():
         expected = [original.network(*map(torch.from_numpy, feed.values()))[0].numpy() for feed in feeds]
-    fused = _export_fused(original, feeds[0], folder / "fused.onnx")
-    for precision in _write_candidates(fused, folder / GRAPH_FILE):
-        graph = Graph(folder / GRAPH_FILE)
-        agreement = _agreement(role, expected, [graph.run(feed) for feed in feeds])
-        if agreement >= REQUIRED_AGREEMENT:
-            _set_word_table_apart(folder / GRAPH_FILE)
-            if for_gpu:
-                fused.rename(folder / GPU_GRAPH_FILE)
-            else:
-                fused.unlink()
+    shorten_relative_attention(original.network)
+    words = word_table.set_apart(original.network, folder)
+    example = feeds[0] | {"input_ids": feeds[0]["input_ids"] % word_table.STUB_ROWS}
+    plain = _export_fused(original, example, folder / "plain.onnx")
+    gc.collect()  # The optimizer's copies of the weights.
+    if for_gpu:
+        word_table.attach(shutil.copy(plain, folder / GPU_GRAPH_FILE), words)
+    onnx.save(rewritten(onnx.load(plain)), plain)
+    for precision in _write_candidates(plain, folder / GRAPH_FILE):
+        word_table.attach(folder / GRAPH_FILE, words)
+        agreement = _agreement(role, expected, list(map(Graph(folder / GRAPH_FILE).run, feeds)))
+        if agreement >= (REQUIRED_OF_A_JUDGE if role is Role.JUDGE else REQUIRED_AGREEMENT):
+            plain.unlink()
             original.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))
             prefixes = original.query_prefix, original.passage_prefix
             width = expected[0].shape[-1]
@@ -76,51 +88,61 @@ def _export_fused(original: Original, example: Feed, target: Path) -> Path:
     )
     options = FusionOptions("bert")
     options.enable_gelu_approximation = True  # A tenth of the time, for a change far below that of int8.
+    options.enable_bias_skip_layer_norm = options.enable_bias_gelu = False  # The products take their biases.
+    # It takes a gigabyte, and serves to fuse attention, which cannot be done for these.
+    options.enable_shape_inference = original.config.model_type != "deberta-v2"
     heads, width = original.config.num_attention_heads, original.config.hidden_size
     optimize_model(str(target), "bert", heads, width, options, opt_level=0).save_model_to_file(str(target))
     return target
 
 
-def _write_candidates(fused: Path, target: Path) -> Iterator[str]:
+def _write_candidates(plain: Path, target: Path) -> Iterator[str]:
     """Writes ever more careful forms of the graph, fastest first, and yields the name of each."""
-    attempts = [
-        ("int8", False, []),
-        # Without VNNI, x86 overflows on the full range of int8.
-        ("int8, reduced range", True, []),
-        ("int8, float feed-forward outputs", False, _feed_forward_outputs(fused)),
-    ]
-    for precision, reduce_range, left_as_float in attempts:
-        quantize_dynamic(
-            fused,
-            target,
-            op_types_to_quantize=["MatMul", "Attention"],
-            per_channel=True,
-            reduce_range=reduce_range,
-            weight_type=QuantType.QInt8,
-            nodes_to_exclude=left_as_float,
-            extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
-        )
-        yield precision
-    target.write_bytes(fused.read_bytes())
+    _quantize(plain, target)
+    yield "int8"
+    if platform.machine() == "x86_64":  # Without VNNI, it overflows on the full range of int8.
+        _quantize(plain, target, reduce_range=True)
+        yield "int8, reduced range"
+    _quantize_in_blocks(plain, target, left_out=_all_but_feed_forward_outputs(plain))
+    _quantize(target, target)
+    yield "int8, feed-forward outputs in blocks"
+    _quantize_in_blocks(plain, target, left_out=[])
+    yield "int8 in blocks"
+    shutil.copy(plain, target)
     yield "float32"
 
 
-def _feed_forward_outputs(path: Path) -> list[str]:
-    """The layers that narrow the activations again. Their inputs have outliers, which int8 flattens."""
+def _quantize(source: Path, target: Path, reduce_range: bool = False) -> None:
+    quantize_dynamic(
+        source,
+        target,
+        op_types_to_quantize=["MatMul", "Attention"],
+        per_channel=True,
+        reduce_range=reduce_range,
+        weight_type=QuantType.QInt8,
+        extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
+    )
+
+
+def _quantize_in_blocks(source: Path, target: Path, left_out: list[str]) -> None:
+    """Each block of a token's activations gets its own scale, so an outlier flattens only its neighbours."""
+    quantizer = MatMulNBitsQuantizer(
+        str(source),
+        8,
+        BLOCK_SIZE,
+        is_symmetric=True,
+        accuracy_level=INT8_ACTIVATIONS,
+        nodes_to_exclude=left_out,
+    )
+    quantizer.process()
+    quantizer.model.save_model_to_file(str(target))
+
+
+def _all_but_feed_forward_outputs(path: Path) -> list[str]:
+    """Those are the layers that narrow the activations again. Their inputs have the worst outliers."""
     graph = onnx.load(path).graph
     narrowing = {w.name for w in graph.initializer if len(w.dims) == 2 and w.dims[0] > w.dims[1]}
-    return [node.name for node in graph.node if node.op_type == "MatMul" and node.input[1] in narrowing]
-
-
-def _set_word_table_apart(path: Path) -> None:
-    """It is most of a small model. The runtime maps a file of its own, so only the words in use take memory."""
-    onnx.save(
-        onnx.load(path),
-        path,
-        save_as_external_data=True,
-        location="words.bin",
-        size_threshold=LEAST_MAPPED_BYTES,
-    )
+    return [node.name for node in graph.node if narrowing.isdisjoint(node.input)]
 
 
 def _agreement(role: Role, expected: list[np.ndarray], actual: list[np.ndarray]) -> float:
