@@ -1,5 +1,7 @@
 """The background jobs. Each is a thin call to a plain function."""
 
+from uuid import UUID
+
 from foundation import jobs
 from foundation.errors import FootnoteError
 from foundation.jobs.declaring import job, periodic
@@ -28,7 +30,8 @@ def read_version(version_id: str) -> None:
 
 @job(rereading.IMPROVE_READING, on_failure=_reading_failed)
 def improve_reading(version_id: str) -> None:
-    ingesting.ingest(version_id, only_if_different=True)
+    if not rereading.put_off_if_busy(UUID(version_id)):
+        ingesting.ingest(version_id, only_if_different=True)
 
 
 @job("ingestion.tasks.read_page_again", on_failure=_reading_failed)

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import F, Q
 
 from foundation import jobs
+from foundation.jobs.declaring import end_with_transaction
 from ingestion.corpus.queueing import queue_reading, reading_lock
 from ingestion.errors import UnsupportedFormat
 from ingestion.models import Status, Version
@@ -16,10 +17,20 @@ IMPROVE_READING = "ingestion.tasks.improve_reading"
 AT_ONCE = 2000  # Documents that one run of the periodic job queues.
 
 
-def queue_improvements(version_ids: Iterable[UUID]) -> None:
+def queue_improvements(version_ids: Iterable[UUID], delay: float = 0) -> None:
     with jobs.in_bulk(jobs.IDLE):
         arguments = {reading_lock(id): {"version_id": str(id)} for id in version_ids}
-        jobs.defer_each(IMPROVE_READING, jobs.READING, arguments)
+        jobs.defer_each(IMPROVE_READING, jobs.READING, arguments, delay)
+
+
+@transaction.atomic
+def put_off_if_busy(version_id: UUID) -> bool:
+    """Priority orders only the jobs of one queue, so a free reader would take the cores from the vectors."""
+    urgent = jobs.waiting(jobs.READING, jobs.EMBEDDING).filter(priority__gte=jobs.BULK).count()
+    if urgent:
+        end_with_transaction()
+        queue_improvements([version_id], delay=urgent)  # A second for each, so a long queue is seldom polled.
+    return bool(urgent)
 
 
 @transaction.atomic

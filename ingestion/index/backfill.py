@@ -6,7 +6,7 @@ from uuid import UUID
 
 import numpy as np
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import BigIntegerField, F, Func, Value
 from django.db.models.functions import Cast, Now
 from pgvector import HalfVector
@@ -22,6 +22,17 @@ from ingestion.index import embedders, vectors
 from ingestion.models import Chunk, ChunkSet, Collection, Document, Embedder, Embedding, Status, Version
 
 CHUNKS_PER_JOB = 128
+_CARRY_OVER = """
+    INSERT INTO ingestion_embedding (chunk_set_id, collection_id, embedder_id, position, text_hash, vector)
+    SELECT new.chunk_set_id, collection_id, embedder_id, new.position, text_hash, vector
+    FROM ingestion_chunk new
+    JOIN (
+        SELECT DISTINCT ON (md5(section || text)) md5(section || text) AS content, language, made.*
+        FROM ingestion_chunk JOIN ingestion_embedding made USING (chunk_set_id, position)
+        WHERE chunk_set_id = %(old)s AND embedder_id = %(embedder)s
+    ) old ON (old.content, old.language) = (md5(new.section || new.text), new.language)
+    WHERE new.chunk_set_id = %(new)s
+"""
 
 
 def start(document: Document, chunk_set: ChunkSet) -> None:
@@ -41,6 +52,14 @@ def start(document: Document, chunk_set: ChunkSet) -> None:
     # A small file can hold much text, and that shows only now.
     with jobs.in_bulk(jobs.SINGLE - 1 if chunk_set.chunk_count > CHUNKS_PER_JOB else jobs.EXPRESS):
         queue(chunk_set.id)
+
+
+def carry_over(document: Document, chunk_set: ChunkSet) -> None:
+    """Chunks that a new reading leaves as they were stay searchable by meaning. The backfill checks each."""
+    sets = {"old": document.chunk_set_id, "new": chunk_set.id, "embedder": document.collection.embedder_id}
+    with connection.cursor() as cursor:
+        cursor.execute(_CARRY_OVER, sets)
+    ChunkSet.objects.filter(id=chunk_set.id).update(embedded_at=Now())
 
 
 @transaction.atomic

@@ -3,6 +3,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from ingestion.models.documents import Version
+from ingestion.models.packed_words import unpack_words
 from ingestion.text.blocks import PLACED_WORD, Block, Kind, Place
 
 
@@ -82,6 +83,7 @@ class StoredBlock(models.Model):
     text = models.TextField()
     place = models.JSONField()
     words = models.BinaryField()
+    is_packed = models.BooleanField(db_default=False)  # The words of early readings are not.
     first_page = models.PositiveIntegerField(null=True)
     last_page = models.PositiveIntegerField(null=True)
 
@@ -93,7 +95,7 @@ class StoredBlock(models.Model):
 
     def as_block(self) -> Block:
         place = Place(**self.place | {"rows": tuple(self.place.get("rows", ()))})
-        words = np.frombuffer(self.words, PLACED_WORD)
+        words = unpack_words(self.words) if self.is_packed else np.frombuffer(self.words, PLACED_WORD)
         return Block(Kind(self.kind), self.text, words, self.level, self.header_rows, place)
 
 

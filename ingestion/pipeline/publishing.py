@@ -27,6 +27,7 @@ from ingestion.models import (
     StoredTable,
     Version,
 )
+from ingestion.models.packed_words import pack_words
 from ingestion.pipeline.preparing import Prepared
 from ingestion.readers.versions import READER_VERSION
 from ingestion.redaction.text import Redaction
@@ -46,6 +47,7 @@ def publish(version: Version, reading: Reading, prepared: Prepared, redaction: R
     _write_content(chunk_set, reading, redaction.blackouts if redaction else {})
     _write_index(chunk_set, prepared)
     if document.chunk_set_id:
+        backfill.carry_over(document, chunk_set)
         retire(document.chunk_set_id)
     if document.pending_id == version.id or not document.chunk_set_id:
         # If this stands in for a later upload that failed, that failure stays on show.
@@ -112,7 +114,7 @@ def _write_content(chunk_set: ChunkSet, reading: Reading, blackouts: dict[int, l
         Page(chunk_set=chunk_set, blackouts=blackouts.get(page.number, []), **asdict(page))
         for page in reading.pages
     )
-    columns = "chunk_set_id start end kind level header_rows text place words first_page last_page"
+    columns = "chunk_set_id start end kind level header_rows text place words is_packed first_page last_page"
     copy_rows(StoredBlock, columns.split(), _block_rows(chunk_set, reading))
 
 
@@ -128,7 +130,8 @@ def _block_rows(chunk_set: ChunkSet, reading: Reading) -> Iterator[tuple[Any, ..
             block.header_rows,
             block.text,
             "{}" if block.place == NOWHERE else json.dumps(asdict(block.place)),
-            block.words.tobytes(),
+            pack_words(block.words),
+            True,
             *((int(pages.min()), int(pages.max())) if len(pages) else (None, None)),
         )
 

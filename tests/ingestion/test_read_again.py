@@ -58,6 +58,24 @@ def test_a_picture_beside_text_is_read_after_the_document_is_searchable(collecti
         assert 300 / 842 < place.box[1] < 430 / 842
 
 
+def test_pictures_wait_for_the_vectors_which_then_stay_in_use(collection):
+    pdf = pymupdf.open(stream=pdf_file())
+    pdf.new_page(0).insert_text((60, 60), "Visitors sign in at the front desk.")
+    document = queue(collection, "notice.pdf", pdf.tobytes())
+
+    def run(queue_name):
+        run_job(take(jobs.waiting(queue_name).get()), is_last=True)
+
+    run(jobs.READING)
+    run(jobs.READING)
+    assert SIGN not in text_of(document) and jobs.waiting(jobs.READING).get().scheduled_at
+    run(jobs.EMBEDDING)
+    unchanged = document.chunk_set.embeddings.values_list("position", "text_hash").get(position=0)
+    run(jobs.READING)
+    assert SIGN in text_of(document)
+    assert list(document.chunk_set.embeddings.values_list("position", "text_hash")) == [unchanged]
+
+
 def test_an_upgrade_reads_again_and_replaces_only_what_reads_differently(add):
     same, changed, refused = (
         add("a.md", "Rent is 900."),

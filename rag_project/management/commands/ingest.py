@@ -18,6 +18,7 @@ from foundation.jobs.heartbeats import HEARTBEAT_SECONDS, live_workers
 from ingestion.corpus import access
 from ingestion.corpus.editing import create_collection
 from ingestion.corpus.metadata import Metadata, parse_metadata
+from ingestion.corpus.queueing import reading_lock
 from ingestion.models import Collection, Status, Version
 from ingestion.pipeline.uploads import upload
 from rag_project.processes.roles import Role
@@ -48,6 +49,7 @@ class Command(FootnoteCommand):
                 if version := self._upload(collection, path, user, metadata):
                     versions[path] = version.id
             _wait_for(set(versions.values()), worker)
+            _finish_pictures(set(versions.values()), worker)
         finished = Version.objects.in_bulk(versions.values())
         for path, version_id in versions.items():
             self._report(path, finished.get(version_id))
@@ -127,3 +129,13 @@ def _wait_for(version_ids: set[UUID], worker: Role) -> None:
             time.sleep(POLL_SECONDS)
         bar.n = len(version_ids)
         bar.set_postfix_str("")
+
+
+def _finish_pictures(version_ids: set[UUID], worker: Role) -> None:
+    """They are read last, and the command's own worker ends with it."""
+    unread = jobs.waiting(jobs.READING).filter(lock__in=map(reading_lock, version_ids))
+    if worker.is_running() and unread.exists():
+        for _ in tqdm(iter(unread.exists, False), "Reading pictures", bar_format="{desc}: {elapsed}"):
+            _keep_working(worker)
+            time.sleep(POLL_SECONDS)
+        _wait_for(version_ids, worker)

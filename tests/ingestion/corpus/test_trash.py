@@ -5,6 +5,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 from procrastinate.contrib.django import app
 
+from foundation.jobs.declaring import load_jobs
 from ingestion.corpus.deleting import purge_trash, trash_collection, trash_document
 from ingestion.models import Collection, Document
 from retrieval import scope
@@ -58,7 +59,7 @@ def test_only_what_has_waited_thirty_days_is_purged(collection, owner, django_ca
 
 
 def test_the_worker_schedules_purging_and_comparing():
-    app.perform_import_paths()
+    load_jobs()
     scheduled = {name for name, _ in app.periodic_registry.periodic_tasks}
     assert {"ingestion.corpus_tasks.purge_trash", "ingestion.corpus_tasks.compare_new_documents"} <= scheduled
 
