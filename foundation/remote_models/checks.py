@@ -1,5 +1,6 @@
 """What the start and the doctor ask about these servers."""
 
+from foundation.llm.server import current_server
 from foundation.remote_models import embedding, endpoints, reranking
 from foundation.remote_models.endpoints import Endpoint
 from foundation.remote_models.permission import QUESTION_SECONDS
@@ -10,7 +11,8 @@ def configured() -> list[Endpoint]:
 
 
 def needs_masking() -> bool:
-    return not all(endpoint.trusted for endpoint in configured())
+    """Whether the LLM or one of these is on a server that may not see personal data."""
+    return any(server.model and not server.trusted for server in [current_server(), *configured()])
 
 
 def try_out(endpoint: Endpoint) -> None:

@@ -88,9 +88,7 @@ def _needed_models() -> list[tuple[Role, str]]:
     needed += [*question_models(), (Role.JUDGE, settings.JUDGE)]
     if any(embedder.multilingual for embedder in embedders):
         needed += [(Role.RERANKER, settings.MULTILINGUAL_RERANKER), (Role.JUDGE, settings.MULTILINGUAL_JUDGE)]
-    server = current_server()
-    is_masking = (server.model and not server.trusted) or remote.needs_masking()
-    if is_masking or Collection.objects.filter(redact=True).exists():
+    if remote.needs_masking() or Collection.objects.filter(redact=True).exists():
         needed.append((Role.TAGGER, settings.NAME_TAGGER))
     return list(dict.fromkeys(needed))
 

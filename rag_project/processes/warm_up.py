@@ -25,7 +25,7 @@ def load_models() -> None:
     for role, name in _models():
         local_model(role, name)
     detect_language("")
-    if (server := current_server()).model:
+    if current_server().model:
         local_model(Role.JUDGE, settings.JUDGE)
-    if (server.model and not server.trusted) or needs_masking():
+    if needs_masking():
         detection.prepare()
