@@ -25,7 +25,7 @@ def put_back(job: Job, seconds: float) -> None:
     """Counts an attempt, and lets the job run again after a pause."""
     statement = f"""
         UPDATE procrastinate_jobs SET status = 'todo', attempts = attempts + 1, worker_id = NULL,
-            scheduled_at = now() + make_interval(secs => %(seconds)s)
+            scheduled_at = statement_timestamp() + make_interval(secs => %(seconds)s)
         WHERE {HELD} AND NOT abort_requested
     """
     try:
