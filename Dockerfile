@@ -22,6 +22,7 @@ RUN PIP_NO_CACHE_DIR=1 UV_NO_CACHE=1 scripts/setup dependencies \
 COPY . .
 # The files are made readable whatever the clone's umask.
 RUN .venv/bin/pip install --no-cache-dir --constraint requirements/test.lock --editable ".[slack]" \
+    && .venv/bin/python -m compileall -q -x '^\./\.' . \
     && find . -path ./.venv -prune -o -exec chmod a+rX {} +
 
 ENV PATH=/app/.venv/bin:$PATH \

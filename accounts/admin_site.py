@@ -14,5 +14,7 @@ class AdminSite(admin.AdminSite):
         return request.user.is_active and (request.user.is_superuser or request.user.is_staff)
 
 
-class AdminConfig(apps.AdminConfig):
+class AdminConfig(apps.SimpleAdminConfig):
+    """The addresses load the admin's pages, so that commands and workers need not."""
+
     default_site = "accounts.admin_site.AdminSite"

@@ -1,5 +1,6 @@
 """`footnote` and `manage.py`: Django's commands, with the database up and migrated."""
 
+import gc
 import io
 import os
 import signal
@@ -33,7 +34,7 @@ def main() -> None:
     # Unwinding, unlike the default of dying at once, stops the embedded database.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:
-        django.setup()
+        _set_up()
         use_temporary_folder()
         with _database(sys.argv[1]) if _needs_database(sys.argv[1:]) else nullcontext():
             execute_from_command_line()
@@ -41,6 +42,14 @@ def main() -> None:
         sys.exit(error.message)
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
+
+
+def _set_up() -> None:
+    """Modules live as long as the process, so looking for garbage among them is wasted time."""
+    gc.disable()
+    django.setup()
+    gc.freeze()
+    gc.enable()
 
 
 def _needs_database(arguments: list[str]) -> bool:

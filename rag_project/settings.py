@@ -94,6 +94,9 @@ INSTALLED_APPS = [
     "ninja",
     "procrastinate.contrib.django",
 ]
+PROCRASTINATE_AUTODISCOVER_MODULE_NAME = (
+    ""  # Jobs import nearly everything, so `load_jobs` does it when needed.
+)
 # The job that rebuilds and scores a collection whose chunking has changed.
 RECHUNKING_JOB = "operations.tasks.follow_chunking"
 MIDDLEWARE = [

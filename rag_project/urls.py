@@ -5,6 +5,8 @@ from rag_project.api import api
 from rag_project.chat_api import chat_api
 from rag_project.health import healthz
 
+admin.autodiscover()
+
 urlpatterns = [
     path("", include("answers.urls")),
     path("", include("evaluation.urls")),

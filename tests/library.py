@@ -7,6 +7,7 @@ from procrastinate.contrib.django.models import ProcrastinateJob
 
 from foundation import jobs
 from foundation.jobs import leases, running
+from foundation.jobs.declaring import load_jobs
 from ingestion.corpus.metadata import Metadata
 from ingestion.pipeline.uploads import upload
 from operations.dead_letters import runner
@@ -44,7 +45,7 @@ def take(row):
 
 
 def run_job(job, is_last=False, is_cancelled=lambda: False):
-    app.perform_import_paths()
+    load_jobs()
     runner.run(job, lambda: app.tasks[job.task_name](**job.task_kwargs), is_cancelled, is_last)
     leases.end(job)
 

@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 from django.db import connection
+from django.utils.module_loading import autodiscover_modules
 from procrastinate.contrib.django import app
 from procrastinate.jobs import Job
 
@@ -52,7 +53,13 @@ def periodic(name: str, cron: str, queue: str) -> Callable[[Callable[[], None]],
     return register
 
 
+def load_jobs() -> None:
+    """Queueing one takes only its name. Running or ending one takes its code."""
+    autodiscover_modules("tasks")
+
+
 def handle_failure(failed: Job, error: FootnoteError) -> None:
+    load_jobs()
     if handler := _failure_handlers.get(failed.task_name):
         handler(error, **failed.task_kwargs)
 

@@ -29,6 +29,7 @@ from foundation import jobs
 from foundation.database.connection import connect_directly
 from foundation.errors import SetupError
 from foundation.jobs import full_disk, leases
+from foundation.jobs.declaring import load_jobs
 from foundation.jobs.heartbeats import HEARTBEAT_SECONDS, STALLED_SECONDS, live_workers
 from foundation.jobs.running import Runner
 from foundation.outages import DatabaseUnavailable, explained
@@ -45,7 +46,7 @@ def run_worker(runner: Runner, prepare: Callable[[], None], heartbeat_file: Path
             pass
     for handler in logging.root.handlers:
         handler.addFilter(_is_news)
-    app.perform_import_paths()
+    load_jobs()
     prepare()
     asyncio.run(_work(runner, heartbeat_file))
 

@@ -38,6 +38,7 @@ def document(add):
 
 
 def test_every_list_opens(admin, document):
+    django_admin.autodiscover()
     for model in django_admin.site._registry:
         address = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
         assert admin.get(address).status_code == 200, address

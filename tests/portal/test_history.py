@@ -7,6 +7,7 @@ from procrastinate.contrib.django import app
 
 from answers.conversations import history
 from answers.models import Answer, Conversation
+from foundation.jobs.declaring import load_jobs
 from tests.portal.pages import HTMX, texts
 
 EXPIRY = "/admin/answers/retention/"
@@ -44,7 +45,7 @@ def test_search_looks_in_titles_and_questions_of_ones_own(talk, portal, stranger
 
 def test_conversations_stay_until_the_administrator_sets_a_period(talk, admin, portal, monkeypatch):
     monkeypatch.setattr(history, "DELETED_AT_ONCE", 1)
-    app.perform_import_paths()
+    load_jobs()
     expire = app.tasks["answers.tasks.delete_expired_conversations"]
     for title, age in (("Recent", 29), ("Old", 31), ("Older", 400)):
         talk(title, days_ago=age)

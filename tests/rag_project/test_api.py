@@ -2,6 +2,7 @@ import uuid
 
 import pytest
 from asgiref.sync import async_to_sync
+from django.contrib import admin
 from django.contrib.auth.models import Group
 from django.core.management import call_command
 from django.core.management.commands import check
@@ -119,5 +120,6 @@ def test_a_body_of_unstated_length_is_cut_off_at_the_limit():
 
 
 def test_the_models_match_their_migrations_and_pass_djangos_checks(db):
+    admin.autodiscover()
     call_command(check.Command(), fail_level="WARNING")
     call_command("makemigrations", check=True, dry_run=True)
