@@ -12,7 +12,8 @@ def configured() -> list[Endpoint]:
 
 def needs_masking() -> bool:
     """Whether the LLM or one of these is on a server that may not see personal data."""
-    return any(server.model and not server.trusted for server in [current_server(), *configured()])
+    llm = current_server()
+    return bool(llm.model and not llm.trusted) or not all(endpoint.trusted for endpoint in configured())
 
 
 def try_out(endpoint: Endpoint) -> None:

@@ -48,7 +48,8 @@ def compile_model(role: Role, name: str, folder: Path, for_gpu: bool) -> None:
     plain = _export_fused(original, example, folder / "plain.onnx")
     gc.collect()  # The optimizer's copies of the weights.
     if for_gpu:
-        word_table.attach(shutil.copy(plain, folder / GPU_GRAPH_FILE), words)
+        shutil.copy(plain, folder / GPU_GRAPH_FILE)
+        word_table.attach(folder / GPU_GRAPH_FILE, words)
     onnx.save(rewritten(onnx.load(plain)), plain)
     for precision in _write_candidates(plain, folder / GRAPH_FILE):
         word_table.attach(folder / GRAPH_FILE, words)
