@@ -9,19 +9,20 @@ import onnxruntime
 from foundation.inference.spec import GPU_GRAPH_FILE, GRAPH_FILE
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+LONGEST_IN_BFLOAT16 = 256  # In tokens. With more, the runtime's kernel gives wrong sums.
 
 logger = logging.getLogger(__name__)
 onnxruntime.disable_telemetry_events()
 
 
 class Graph:
-    def __init__(self, path: Path, provider: str = CPU) -> None:
+    def __init__(self, path: Path, max_tokens: int, provider: str = CPU) -> None:
         options = onnxruntime.SessionOptions()
         # Texts side by side use the cores better than one text spread over them.
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # Every text has its own length, so no pattern repeats.
-        # For attention's products, on Arm cores that have it. It rounds no more than int8 does.
-        options.add_session_config_entry("mlas.enable_gemm_fastmath_arm64_bfloat16", "1")
+        if max_tokens <= LONGEST_IN_BFLOAT16:  # For attention, on Arm. It rounds no more than int8 does.
+            options.add_session_config_entry("mlas.enable_gemm_fastmath_arm64_bfloat16", "1")
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(path, options, providers=[provider])
         # Where CUDA does not start, the runtime takes the CPU without raising.
@@ -37,18 +38,18 @@ def can_use_gpu() -> bool:
     return CUDA in onnxruntime.get_available_providers()
 
 
-def fastest_graph(folder: Path) -> Graph:
+def fastest_graph(folder: Path, max_tokens: int) -> Graph:
     if can_use_gpu():
         try:
-            return _on_gpu(folder / GPU_GRAPH_FILE)
+            return _on_gpu(folder / GPU_GRAPH_FILE, max_tokens)
         except Exception as error:  # The runtime's errors share no narrower class.
             logger.warning("The model in %s runs on the CPU. %s", folder, error)
-    return Graph(folder / GRAPH_FILE)
+    return Graph(folder / GRAPH_FILE, max_tokens)
 
 
-def _on_gpu(path: Path) -> Graph:
+def _on_gpu(path: Path, max_tokens: int) -> Graph:
     onnxruntime.preload_dlls()  # CUDA and cuDNN, where pip has installed them.
-    graph = Graph(path, CUDA)
+    graph = Graph(path, max_tokens, CUDA)
     if graph.device != "GPU":
         raise RuntimeError("CUDA did not start.")
     # A missing kernel or a full GPU shows only in a run.

@@ -40,7 +40,7 @@ class LocalModel:
     def __init__(self, role: Role, name: str) -> None:
         folder = compiled_folder(role, name)
         self.spec = Spec.load(folder)
-        self._graph = fastest_graph(folder)
+        self._graph = fastest_graph(folder, self.spec.max_tokens)
         self.device = self._graph.device
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
         self._tokenizer.no_padding()

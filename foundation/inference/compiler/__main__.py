@@ -29,7 +29,7 @@ from foundation.inference.probes import PROBES, STATEMENTS
 from foundation.inference.spec import GPU_GRAPH_FILE, GRAPH_FILE, TOKENIZER_FILE, Role, Spec
 
 REQUIRED_AGREEMENT = 0.985
-REQUIRED_OF_A_JUDGE = 0.99  # Its verdicts turn on thresholds, and not on an order.
+REQUIRED_OF_A_JUDGE = 0.997  # Its verdicts turn on thresholds, and not on an order.
 BLOCK_SIZE = 128
 INT8_ACTIVATIONS = 4  # The runtime calls this an accuracy level.
 INPUT_NAMES = ("input_ids", "attention_mask", "token_type_ids")
@@ -53,7 +53,8 @@ def compile_model(role: Role, name: str, folder: Path, for_gpu: bool) -> None:
     onnx.save(rewritten(onnx.load(plain)), plain)
     for precision in _write_candidates(plain, folder / GRAPH_FILE):
         word_table.attach(folder / GRAPH_FILE, words)
-        agreement = _agreement(role, expected, list(map(Graph(folder / GRAPH_FILE).run, feeds)))
+        actual = list(map(Graph(folder / GRAPH_FILE, original.max_tokens).run, feeds))
+        agreement = _agreement(role, expected, actual)
         if agreement >= (REQUIRED_OF_A_JUDGE if role is Role.JUDGE else REQUIRED_AGREEMENT):
             plain.unlink()
             original.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))

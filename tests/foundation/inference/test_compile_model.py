@@ -40,7 +40,8 @@ def test_a_model_in_a_folder_keeps_its_pooling_and_prefixes_and_needs_no_gpu(tmp
         assert model.spec.query_prefix == "Looking for boats: "
         assert model.device == "CPU" and "runs on the CPU" in caplog.text
 
-        patch.setattr(model, "_graph", graph.Graph(compiled_folder(Role.EMBEDDER, folder) / GPU_GRAPH_FILE))
+        for_gpu = compiled_folder(Role.EMBEDDER, folder) / GPU_GRAPH_FILE
+        patch.setattr(model, "_graph", graph.Graph(for_gpu, model.spec.max_tokens))
         assert embed_query(folder, "warranty") @ query > 0.999
 
 
