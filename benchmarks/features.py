@@ -16,12 +16,12 @@ from typing import Any
 import httpx2
 import psutil
 
-from benchmarks.faults import QUIET
-from benchmarks.load import megabytes
-from benchmarks.processes import Processes, wait_for
 from benchmarks.product import Server, serving
 from benchmarks.shared import FIVE_FILINGS, Shared, argument_parser, print_header, print_row
 from benchmarks.side_by_side import table_bytes
+from benchmarks.stress.faults import QUIET
+from benchmarks.stress.load import megabytes
+from benchmarks.stress.processes import Processes, wait_for
 from ingestion.sandbox import pool
 
 PASSWORD = "only for this benchmark"

@@ -8,7 +8,7 @@ from functools import partial
 import psutil
 import pytest
 
-from benchmarks.processes import wait_for
+from benchmarks.stress.processes import wait_for
 from foundation.jobs.declaring import Stopped
 from ingestion.errors import ReaderCrashed, ReadingTimedOut
 from ingestion.pipeline import ingesting, page_steps

@@ -6,7 +6,7 @@ import re
 import pytest
 from django.contrib.auth.models import Permission
 
-from benchmarks.faults import OTHER_EMBEDDER
+from benchmarks.stress.faults import OTHER_EMBEDDER
 from foundation import jobs
 from ingestion.corpus.deleting import trash_document
 from operations.api import router

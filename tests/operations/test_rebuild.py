@@ -6,7 +6,7 @@ import io
 import pytest
 from django.utils import timezone
 
-from benchmarks.faults import OTHER_EMBEDDER
+from benchmarks.stress.faults import OTHER_EMBEDDER
 from evaluation.golden.files import read_questions
 from evaluation.golden.questions import import_cases
 from evaluation.scores.comparing import compare

@@ -2,7 +2,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from benchmarks.made_up_rows import admin_lists, fill, portal_lists
+from benchmarks.size.made_up_rows import admin_lists, fill, portal_lists
 from tests.portal.pages import texts
 
 

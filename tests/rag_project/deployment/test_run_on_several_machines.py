@@ -10,8 +10,8 @@ from contextlib import closing
 import httpx2
 import pytest
 
-from benchmarks.cluster import cluster
-from benchmarks.processes import PATIENCE_SECONDS, wait_for
+from benchmarks.stress.cluster import cluster
+from benchmarks.stress.processes import PATIENCE_SECONDS, wait_for
 from tests.browser.proxy import proxy_to
 from tests.fake_llm import FakeLLM, Reply
 from tests.files import typed_pdf

@@ -1,11 +1,11 @@
-"""The short form of `benchmarks.faults`, on one server."""
+"""The short form of `benchmarks.stress.faults`, on one server."""
 
 import pytest
 
-from benchmarks.faults import QUIET, Trial
-from benchmarks.processes import wait_for, wait_until_gone
 from benchmarks.product import serving
-from benchmarks.traffic import Library
+from benchmarks.stress.faults import QUIET, Trial
+from benchmarks.stress.processes import wait_for, wait_until_gone
+from benchmarks.stress.traffic import Library
 
 
 @pytest.fixture(scope="module")

@@ -2,9 +2,9 @@
 
 import signal
 
-from benchmarks.processes import Processes, send, wait_until_gone
 from benchmarks.product import serving
-from benchmarks.traffic import Api, Library
+from benchmarks.stress.processes import Processes, send, wait_until_gone
+from benchmarks.stress.traffic import Api, Library
 
 
 def test_a_start_after_a_power_cut_recovers_and_ctrl_c_stops_everything(tmp_path):

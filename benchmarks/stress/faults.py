@@ -1,6 +1,6 @@
 """Breaks a running server in several ways, and checks that it recovers by itself with nothing lost.
 
-    python -m benchmarks.faults [--kills 100] [--only kills ...]
+    python -m benchmarks.stress.faults [--kills 100] [--only kills ...]
 
 The full disk is a real one: a small tmpfs that only this run can see, which needs Linux and `unshare`.
 """
@@ -20,10 +20,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.processes import Processes, is_alive, send, wait_for, wait_until_gone
 from benchmarks.product import Server, serving
 from benchmarks.shared import print_header, print_row
-from benchmarks.traffic import EDITIONS, OUTAGE, Api, Library, Races, repeating, upload_form
+from benchmarks.stress.processes import Processes, is_alive, send, wait_for, wait_until_gone
+from benchmarks.stress.traffic import EDITIONS, OUTAGE, Api, Library, Races, repeating, upload_form
 
 # Quick to compute, and its vectors have another size than the default's.
 OTHER_EMBEDDER = "google/bert_uncased_L-2_H-128_A-2"
@@ -171,7 +171,7 @@ def _on_a_small_disk() -> bool:
     """Postgres refuses the root of the namespace that may mount, so a second namespace follows."""
     script = f'mount -t tmpfs -o size={SMALL_DISK} tmpfs "$0" && exec unshare --map-user=65534 --map-group=65534 "$@"'
     with tempfile.TemporaryDirectory(prefix="footnote-") as folder:
-        again = [sys.executable, "-m", "benchmarks.faults", "--small-disk", folder]
+        again = [sys.executable, "-m", "benchmarks.stress.faults", "--small-disk", folder]
         return not subprocess.call(
             ["unshare", "--map-root-user", "--mount", "sh", "-c", script, folder, *again]
         )

@@ -1,6 +1,6 @@
 """Table accuracy and CPU time of the PDF reader, beside PyMuPDF's own Markdown conversion.
 
-python -m benchmarks.pdf_reading SHARED [--every N]
+python -m benchmarks.reading.pdf_reading SHARED [--every N]
 """
 
 import json

@@ -1,6 +1,6 @@
 """How long the portal's and the admin's lists take beside the sign-in page, and how many queries they make.
 
-python -m benchmarks.lists [--documents 100000] [--visits 15]
+python -m benchmarks.size.lists [--documents 100000] [--visits 15]
 
 All the documents are in one collection. Requests go through Django's ASGI handler, as they do when served,
 but not over a socket. Each visit is paired with one to the sign-in page, and times are medians.
@@ -22,8 +22,8 @@ from django.test import AsyncClient
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from benchmarks.made_up_rows import admin_lists, fill, portal_lists
 from benchmarks.shared import print_header, print_row
+from benchmarks.size.made_up_rows import admin_lists, fill, portal_lists
 from ingestion.corpus.editing import create_collection
 
 FEW = 300  # Documents, at which queries are counted too.

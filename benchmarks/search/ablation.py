@@ -1,6 +1,6 @@
 """MRR@10 with one stage alone, and with each idea switched off.
 
-[BENCHMARK_DATA_DIR=FOLDER] python -m benchmarks.ablation SHARED [--sets wiki ...]
+[BENCHMARK_DATA_DIR=FOLDER] python -m benchmarks.search.ablation SHARED [--sets wiki ...]
 
 FOLDER may be the one that `benchmarks.quality --keep` filled.
 """

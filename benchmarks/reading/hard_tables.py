@@ -1,6 +1,6 @@
 """Table accuracy of the PDF reader on awkward tables that Chromium prints. The HTML says what is right.
 
-python -m benchmarks.hard_tables SHARED
+python -m benchmarks.reading.hard_tables SHARED
 """
 
 import statistics
@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmarks.pdf_reading import read_with_footnote
+from benchmarks.reading.pdf_reading import read_with_footnote
 from benchmarks.shared import argument_parser
 from ingestion.readers.pdf import inspect
 from ingestion.readers.textual.html import read_page

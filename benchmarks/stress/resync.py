@@ -1,6 +1,6 @@
 """How long re-syncing a folder of unchanged files takes, beside their first ingestion. The target is under 2%.
 
-python -m benchmarks.resync [--files 10000]
+python -m benchmarks.stress.resync [--files 10000]
 
 The files are one sentence each. That is the hard case: larger ones slow the first ingestion, and not the re-sync.
 """

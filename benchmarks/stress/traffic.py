@@ -18,8 +18,8 @@ from uuid import uuid4
 import httpx2
 import pymupdf
 
-from benchmarks.processes import PATIENCE_SECONDS, wait_for
 from benchmarks.product import Server
+from benchmarks.stress.processes import PATIENCE_SECONDS, wait_for
 
 EDITIONS = 8
 STATIONS = 24  # As pages, these are more than one reader is given at a time.

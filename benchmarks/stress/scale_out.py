@@ -1,6 +1,6 @@
 """Two web processes and two workers share only Postgres and a local S3 server. One of each is killed under load.
 
-python -m benchmarks.scale_out [--seconds 60]
+python -m benchmarks.stress.scale_out [--seconds 60]
 """
 
 import argparse
@@ -11,12 +11,12 @@ from collections import Counter
 
 import httpx2
 
-from benchmarks.cluster import Cluster, Worker, cluster
-from benchmarks.faults import QUIET, Trial
-from benchmarks.processes import PATIENCE_SECONDS, wait_for
 from benchmarks.product import Server
 from benchmarks.shared import print_header, print_row
-from benchmarks.traffic import STATIONS, Api, Library, edition, repeating
+from benchmarks.stress.cluster import Cluster, Worker, cluster
+from benchmarks.stress.faults import QUIET, Trial
+from benchmarks.stress.processes import PATIENCE_SECONDS, wait_for
+from benchmarks.stress.traffic import STATIONS, Api, Library, edition, repeating
 
 
 class Balancer(httpx2.HTTPTransport):

@@ -1,4 +1,4 @@
-"""What `benchmarks.scale` measures on one made-up corpus."""
+"""What `benchmarks.size.scale` measures on one made-up corpus."""
 
 import pickle
 import statistics
@@ -10,8 +10,8 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from benchmarks.in_process import database
-from benchmarks.made_up_corpus import ONE_IN, Seeds, fill
 from benchmarks.shared import FIVE_FILINGS, Shared
+from benchmarks.size.made_up_corpus import ONE_IN, Seeds, fill
 from foundation.inference.runtime import embed_passages
 from ingestion.corpus.deleting import delete_document
 from ingestion.index.texts import model_text

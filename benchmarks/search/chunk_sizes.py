@@ -1,6 +1,6 @@
 """Search quality for several chunk sizes and overlaps.
 
-python -m benchmarks.chunk_sizes SHARED [--set wiki]
+python -m benchmarks.search.chunk_sizes SHARED [--set wiki]
 """
 
 from benchmarks.in_process import database

@@ -1,6 +1,6 @@
 """Search time, time to add a document, and vector recall, at 10,000, 100,000 and 1,000,000 chunks.
 
-python -m benchmarks.scale SHARED FOLDER [--chunks 10000 ...] [--build-only]
+python -m benchmarks.size.scale SHARED FOLDER [--chunks 10000 ...] [--build-only]
 
 The made-up corpora stay in FOLDER, and are used again. The largest takes about 12 GB.
 """
@@ -16,7 +16,7 @@ from benchmarks.shared import Shared, argument_parser, print_header, print_row
 def measure(shared: Shared, folder: Path, chunks: int, build_only: bool) -> dict[str, float | str]:
     """Runs in a process of its own, since a process has one data folder."""
     os.environ["BENCHMARK_DATA_DIR"] = str(folder / str(chunks))
-    from benchmarks.scale_measures import build_and_measure
+    from benchmarks.size.scale_measures import build_and_measure
 
     return build_and_measure(shared, folder / "seeds.pickle", chunks, build_only)
 

@@ -1,6 +1,6 @@
 """Late chunking and the query adapter, on the small sets.
 
-python -m benchmarks.embedding SHARED
+python -m benchmarks.search.embedding SHARED
 
 Ranks are by vector alone, within each set. The adapter moves from the English embedder to the multilingual one.
 """

@@ -1,6 +1,6 @@
 """How long sixteen small files take to be ready, alone and during someone else's import; then idle memory.
 
-python -m benchmarks.small_upload SHARED
+python -m benchmarks.stress.small_upload SHARED
 
 Memory needs Linux. It is taken after some questions, once the readers have had time to leave.
 """
@@ -9,11 +9,11 @@ import statistics
 import time
 from typing import Any
 
-from benchmarks.faults import QUIET
-from benchmarks.load import megabytes
-from benchmarks.processes import Processes
 from benchmarks.product import serving
 from benchmarks.shared import FIVE_FILINGS, Shared, argument_parser, print_header, print_row
+from benchmarks.stress.faults import QUIET
+from benchmarks.stress.load import megabytes
+from benchmarks.stress.processes import Processes
 from ingestion.sandbox import pool
 
 SMALL_FILES = 16

@@ -1,6 +1,6 @@
 """How well and how fast scans are read, beside bare Tesseract.
 
-python -m benchmarks.ocr SHARED [--sample 5] [--engine tesseract]
+python -m benchmarks.reading.ocr SHARED [--sample 5] [--engine tesseract]
 """
 
 import os

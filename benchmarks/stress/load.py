@@ -1,6 +1,6 @@
 """A whole team asks at once while documents are imported: errors, answers per second, search time and memory.
 
-python -m benchmarks.load SHARED [--minutes 5] [--corpus filings] [--people 50]
+python -m benchmarks.stress.load SHARED [--minutes 5] [--corpus filings] [--people 50]
 
 The corpus is asked about in one collection, and imported again and again into new ones. Memory needs Linux.
 """
@@ -19,12 +19,12 @@ from typing import Any, NamedTuple
 import psutil
 import psycopg
 
-from benchmarks.crowd import Call, Crowd, Questions
-from benchmarks.faults import QUIET
-from benchmarks.processes import Processes
 from benchmarks.product import Server, serving
 from benchmarks.shared import QUESTION_SETS, Shared, argument_parser, print_header, print_row
-from benchmarks.traffic import repeating
+from benchmarks.stress.crowd import Call, Crowd, Questions
+from benchmarks.stress.faults import QUIET
+from benchmarks.stress.processes import Processes
+from benchmarks.stress.traffic import repeating
 from foundation.admission import MOST_WAITING
 from foundation.database import embedded_postgres
 from ingestion.sandbox import pool

@@ -1,0 +1,1 @@
+"""A running server under faults, crowds and imports."""
