@@ -43,18 +43,22 @@ def _gate_and_store(draft: Draft, inquiry: Inquiry, writer: Writer) -> None:
                 gate.supply(drafted.passages)
             if drafted is AnswerKind.SUMMARY:  # None of its sentences is the direct answer.
                 vetting.awaits_the_answer = False
-            if not isinstance(drafted, Claim | Grid):
+            if isinstance(drafted, Claim | Grid):
+                refusal = _vet(drafted, vetting, writer)
+            else:
                 writer.add(drafted)
-                continue
-            with writer.timed("gate"):
-                verdicts = list(vetting.of(drafted))
-            for verdict in verdicts:
-                writer.add(verdict)
-                if isinstance(verdict, Refused) and verdict.is_the_answer:
-                    refusal = AnswerRefused(
-                        drafted.text if isinstance(drafted, Claim) else "", verdict.reason
-                    )
+
+
+def _vet(drafted: Claim | Grid, vetting: Vetting, writer: Writer) -> AnswerRefused | None:
+    with writer.timed("gate"):
+        verdicts = list(vetting.of(drafted))
+    for verdict in verdicts:
+        writer.add(verdict)
+        if isinstance(verdict, Refused) and verdict.is_the_answer:
+            return AnswerRefused(drafted.text if isinstance(drafted, Claim) else "", verdict.reason)
+    return None
 
 
 def _interruptible(draft: Draft) -> Generator[Drafted]:
+    """Any iterator, as something that an exception can be thrown into."""
     yield from draft

@@ -45,11 +45,7 @@ def end_if_abandoned(answer: Answer) -> Answer:
         )
         error = Interrupted()
         if abandoned.update(status=AnswerStatus.FAILED, error_code=error.code, error_message=error.message):
-            answer.status, answer.error_code, answer.error_message = (
-                AnswerStatus.FAILED,
-                error.code,
-                error.message,
-            )
+            answer.refresh_from_db()
             count_outcome(answer)
     return answer
 

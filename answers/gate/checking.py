@@ -19,6 +19,7 @@ from answers.gate.entailment import (
 )
 from answers.gate.evidence import Evidence, Finder
 from answers.gate.figures import codes_in, figures_in, has_code, has_date
+from answers.gate.naming import names_every_cell
 from answers.gate.numbers import Grounds, Worked, grounds_for
 from answers.gate.premise import premise_of, trends_in
 from answers.lines import MARKER, YES_OR_NO, headings_of, lines_of, subject_terms
@@ -106,10 +107,12 @@ class Gate:
         refusals = []
         for attempt in (evidence, finder.widened(evidence))[: 1 if grounds.fault else 2]:
             judgment = judge(model, premise_of(attempt, statement), statement)
-            is_matched = judgment.contradiction < UNCONTRADICTED and finder.names_every_cell(attempt)
+            is_matched = judgment.contradiction < UNCONTRADICTED and names_every_cell(statement, attempt)
             least = ENTAILED_BY_CELLS if is_matched else ENTAILED
             if judgment.contradiction > CONTRADICTED:
                 refusals.append(Refused(Reason.CONTRADICTED, attempt.quotes))
+                if judgment.contradiction > ENTAILED:  # More text could only hide that.
+                    break
             elif (fault := grounds.fault or _inexact(statement, attempt)) or judgment.entailment < least:
                 refusals.append(Refused(fault or Reason.UNRELATED, attempt.quotes))
             elif loses_a_limit(model, statement, attempt, self._question):

@@ -30,7 +30,8 @@ def loses_a_limit(model: str, statement: str, evidence: Evidence, question: str)
     if any(judge(model, statement, bound).contradiction > CONTRADICTED for bound in bounds):
         return True
     probes = _PROBES[: 1 if bounds else None]
-    return not is_the_askers_case and all(_denies(model, source, statement, probe) for probe in probes)
+    may_have = (dropped or bounds) and not is_the_askers_case
+    return bool(may_have) and all(_denies(model, source, statement, probe) for probe in probes)
 
 
 def _denies(model: str, source: str, statement: str, probe: str) -> bool:

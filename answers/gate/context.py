@@ -5,6 +5,7 @@ import re
 from pathlib import PurePath
 from typing import NamedTuple
 
+from answers.claims import Excerpt
 from answers.lines import MARKER, Line, headings_of, in_force, lines_of
 from ingestion.text.blocks import Kind
 from ingestion.text.pipe_tables import column_names, parse_rows
@@ -32,8 +33,15 @@ def context_of(line: Line) -> Context:
         first = [x for x in above if MARKER.match(x.excerpt.text) and not MARKER.match(line.excerpt.text)]
         own = list(dict.fromkeys(other.meaning for other in parent[-1:] + first[-1:]))
         return Context(labels + own, headings[-1:] + intro + own)
-    headers = (each for each in passage.parts if each.header_rows and each.start <= part.start)
-    corners = [column_names(parse_rows(passage.text, h.start, h.end)[: h.header_rows])[0] for h in headers]
+    headers = [each for each in passage.parts if each.header_rows and each.start <= part.start]
+    header = [row for h in headers[-1:] for row in parse_rows(passage.text, h.start, h.end)[: h.header_rows]]
+    corner = map(in_force, column_names(header)[:1])  # It often gives the unit or the day of the whole table.
     group = next((in_force(other.meaning.strip("|: ")) for other in reversed(above) if not other.cells), "")
     binding = headings[-1:] + intro * bool(line.intro and line.intro.leads_on)
-    return Context([*labels, *filter(None, [*map(in_force, corners[-1:]), group])], binding, group)
+    return Context([*labels, *filter(None, [*corner, group])], binding, group)
+
+
+def names_of(line: Line, excerpt: Excerpt) -> list[str]:
+    """What tells a cell from its neighbours, its row's name first. A sentence has only its own words."""
+    cell = excerpt.cell
+    return [cell.row_label, cell.column, context_of(line).group] if cell else [line.meaning]

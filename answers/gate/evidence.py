@@ -4,13 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from django.conf import settings
 
 from answers.claims import Excerpt
-from answers.gate.context import context_of
-from answers.gate.figures import Fact, facts_in
+from answers.gate.context import context_of, names_of
+from answers.gate.figures import Fact
 from answers.lines import Line, joined, lines_of, subject_terms
 from foundation.inference.runtime import relevance
 from ingestion.text.blocks import Kind
@@ -54,16 +53,6 @@ class Evidence:
         return [cell for cell in line.cells if cell in self.cells]
 
 
-class _Named(NamedTuple):
-    said: set[str]  # The terms of a cell's labels that the claim has.
-    unsaid: set[str]  # Those of its row's name that the claim lacks.
-
-
-def _names(line: Line, excerpt: Excerpt) -> list[str]:
-    cell = excerpt.cell
-    return [cell.row_label, cell.column, context_of(line).group] if cell else [line.meaning]
-
-
 class Finder:
     """Looks for one claim's support among some passages."""
 
@@ -81,7 +70,7 @@ class Finder:
         """Of several places with one number, that whose words or labels are the claim's."""
 
         def fit(fact: Fact) -> tuple[float, ...]:
-            own = self._terms_in(" ".join(_names(fact.line, fact.excerpt)), fact.line)
+            own = self._terms_in(" ".join(names_of(fact.line, fact.excerpt)), fact.line)
             around = self._around[fact.line]
             nearby = own & subject_terms(words_before, fact.line.passage.language)
             return tuple(
@@ -115,7 +104,7 @@ class Finder:
         lines = list(evidence.lines)
         for line in evidence.lines:
             own = lines_of(line.passage)
-            at = own.index(line.intro if line.cells and line.intro else line)
+            at = own.index(line.intro if line.cells and line.intro in own else line)
             lines += [
                 other
                 for other in own[max(at - 2, 0) : at + 2]
@@ -124,31 +113,6 @@ class Finder:
                 or (other is own[at - 1] and at and not line.cells)
             ]
         return Evidence(list(dict.fromkeys(lines)), evidence.cells, is_wide=True)
-
-    def names_another_cell(self, evidence: Evidence, operands: Sequence[Fact]) -> bool:
-        """Whether a figure is given under the name of another row or column. The model often lets that pass."""
-        places = {fact.excerpt: fact.line for fact in facts_in(self.lines) if fact.excerpt.cell}
-        used = {*evidence.cells, *(fact.excerpt for fact in operands)}
-        unused = [(line, cell) for cell, line in places.items() if cell not in used]
-        for cell in evidence.cells.keys() & places.keys():
-            line = places[cell]
-            ours = self._named(line, cell)
-            for other in (self._named(*place) for place in unused if place[0].passage == line.passage):
-                if other.said >= ours.said and (
-                    other.said > ours.said or ours.unsaid > other.unsaid == set()
-                ):
-                    return True
-        return False
-
-    def names_every_cell(self, evidence: Evidence) -> bool:
-        """Whether all of the evidence is cells, and the claim has the whole name of each one's row."""
-        cells = {line: evidence.cells_of(line) for line in evidence.lines}
-        return all(own and not self._named(line, own[0]).unsaid for line, own in cells.items())
-
-    def _named(self, line: Line, cell: Excerpt) -> _Named:
-        row, *others = (subject_terms(name, line.passage.language) for name in _names(line, cell))
-        claim = self._terms[line.passage.language]
-        return _Named(row.union(*others) & claim, {term for term in row - claim if term.isalpha()})
 
     def _add_named_cells(self, line: Line, evidence: Evidence) -> None:
         """Numbers have their cells already. These are the ones whose words the claim repeats."""
@@ -161,14 +125,16 @@ class Finder:
         return self._weight(self._covered(evidence)) / self._whole
 
     def _covered(self, evidence: Evidence) -> set[str]:
-        return {term for line in evidence.lines for term in self._shared[line] | self._around[line]}
+        # An earlier result brings its own lines, which may be from other passages.
+        own = (line for line in evidence.lines if line in self._shared)
+        return {term for line in own for term in self._shared[line] | self._around[line]}
 
     def _gain(self, line: Line, covered: set[str]) -> float:
         own, around = self._shared[line] - covered, self._around[line] - self._shared[line] - covered
         return (self._weight(own) + self._weight(around) / 2 * bool(own or not covered)) / self._whole
 
     def _terms_in(self, text: str, line: Line) -> set[str]:
-        return subject_terms(text, line.passage.language) & self._terms[line.passage.language]
+        return subject_terms(text, line.passage.language) & self._terms.get(line.passage.language, set())
 
     def _weight(self, terms: set[str]) -> float:
         return sum(1 / (1 + math.log(self._frequency[term] or 1) / 2) for term in terms)

@@ -11,6 +11,7 @@ from answers.gate.calculation import CONSTANTS, Calculation, Miscalculation, red
 from answers.gate.context import context_of
 from answers.gate.evidence import Evidence, Finder
 from answers.gate.figures import Fact, Figure, facts_in, figures_in
+from answers.gate.naming import names_another_cell
 
 
 class Worked(NamedTuple):
@@ -63,7 +64,10 @@ def grounds_for(
         elif not (_is_label(figure, finder) or (expressions and abs(figure.value) in asked | CONSTANTS)):
             grounds.fault = Reason.CALCULATION if expressions else Reason.NUMBER
     operands = [fact for result in grounds.results for fact in result.facts]
-    if not grounds.fault and finder.names_another_cell(grounds.evidence, operands):
+    stated = [fact for fact in facts if fact.excerpt in grounds.evidence.cells]
+    used = {fact.excerpt for fact in (*stated, *operands)}
+    unused = [fact for fact in facts if fact.excerpt not in used]
+    if not grounds.fault and names_another_cell(finder.claim, stated, unused):
         grounds.fault = Reason.LABEL
     for fact in operands:
         grounds.evidence.add(fact)

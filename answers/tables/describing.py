@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from answers.tables.queries import TOTALS, literal, quoted
-from answers.tables.sources import QueriedTable, offered_sources
+from answers.tables.sources import QueriedTable, sources_in
 from ingestion.tables.table import AS_WRITTEN, ROW_NUMBER, Column, ColumnType
 from retrieval.passages import Passage
 
@@ -22,7 +22,7 @@ _RULES = (
 def describe(passages: Sequence[Passage]) -> str:
     """It holds the documents' text, and so goes into a prompt as a passage does. Empty without tables."""
     text = ""
-    for source in offered_sources(passages):
+    for source in sources_in(passages):
         if len(text) < ROOM:
             text += "\n".join(_lines(source)) + "\n\n"
     return text and text + _RULES

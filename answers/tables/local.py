@@ -8,7 +8,7 @@ from answers.tables.cells import best_cells, change_between_years
 from answers.tables.planning import queries_for
 from answers.tables.queries import parsed, run
 from answers.tables.results import TableAnswer, answer_of
-from answers.tables.sources import found_sources
+from answers.tables.sources import sources_in
 from answers.tables.understanding import Request
 from ingestion.tables.table import ColumnType
 from retrieval.passages import Passage
@@ -26,7 +26,7 @@ UNCLEAR_DATES = "The table's dates can be read with the day or the month first. 
 
 def answer_locally(question: str, passages: Sequence[Passage]) -> TableAnswer | None:
     """None if this is no question for a table."""
-    if len(question) > LONGEST_QUESTION or not (sources := found_sources(passages)):
+    if len(question) > LONGEST_QUESTION or not (sources := sources_in(passages, only_alike=True)):
         return None
     requests = [
         Request(question, source) for source in sources if source.passage in passages[:PASSAGES_TRIED]

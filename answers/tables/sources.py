@@ -96,17 +96,8 @@ def _runs(rows: np.ndarray, most: int) -> list[np.ndarray]:
     return np.split(rows, np.flatnonzero(np.diff(rows) != 1)[:most] + 1)[:most] if len(rows) else []
 
 
-def found_sources(passages: Sequence[Passage]) -> list[QueriedTable]:
-    """The tables in the passages, best first, and those of their workbooks that have the same columns."""
-    return _sources(passages, only_alike=True)
-
-
-def offered_sources(passages: Sequence[Passage]) -> list[QueriedTable]:
-    """For a model: the tables in the passages, and all the others of their workbooks."""
-    return _sources(passages, only_alike=False)
-
-
-def _sources(passages: Sequence[Passage], only_alike: bool) -> list[QueriedTable]:
+def sources_in(passages: Sequence[Passage], only_alike: bool = False) -> list[QueriedTable]:
+    """The tables in the passages, best first, and their workbooks' others: all, or those with the same columns."""
     found = _tables_in(passages)
     sources = [(Table.unpacked(stored.data), passage) for stored, passage in found.items()]
     workbooks = {p.chunk_set_id: (t, p) for t, p in reversed(sources) if t.is_sheet}

@@ -84,7 +84,8 @@ def test_a_later_sentence_may_calculate_with_an_earlier_result(credulous):
     gate = Gate("What were the profit margin and its double?")
     gate.supply(passages := passages_of(*RESULTS))
     assert gate.check(Claim("The margin was 19.0% {300 / 1577}.", tuple(passages))).calculation
-    later = gate.check(Claim("Its double is 38.0% {19.0 * 2}.", tuple(passages)))
+    gate.supply(elsewhere := passages_of("The shop sells bread."))
+    later = gate.check(Claim("Its double is 38.0% {19.0 * 2}.", tuple(elsewhere)))
     assert {quote.text for quote in later.excerpts} == {"300", "$1,577"}
 
 
