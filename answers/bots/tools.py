@@ -57,7 +57,8 @@ class _ByName(Body):
     def as_body(self, kind: type[_Body], request: ApiRequest) -> _Body:
         """What the REST API takes, which knows collections only by their ids."""
         ids = [collection_named(request.auth, one).id for one in self.collections or ()]
-        return kind.model_construct(**vars(self) | {"collections": ids})
+        fields: dict[str, Any] = vars(self) | {"collections": ids}
+        return kind.model_construct(**fields)
 
 
 class ToolSearchIn(_ByName, SearchIn):  # type: ignore[misc]
