@@ -6,10 +6,10 @@ from foundation.inference.needed import question_models
 from foundation.inference.runtime import local_model
 from foundation.inference.spec import Role
 from foundation.inference.store import compiled_folder
+from foundation.language import detect_language
 from foundation.llm.server import current_server
 from foundation.privacy import detection
 from foundation.remote_models.checks import needs_masking
-from ingestion.text.language import detect_language
 
 
 def _models() -> list[tuple[Role, str]]:
