@@ -1,5 +1,7 @@
 """A real Postgres in a temporary data folder, the real models, and the fixtures that most tests need."""
 
+import gc
+
 import pytest
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -17,6 +19,10 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100
 )
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What is loaded by now stays, so the collector need not go through it again and again.
 
 
 @pytest.fixture(scope="session")

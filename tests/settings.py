@@ -15,3 +15,4 @@ atexit.register(shutil.rmtree, os.environ["RAG_DATA_DIR"], ignore_errors=True)
 from rag_project.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # The real one is slow on purpose.
+WHITENOISE_AUTOREFRESH = True  # Or each test client lists every static file first.
