@@ -21,6 +21,7 @@ class Graph:
         # Texts side by side use the cores better than one text spread over them.
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # Every text has its own length, so no pattern repeats.
+        options.enable_cpu_mem_arena = False  # It would keep what the longest text took, for good.
         if max_tokens <= LONGEST_IN_BFLOAT16:  # For attention, on Arm. It rounds no more than int8 does.
             options.add_session_config_entry("mlas.enable_gemm_fastmath_arm64_bfloat16", "1")
         options.log_severity_level = 3

@@ -12,3 +12,8 @@ def question_models() -> list[tuple[Role, str]]:
         (Role.EMBEDDER, settings.SENTENCE_EMBEDDER),
         (Role.READER, settings.READER),
     ]
+
+
+def first_models() -> list[tuple[Role, str]]:
+    """Those that a server starts with."""
+    return [(Role.EMBEDDER, settings.EMBEDDER), *question_models()]

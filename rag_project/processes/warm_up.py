@@ -2,27 +2,17 @@
 
 from django.conf import settings
 
-from foundation.inference.needed import question_models
+from foundation.inference.needed import first_models
 from foundation.inference.runtime import local_model
 from foundation.inference.spec import Role
-from foundation.inference.store import compiled_folder
 from foundation.language import detect_language
 from foundation.llm.server import current_server
 from foundation.privacy import detection
 from foundation.remote_models.checks import needs_masking
 
 
-def _models() -> list[tuple[Role, str]]:
-    return [(Role.EMBEDDER, settings.EMBEDDER), *question_models()]
-
-
-def compile_models() -> None:
-    for role, name in _models():
-        compiled_folder(role, name)
-
-
 def load_models() -> None:
-    for role, name in _models():
+    for role, name in first_models():
         local_model(role, name)
     detect_language("")
     if current_server().model:

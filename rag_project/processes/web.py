@@ -10,26 +10,17 @@ from django.db import connection
 from django.urls import get_resolver
 
 from accounts.users import first_administrator_token
-from foundation.errors import SetupError
 from foundation.inference.idling import shrink_when_idle
 from operations import sweep
 from rag_project.health import keep_connections_fresh
 from rag_project.middleware.body_limit import limit_bodies
 from rag_project.middleware.request_log import keep_saving_counts
+from rag_project.processes.listening import listen
 from rag_project.processes.warm_up import load_models
 from retrieval.vectors import sketches
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 GRACE_SECONDS = 3
-
-
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, OverflowError) as error:
-        raise SetupError(
-            f"Footnote cannot listen on {host}, port {port}: {error}. Try another --port."
-        ) from error
 
 
 def run_web(host: str, port: int) -> None:

@@ -7,10 +7,11 @@ from django.db import connection
 
 from foundation.errors import SetupError
 from foundation.files import disk
+from foundation.inference.needed import first_models
+from foundation.inference.store import compiled_folder
 from rag_project.management.commands import web
+from rag_project.processes.listening import listen
 from rag_project.processes.roles import Role
-from rag_project.processes.warm_up import compile_models
-from rag_project.processes.web import listen
 
 CHECK_SECONDS = 1
 RETRY_SECONDS = 3
@@ -21,7 +22,8 @@ class Command(web.Command):
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         listen(host, port).close()  # A port that is taken should not wait for a download to be told.
-        compile_models()
+        for model in first_models():
+            compiled_folder(*model)
         connection.close()
         # A shell that starts a command in the background makes it ignore SIGINT.
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from typing import Any
 
 from foundation.commands import FootnoteCommand
-from rag_project.processes.web import run_web
 
 
 class Command(FootnoteCommand):
@@ -13,4 +12,6 @@ class Command(FootnoteCommand):
         parser.add_argument("--port", type=int, default=8000, help="the port to listen on")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        from rag_project.processes.web import run_web  # `serve` extends this class, and has no use for it.
+
         run_web(host, port)
