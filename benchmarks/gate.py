@@ -12,9 +12,9 @@ import benchmarks.in_process  # noqa: F401  # isort: skip - it sets Django up
 from answers.claims import Claim, Passed
 from answers.gate.checking import Gate
 from benchmarks.shared import argument_parser, print_header, print_row
-from foundation.language import detect_language
 from ingestion.text.blocks import Kind, text_block
 from ingestion.text.chunking import ChunkSize, chunk
+from ingestion.text.language import detect_language
 from retrieval.passages import Passage
 
 

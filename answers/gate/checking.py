@@ -23,9 +23,9 @@ from answers.gate.naming import names_every_cell
 from answers.gate.numbers import Grounds, Worked, grounds_for
 from answers.gate.premise import premise_of, trends_in
 from answers.lines import MARKER, YES_OR_NO, headings_of, lines_of, subject_terms
-from foundation.language import detect_language
 from ingestion.text.blocks import Kind
 from ingestion.text.dates import dates_in
+from ingestion.text.language import detect_language
 from retrieval.passages import Passage
 
 LONGEST_CLAIM = 800  # Characters, unless they are the source's own.

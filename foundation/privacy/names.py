@@ -6,16 +6,8 @@ import numpy as np
 import regex
 from anyascii import anyascii
 
-from foundation.language import detect_language
 from foundation.privacy.findings import NAME, WORD, Finding
-from foundation.privacy.vocabulary import (
-    ENGLISH,
-    OTHER_LANGUAGES,
-    is_common,
-    is_proper_noun,
-    stop_words,
-    tagger,
-)
+from foundation.privacy.vocabulary import ENGLISH, is_common, is_proper_noun, language_of, stop_words, tagger
 
 WINDOW_TOKENS = 128
 OVERLAP_TOKENS = 16
@@ -57,7 +49,7 @@ class _View:
     def __init__(self, source: str) -> None:
         self._source = source
         self._words = list(WORD.finditer(source))
-        self._language = language if (language := detect_language(source)) in OTHER_LANGUAGES else ENGLISH
+        self._language = language_of([word[0] for word in self._words])
         self._casual = _casual_words(source) if self._language == ENGLISH else set()
         self._shown = [self._recased(index) for index in range(len(self._words))]
         self._starts: list[int] = []
@@ -84,7 +76,7 @@ class _View:
 
     def _is_foreign_function_word(self, index: int) -> bool:
         word = self._words[index][0]
-        return self._language != ENGLISH and len(word) > 1 and word.lower() in stop_words(self._language)
+        return self._language != ENGLISH and len(word) > 1 and word.lower() in stop_words()[self._language]
 
     def _is_german_noun(self, index: int) -> bool:
         if self._language != "de" or not self._joined(index - 1):

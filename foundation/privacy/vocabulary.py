@@ -9,8 +9,9 @@ from foundation.inference.runtime import LocalModel, local_model
 from foundation.inference.spec import Role
 
 ENGLISH = "en"
-# Text in any other is read as English is, which masks the most.
-OTHER_LANGUAGES = ("de", "es", "fr", "it", "nl", "pl", "pt", "ru", "sv", "uk")
+_LANGUAGES = (ENGLISH, "de", "es", "fr", "it", "nl", "pl", "pt", "ru", "sv", "uk")
+# The library's English list also has every country code, and so "de", "es" and "la".
+_SHORT_ENGLISH = "am an as at be by do he if in is it me my no of on or so to up us we"
 
 
 def tagger() -> LocalModel:
@@ -32,5 +33,18 @@ def _vocabulary() -> set[str]:
 
 
 @functools.cache
-def stop_words(language: str) -> set[str]:
-    return set(get_stop_words(language))
+def stop_words() -> dict[str, set[str]]:
+    words = {code: set(get_stop_words(code)) for code in _LANGUAGES}
+    return words | {ENGLISH: {word for word in words[ENGLISH] if len(word) > 2} | set(_SHORT_ENGLISH.split())}
+
+
+def language_of(words: list[str]) -> str:
+    """By its function words. The detector for documents is unsure of a short question. A tie goes to English."""
+    # A capital past the first word may be a name: Ben is a function word in Dutch, and Mia in Italian.
+    lower = [
+        word.lower() for index, word in enumerate(words) if len(word) > 1 and (not index or word.islower())
+    ]
+    counts = {code: sum(word in listed for word in lower) for code, listed in stop_words().items()}
+    if sum(map(str.isascii, words)) * 2 >= len(words):
+        counts[ENGLISH] = max(counts[ENGLISH], 1)  # One such word can be chance.
+    return max(counts, key=counts.__getitem__)

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from PIL import Image
 
-from foundation.language import detect_language
 from ingestion.errors import ReaderCrashed
 from ingestion.ocr import rapid, tesseract
 from ingestion.ocr.attempt import Attempt
@@ -20,6 +19,7 @@ from ingestion.ocr.languages import are_alphabets, are_latin, likeliest, packs_f
 from ingestion.ocr.scan import Scan
 from ingestion.ocr.words import text_of
 from ingestion.text.blocks import PageRecord
+from ingestion.text.language import detect_language
 
 TESSERACT, RAPIDOCR = ENGINES = "tesseract", "rapidocr"
 

@@ -21,8 +21,8 @@ class Layout(NamedTuple):
 
 
 def load_parsers() -> None:
-    from foundation.language import detect_language
     from ingestion.readers import pdf  # noqa: F401
+    from ingestion.text.language import detect_language
 
     detect_language("")
 

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from foundation.language import detect_language, detect_table_language
 from ingestion.index.abbreviations import abbreviations_in
 from ingestion.index.names import OPENING_CHARACTERS
 from ingestion.index.postings import Postings, postings_of
@@ -13,6 +12,7 @@ from ingestion.index.texts import keyword_text
 from ingestion.tables.finding import tables_in
 from ingestion.text.blocks import Block, Kind
 from ingestion.text.chunking import ChunkSize, Piece, chunk
+from ingestion.text.language import detect_language, detect_table_language
 
 LANGUAGE_SAMPLES = 24
 SHORTEST_SAMPLE = 80  # Characters. Less than this says little about a chunk's language.

@@ -5,10 +5,10 @@ from django.conf import settings
 from foundation.inference.needed import first_models
 from foundation.inference.runtime import local_model
 from foundation.inference.spec import Role
-from foundation.language import detect_language
 from foundation.llm.server import current_server
 from foundation.privacy import detection
 from foundation.remote_models.checks import needs_masking
+from ingestion.text.language import detect_language
 
 
 def load_models() -> None:

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from foundation.language import detect_language
 from ingestion.index.terms import words_of
 from ingestion.text.cleaning import clean_line, clean_lines
 from ingestion.text.function_words import FUNCTION_WORDS
 from ingestion.text.identifiers import identifiers_in
+from ingestion.text.language import detect_language
 from ingestion.text.sentences import sentence_spans
 
 LONGEST_QUESTION = 4000

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from foundation.language import detect_language
 from ingestion.text.cleaning import clean_line, looks_garbled
+from ingestion.text.language import detect_language
 
 
 @pytest.mark.parametrize(
