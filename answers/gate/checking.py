@@ -13,6 +13,7 @@ from answers.gate.entailment import (
     CONTRADICTED,
     ENTAILED,
     ENTAILED_BY_CELLS,
+    HOPELESS,
     UNCONTRADICTED,
     judge,
     judge_for,
@@ -83,11 +84,12 @@ class Gate:
         if isinstance(found, Refused):
             return found
         if reply and self._question:
-            is_yes = _says_yes(model, statement, self._question)
-            if is_yes is None:
-                text = bullet + rest[:1].upper() + rest[1:]
-            elif is_yes != bool(reply["yes"]):
+            # The model reads a yes-or-no question as the statement that it asks about.
+            agrees, disagrees = judge(model, statement, self._question)[:: 1 if reply["yes"] else -1]
+            if disagrees > SURELY:
                 return Refused(Reason.CONTRADICTED, found.quotes)
+            if agrees < CONTRADICTED:  # It cannot tell, so the sentence is shown without that word.
+                text = bullet + rest[:1].upper() + rest[1:]
         self._results += grounds.results
         shown = "; ".join(dict.fromkeys(result.calculation.shown for result in grounds.results))
         return Passed(text, claim.marked * (claim.marked in text), found.quotes, shown, layout=claim.layout)
@@ -111,7 +113,7 @@ class Gate:
             least = ENTAILED_BY_CELLS if is_matched else ENTAILED
             if judgment.contradiction > CONTRADICTED:
                 refusals.append(Refused(Reason.CONTRADICTED, attempt.quotes))
-                if judgment.contradiction > ENTAILED:  # More text could only hide that.
+                if judgment.contradiction > HOPELESS:
                     break
             elif (fault := grounds.fault or _inexact(statement, attempt)) or judgment.entailment < least:
                 refusals.append(Refused(fault or Reason.UNRELATED, attempt.quotes))
@@ -145,12 +147,6 @@ def _own_sentence(sentence: str, passages: Sequence[Passage]) -> Excerpt | None:
     lines = (line for passage in passages for line in lines_of(passage))
     own = (line for line in lines if line.kind is Kind.PARAGRAPH and not line.leads_on)
     return next((line.excerpt for line in own if line.excerpt.text == sentence), None)
-
-
-def _says_yes(model: str, premise: str, question: str) -> bool | None:
-    """The model reads a yes-or-no question as the statement that it asks about. None if it cannot tell."""
-    judgment = judge(model, premise, question)
-    return judgment.entailment > judgment.contradiction if max(judgment) > CONTRADICTED else None
 
 
 def _source_of(evidence: Evidence) -> str:

@@ -9,7 +9,7 @@ from answers.lines import as_prose, subject_terms
 from ingestion.index.terms import words_of
 from ingestion.text.blocks import Kind
 
-SURELY = 0.8
+SURELY = 0.77
 # A sentence that sets two cases side by side denies the first of these too, but seldom the second.
 _PROBES = ("In all cases, {}.", "No matter what, {}.")
 

@@ -13,6 +13,7 @@ from foundation.inference.spec import Role
 
 # The probabilities from which a sentence counts as implied, and as contradicted.
 ENTAILED, CONTRADICTED = 0.92, 0.5
+HOPELESS = 0.98  # From this contradiction on, more text could only hide it.
 # Where code has matched the figures and their names, the model may be a little less sure.
 ENTAILED_BY_CELLS, UNCONTRADICTED = 0.8, 0.1
 # Those that the multilingual model was trained or tested on.
