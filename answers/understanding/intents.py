@@ -26,6 +26,7 @@ _OPENINGS = {
         "what documents do we have about",
         "which documents mention",
         "which files are about",
+        "in which files is it mentioned",
         "list the documents on",
         "do we have any documents about",
         "find documents about",
