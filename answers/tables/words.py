@@ -30,7 +30,7 @@ _EMPTY = (FUNCTION_WORDS | set(_LIGHT.split())) - {
     "or",
 }
 NEAR = 0.35  # In meaning, on a scale from unrelated words, at 0, to the same word, at 1.
-IMPLIED = 0.75
+IMPLIED = 0.85
 
 _vectors: Memo[np.ndarray] = Memo(20_000)
 
