@@ -111,7 +111,8 @@ MULTILINGUAL_EMBEDDER = _text(
 MULTILINGUAL_RERANKER = _text("RAG_MULTILINGUAL_RERANKER", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
 # These have no variable, because thresholds are fitted to them.
 READER = "deepset/tinyroberta-squad2"
-PLACE_RERANKER = "mixedbread-ai/mxbai-rerank-xsmall-v1"
+PLACE_RERANKER = "cross-encoder/qnli-electra-base"
+RESPONDENT = "google/flan-t5-base"
 SENTENCE_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MULTILINGUAL_JUDGE = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"

@@ -11,6 +11,7 @@ def question_models() -> list[tuple[Role, str]]:
         (Role.RERANKER, settings.PLACE_RERANKER),
         (Role.EMBEDDER, settings.SENTENCE_EMBEDDER),
         (Role.READER, settings.READER),
+        (Role.RESPONDENT, settings.RESPONDENT),
     ]
 
 

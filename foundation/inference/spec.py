@@ -10,6 +10,7 @@ GRAPH_FILE = "model.onnx"
 GPU_GRAPH_FILE = "float32.onnx"  # CUDA has no kernels for the int8 form.
 TOKENIZER_FILE = "tokenizer.json"
 SPEC_FILE = "spec.json"
+REFUSAL = "unanswerable"
 
 
 class Role(StrEnum):
@@ -17,8 +18,15 @@ class Role(StrEnum):
     EMBEDDER = "embedder"  # One vector for a text.
     RERANKER = "reranker"  # One logit for a question and a passage.
     READER = "reader"  # Start and end logits for each token.
+    RESPONDENT = "respondent"  # For `respondent_prompt`, the logit that it would answer, and not refuse.
     JUDGE = "entailment model"  # For a premise and a hypothesis, one logit for each label.
     TAGGER = "tagger"  # One logit for each token and label.
+
+
+def respondent_prompt(question: str, text: str) -> str:
+    """Worded as in the model's training."""
+    task = f'Please answer a question about this article. If the question is unanswerable, say "{REFUSAL}".'
+    return f"{text}\n\n{task} {question}"
 
 
 @dataclass(frozen=True)

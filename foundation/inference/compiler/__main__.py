@@ -26,7 +26,7 @@ from foundation.inference.compiler.relative_attention import shorten_relative_at
 from foundation.inference.compiler.rewriting import rewritten
 from foundation.inference.graph import Graph
 from foundation.inference.probes import PROBES, STATEMENTS
-from foundation.inference.spec import GPU_GRAPH_FILE, GRAPH_FILE, TOKENIZER_FILE, Role, Spec
+from foundation.inference.spec import GPU_GRAPH_FILE, GRAPH_FILE, TOKENIZER_FILE, Role, Spec, respondent_prompt
 
 REQUIRED_AGREEMENT = 0.985
 REQUIRED_OF_A_JUDGE = 0.997  # Its verdicts turn on thresholds, and not on an order.
@@ -55,6 +55,7 @@ def compile_model(role: Role, name: str, folder: Path, for_gpu: bool) -> None:
         word_table.attach(folder / GRAPH_FILE, words)
         actual = list(map(Graph(folder / GRAPH_FILE, original.max_tokens).run, feeds))
         agreement = _agreement(role, expected, actual)
+        print(precision,agreement) #DEBUG
         if agreement >= (REQUIRED_OF_A_JUDGE if role is Role.JUDGE else REQUIRED_AGREEMENT):
             plain.unlink()
             original.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))
@@ -69,6 +70,8 @@ def _probe_feeds(role: Role, original: Original) -> list[Feed]:
     texts: list[tuple[str, ...]]
     if role is Role.RERANKER:
         texts = [(question, passage) for question, _ in PROBES[:6] for _, passage in PROBES[:6]]
+    elif role is Role.RESPONDENT:
+        texts = [(respondent_prompt(question, passage),) for question, _ in PROBES[:5] for _, passage in PROBES[:3]]
     elif role is Role.JUDGE:
         texts = [(PROBES[index][1], statement) for index, statement in STATEMENTS]
     else:
@@ -92,7 +95,7 @@ def _export_fused(original: Original, example: Feed, target: Path) -> Path:
     options.enable_gelu_approximation = True  # A tenth of the time, for a change far below that of int8.
     options.enable_bias_skip_layer_norm = options.enable_bias_gelu = False  # The products take their biases.
     # It takes a gigabyte, and serves to fuse attention, which cannot be done for these.
-    options.enable_shape_inference = original.config.model_type != "deberta-v2"
+    options.enable_shape_inference = original.config.model_type not in ("deberta-v2", "t5")
     heads, width = original.config.num_attention_heads, original.config.hidden_size
     optimize_model(str(target), "bert", heads, width, options, opt_level=0).save_model_to_file(str(target))
     return target

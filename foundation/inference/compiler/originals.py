@@ -8,7 +8,7 @@ import sentence_transformers
 import torch
 import transformers
 
-from foundation.inference.spec import Role
+from foundation.inference.spec import REFUSAL, Role
 
 # The optimizer recognizes attention only when it is spelled out.
 LOADING = {"attn_implementation": "eager", "dtype": torch.float32}
@@ -59,6 +59,25 @@ class _Network(torch.nn.Module):
         return output.logits
 
 
+class _Respondent(torch.nn.Module):
+    """Takes a T5 model's first step only, which tells whether its reply would begin with the refusal."""
+
+    def __init__(self, model: Any, refusal: int) -> None:
+        super().__init__()
+        self.encoder, self.decoder, self.head = model.encoder, model.decoder, model.lm_head
+        self.start = model.shared.weight[None, [model.config.decoder_start_token_id]].detach().clone()
+        self.decoder.embed_tokens = None  # So that the graph has one table of words.
+        self.refusal = refusal
+        self.eval()
+
+    def forward(self, input_ids: torch.Tensor, *_: torch.Tensor) -> torch.Tensor:
+        read = self.encoder(input_ids).last_hidden_state
+        step = self.decoder(inputs_embeds=self.start, encoder_hidden_states=read, use_cache=False)
+        logits, at = self.head(step.last_hidden_state[:, 0]), self.refusal
+        others = torch.cat([logits[:, :at], logits[:, at + 1 :]], dim=1)
+        return others.logsumexp(1, keepdim=True) - logits[:, at : at + 1]
+
+
 def _only_takes_the_mean(model: Any) -> bool:
     _, pooling, *rest = model
     return getattr(pooling, "pooling_mode", "") == "mean" and all(
@@ -69,6 +88,8 @@ def _only_takes_the_mean(model: Any) -> bool:
 def load_original(role: Role, name: str) -> Original:
     if role in _CLASSIFIERS:
         return _load_classifier(role, name)
+    if role is Role.RESPONDENT:
+        return _load_respondent(name)
     kind = (
         sentence_transformers.SentenceTransformer
         if role in (Role.EMBEDDER, Role.ENCODER)
@@ -96,3 +117,9 @@ def _load_classifier(role: Role, name: str) -> Original:
     labels = [model.config.id2label[index] for index in range(model.config.num_labels)]
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     return Original(_Network(model, role), tokenizer, model.config, labels=labels)
+
+
+def _load_respondent(name: str) -> Original:
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(name, **LOADING)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    return Original(_Respondent(model, tokenizer.encode(REFUSAL)[0]), tokenizer, model.config)
