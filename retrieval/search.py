@@ -7,16 +7,16 @@ from uuid import UUID
 
 from django.conf import settings
 
+from foundation.inference.memo import clear_memos
 from foundation.llm import client
 from foundation.llm.errors import ModelServerError
 from foundation.llm.usage import Usage
-from foundation.privacy import detection
 from foundation.remote_models.permission import permitted
 from retrieval.ideas import ALL_IDEAS, Idea
 from retrieval.passages import Passage
 from retrieval.question.query import Query, parse_query
 from retrieval.question.rewriting import rewritten
-from retrieval.ranking import reader, rerank
+from retrieval.ranking import rerank
 from retrieval.ranking.first_stage import FirstStage
 from retrieval.ranking.fusion import spread_out
 from retrieval.ranking.keyword import SubjectWord
@@ -86,9 +86,7 @@ def _results(scope: Scope, question: str, limit: int, ideas: frozenset[Idea], tr
 def clear_caches() -> None:
     """For measurements, none of which may come from a cache hit."""
     query_vector.cache_clear()
-    rerank.memo.clear()
-    reader.memo.clear()
-    detection.memo.clear()
+    clear_memos()
 
 
 def _search(scope: Scope, query: Query, limit: int, ideas: frozenset[Idea], trace: Trace) -> Results:

@@ -27,7 +27,7 @@ from answers.conversations.markdown import claim_as_markdown, remarks_and_source
 from answers.conversations.presenting import present, present_all
 from answers.conversations.shown import NOT_FOUND, ShownAnswer, ShownClaim
 from answers.errors import SourceDeleted
-from answers.models import Answer, AnswerStatus
+from answers.models import Answer
 from answers.schemas import answer_out
 from answers.understanding.inquiry import TURNS
 from foundation.api import ApiRequest, storable
@@ -127,7 +127,7 @@ def _recognized(user: User, question: str, reply: str) -> ShownAnswer | str:
 
 
 def _closing(request: ApiRequest, answer: ShownAnswer) -> list[str]:
-    verdict = [NOT_FOUND] if answer.status == AnswerStatus.NOT_FOUND else []
+    verdict = [NOT_FOUND] if answer.is_not_found else []
     return verdict + remarks_and_sources(answer, request.build_absolute_uri("/"))
 
 

@@ -11,7 +11,6 @@ from answers.conversations.shown import (
     ShownClaim,
     ShownPassage,
 )
-from answers.models import AnswerStatus
 from answers.result_tables import ResultTable
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
@@ -23,7 +22,7 @@ def as_markdown(answer: ShownAnswer, site: str) -> str:
     blocks = [f"**{_plain(answer.question)}**"]
     if answer.as_of:
         blocks.append(f"As of {answer.as_of}.")
-    if answer.status == AnswerStatus.NOT_FOUND:
+    if answer.is_not_found:
         blocks.append(NOT_FOUND)
     blocks.append("".join(map(claim_as_markdown, answer.claims)).strip())
     return "\n\n".join(filter(None, blocks + remarks_and_sources(answer, site))) + "\n"

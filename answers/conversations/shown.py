@@ -187,6 +187,11 @@ class ShownAnswer:
         return [numbered[number] for number in sorted(numbered)]
 
     @property
+    def is_not_found(self) -> bool:
+        """A greeting has that status too, for programs, but a person is not told that it was not found."""
+        return self.status == AnswerStatus.NOT_FOUND and self.kind != AnswerKind.GREETING
+
+    @property
     def blocks(self) -> list[tuple[str, list[list[ShownClaim]]]]:
         """The paragraphs and lists, each with its HTML tag. A paragraph, or an item, may have several claims."""
         units: list[list[ShownClaim]] = []

@@ -31,7 +31,7 @@ WITHHELD = "Some passages may not be sent to the LLM. What they say is given in 
 
 def drafts_for(inquiry: Inquiry, findings: Findings, chat: Chat | None) -> Iterator[Draft]:
     if inquiry.intent is Intent.GREETING:
-        yield iter([Notice(GREETING)])
+        yield iter([AnswerKind.GREETING, Notice(GREETING)])
     elif inquiry.intent is Intent.DOCUMENTS:
         yield documents.draft(findings.alone)
     elif inquiry.intent is Intent.SUMMARY and (summary := _summary(inquiry, findings, chat)):

@@ -68,6 +68,7 @@ class AnswerKind(models.TextChoices):
     PROCEDURE = "procedure"
     DOCUMENTS = "documents"
     NEWEST = "newest"
+    GREETING = "greeting"
 
 
 class Answer(models.Model):

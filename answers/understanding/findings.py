@@ -1,13 +1,14 @@
 """Searches for a question. A follow-up is searched alone and with the earlier turns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
+from answers.understanding.clauses import parts_of
 from answers.understanding.inquiry import Inquiry
 from answers.understanding.intents import Intent
 from retrieval.ideas import Idea
 from retrieval.passages import Passage
-from retrieval.question.query import parse_query
+from retrieval.question.query import parse_query, subject_words
 from retrieval.search import Results, search
 
 PASSAGES_FOR_A_LIST = 50
@@ -31,6 +32,23 @@ class Findings:
         for passage in filter(None, chain(*zip_longest(*(results.passages for results in self.searches)))):
             merged.setdefault(passage.key, passage)
         return list(merged.values())
+
+    @property
+    def by_part(self) -> list["Findings"]:
+        """Each part leans on the subject of what was asked before it, as a follow-up does."""
+        parts = parts_of(self.alone.query)
+        if len(parts) == 1:
+            return [self]
+        by_part = []
+        for part in parts:
+            before = self.in_context.query.rpartition(part)[0]
+            in_context = f"{' '.join(subject_words(before))}, {part}" if before else part
+            by_part.append(Findings(_asking(part, self.alone), _asking(in_context, self.in_context)))
+        return by_part
+
+
+def _asking(query: str, results: Results) -> Results:
+    return replace(results, query=query, words=[word for word in results.words if word.text in query])
 
 
 def find(inquiry: Inquiry) -> Findings:

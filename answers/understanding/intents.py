@@ -1,6 +1,7 @@
 """Tells what kind of reply is wanted, by how near in meaning the question's opening is to a few examples."""
 
 import functools
+from collections.abc import Sequence
 from enum import Enum, auto
 
 import numpy as np
@@ -85,10 +86,14 @@ def asks_for_the_newest(question: str) -> bool:
     return bool(_likeness(words, _NEWEST).max(initial=0) > ALIKE)
 
 
+def vectors_of(texts: Sequence[str]) -> np.ndarray:
+    return np.array(
+        _vectors.get(None, texts, functools.partial(embed_short_texts, settings.SENTENCE_EMBEDDER))
+    )
+
+
 def _likeness(texts: list[str], examples: tuple[str, ...]) -> np.ndarray:
     """Each text's cosine with its nearest example."""
     if not texts:
         return np.empty(0)
-    embed = functools.partial(embed_short_texts, settings.SENTENCE_EMBEDDER)
-    ours, theirs = (np.array(_vectors.get(None, each, embed)) for each in (texts, examples))
-    return (ours @ theirs.T).max(axis=1)
+    return (vectors_of(texts) @ vectors_of(examples).T).max(axis=1)

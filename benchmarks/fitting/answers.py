@@ -16,21 +16,23 @@ from benchmarks.in_process import database  # isort: skip - it sets Django up
 from answers import tables
 from answers.claims import Claim, Passed
 from answers.drafters.local import scoring
-from answers.drafters.local.drafter import from_places
+from answers.drafters.local.drafter import from_places, rankings_for
 from answers.drafters.local.scoring import Candidate
 from answers.understanding.findings import Findings, find
 from answers.understanding.inquiry import Inquiry, understand
 from benchmarks.fitting.cases import Case, cases_of, save
 from benchmarks.shared import QUESTION_SETS, RENAMED, Shared, argument_parser, print_header, print_row
 
-PENALTY = 0.008  # On the squares of the weights, with each signal scaled to a deviation of 1.
+PENALTY = 1.2  # On the squares of the weights, with each signal scaled to a deviation of 1.
 # These signals can only speak against a place, and the others only for it.
-AGAINST = {"rarest_missing", "missing_name", "row", "personal", "formal_length"}
+AGAINST = {"rarest_missing", "missing_name", "row", "formal", "formal_length"}
 UNANSWERABLE = 0.3  # What a set's questions without an answer count, beside 1 for all of it.
 # By set and kind of question: the least share that should be answered rightly, and the most wrongly.
 GOALS = {
     ("everyday", "answerable"): (0.7, 0.12),
     ("everyday", "unanswerable"): (0, 0.22),
+    ("handbooks", "answerable"): (0.7, 0.12),
+    ("handbooks", "unanswerable"): (0, 0.2),
     ("conversations", "answerable"): (0.55, 0.3),
     ("conversations", "unanswerable"): (0, 0.25),
     ("wiki", "answerable"): (0.78, 0.06),
@@ -40,15 +42,18 @@ GOALS = {
     ("filings", "answerable"): (0, 0.08),
     ("languages", "answerable"): (0.9, 0.1),
 }
-THRESHOLDS = np.arange(-2.5, 0.3, 0.25)
+THRESHOLDS = np.arange(-2.5, 1.3, 0.25)
 CHOICES = {
-    **{("least", name): THRESHOLDS for name in ("casual", "formal", "plain", "follow_up")},
+    **{("least", name): THRESHOLDS for name in ("casual", "formal", "follow_up")},
     # Its questions without an answer are far from any, so they would let the threshold sink too low.
     ("least", "multilingual"): (0, 0.5, 1),
-    ("choice", "adds"): (-4, -3, -2, -1),
-    ("choice", "as_likely"): (0.5, 1, 1.5, 2, 3),
+    ("choice", "adds"): (-4, -3, -2),
+    ("choice", "as_likely"): (1, 2, 3, 4),
+    ("choice", "nearly"): (0, 0.5, 1, 1.5),
     ("choice", "sure"): (2, 4, 6, 8),
 }
+
+Rankings = list[list[Candidate]]
 
 
 class Asked(NamedTuple):
@@ -102,7 +107,10 @@ def answers_it(shared: Shared, question: dict, candidate: Candidate) -> bool:
 def fit_stage(shared: Shared, stage: str, asked: list[Asked], ranked: Callable[..., list[Candidate]]) -> None:
     """A softmax over each question's places and "none of them", whose logit is 0."""
     found = [
-        (each.case, ranked(each.findings, each.findings.passages)) for each in asked if each.computed is None
+        (each.case, ranked(each.findings, each.findings.passages))
+        for each in asked
+        if each.computed is None
+        and len(each.findings.by_part) == 1  # The labels do not say which part is which.
     ]
     found = [(case, own) for case, own in found if own and own[0].stage == stage]
     if not found:
@@ -111,10 +119,10 @@ def fit_stage(shared: Shared, stage: str, asked: list[Asked], ranked: Callable[.
     tables_ = [np.array([[each.signals[name] for name in names] for each in own], float) for _, own in found]
     hits = [np.array([answers_it(shared, case.question, each) for each in own]) for case, own in found]
     shares = shares_of([case for case, _ in found])
-    mean, deviation = np.vstack(tables_).mean(axis=0), np.vstack(tables_).std(axis=0).clip(0.3)
+    mean, deviation = np.vstack(tables_).mean(axis=0), np.vstack(tables_).std(axis=0).clip(0.1)
 
     def loss(weights: np.ndarray) -> float:
-        total = PENALTY * weights[1:] @ weights[1:]
+        total = PENALTY / len(found) * weights[1:] @ weights[1:]
         for table, hit, share in zip(tables_, hits, shares, strict=True):
             logits = weights[0] + (table - mean) / deviation @ weights[1:]
             total += share * (logsumexp([0, *logits]) - (logsumexp(logits[hit]) if hit.any() else 0))
@@ -128,9 +136,9 @@ def fit_stage(shared: Shared, stage: str, asked: list[Asked], ranked: Callable[.
     scoring.WEIGHTS[stage] = {name: round(float(weight), 3) for name, weight in fitted.items()}
 
 
-def outcome(shared: Shared, asked: Asked, ranked: list[Candidate]) -> str:
+def outcome(shared: Shared, asked: Asked, rankings: Rankings) -> str:
     draft = (
-        from_places(asked.inquiry, asked.findings, asked.findings.passages, ranked)
+        from_places(asked.inquiry, asked.findings, asked.findings.passages, rankings)
         if asked.computed is None
         else asked.computed
     )
@@ -147,9 +155,9 @@ def outcome(shared: Shared, asked: Asked, ranked: list[Candidate]) -> str:
     return shared.tool("score").outcome_of(asked.case.question, reply, names)
 
 
-def with_candidates(asked: list[Asked]) -> list[tuple[Asked, list[Candidate]]]:
+def with_candidates(asked: list[Asked]) -> list[tuple[Asked, Rankings]]:
     return [
-        (each, scoring.candidates_for(each.findings, each.findings.passages) if each.computed is None else [])
+        (each, rankings_for(each.findings, each.findings.passages) if each.computed is None else [])
         for each in asked
     ]
 
@@ -174,9 +182,7 @@ def fit_choices(shared: Shared, asked: list[Asked]) -> None:
         gain(*key, values[smoothed.argmax()])
 
 
-def outcomes_of(
-    shared: Shared, ranked: list[tuple[Asked, list[Candidate]]]
-) -> dict[tuple[str, str], list[str]]:
+def outcomes_of(shared: Shared, ranked: list[tuple[Asked, Rankings]]) -> dict[tuple[str, str], list[str]]:
     outcomes = defaultdict(list)
     for each, candidates in ranked:
         question = each.case.question
@@ -208,7 +214,6 @@ def main() -> None:
             fit_stage(shared, "unread", asked, scoring.unread_candidates)
             fit_stage(shared, "multilingual", asked, scoring.unread_candidates)
             fit_stage(shared, "read", asked, scoring.candidates_for)
-            fit_stage(shared, "plain", asked, scoring.candidates_for)
             fit_choices(shared, asked)
             save(scoring)
         report(shared, asked)

@@ -3,17 +3,20 @@
 import hashlib
 import threading
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from cachetools import LRUCache
 
 Value = TypeVar("Value")
+
+_memos: list["Memo[Any]"] = []
 
 
 class Memo(Generic[Value]):
     def __init__(self, size: int) -> None:
         self._values: LRUCache[bytes, Value] = LRUCache(size)
         self._lock = threading.Lock()
+        _memos.append(self)
 
     def get(
         self, context: object, texts: Sequence[str], compute: Callable[[list[str]], list[Value]]
@@ -32,3 +35,8 @@ class Memo(Generic[Value]):
     def clear(self) -> None:
         with self._lock:
             self._values.clear()
+
+
+def clear_memos() -> None:
+    for memo in _memos:
+        memo.clear()

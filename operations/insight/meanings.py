@@ -11,7 +11,7 @@ from django.db.models import Exists, F, OuterRef, Subquery, UUIDField
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from answers.models import Answer, AnswerStatus, Citation, StoredPassage
+from answers.models import Answer, AnswerKind, AnswerStatus, Citation, StoredPassage
 from foundation.counters.counting import DAYS_KEPT_APART
 from foundation.inference.runtime import embed_query
 from ingestion.index.embedders import is_remote
@@ -38,6 +38,7 @@ def note_unanswered(most: int) -> None:
     misses = StoredPassage.objects.filter(answer=OuterRef("id"), near_miss=True).order_by("rank")
     waiting = (
         Answer.objects.filter(status=AnswerStatus.NOT_FOUND, created_at__gt=since, unanswered=None)
+        .exclude(kind=AnswerKind.GREETING)
         .annotate(
             nearest=Coalesce(
                 "reported_to",

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, zip_longest
 
 from answers import tables
 from answers.claims import Claim
 from answers.drafters.drafts import Closest, Draft, Drafted, Given, Notice
 from answers.drafters.local import rivals
-from answers.drafters.local.places import Place, size_of
-from answers.drafters.local.quoting import claims_of, number_of, whole_list
+from answers.drafters.local.places import Place, places_in, size_of
+from answers.drafters.local.quoting import claims_of, number_of, numbered_sections, whole_list
 from answers.drafters.local.scoring import WEIGHTS, Candidate, candidates_for, weight_of, words_in
 from answers.lines import Line, as_prose
 from answers.models import AnswerKind
@@ -22,6 +22,8 @@ from retrieval.search import Results
 
 LONGEST = 780  # Characters of an answer, unless it gives steps.
 ANOTHER_PART = 0.25  # The share of a question that one place leaves for another to answer.
+CLOSE = -5.0  # The logit from which a place is worth marking in a NOT FOUND.
+A_PART_IS_OPEN = "No passage could be confirmed for one part of the question."
 
 
 def draft(inquiry: Inquiry, findings: Findings, passages: Sequence[Passage], notice: str = "") -> Draft:
@@ -35,7 +37,7 @@ def draft(inquiry: Inquiry, findings: Findings, passages: Sequence[Passage], not
         ]
         drafted += [AnswerKind.TALLY] * any(claim.calculation for claim in computed.claims)
     else:
-        drafted = list(from_places(inquiry, findings, passages, candidates_for(findings, passages)))
+        drafted = list(from_places(inquiry, findings, passages, rankings_for(findings, passages)))
         if not any(isinstance(each, Claim) for each in drafted):
             drafted += _side_by_side(inquiry, passages)
     yield from drafted
@@ -43,24 +45,38 @@ def draft(inquiry: Inquiry, findings: Findings, passages: Sequence[Passage], not
         yield Notice(notice)
 
 
+def rankings_for(findings: Findings, passages: Sequence[Passage]) -> list[list[Candidate]]:
+    """One for each part of the question."""
+    return [candidates_for(part, passages) for part in findings.by_part]
+
+
 def from_places(
-    inquiry: Inquiry, findings: Findings, passages: Sequence[Passage], ranked: list[Candidate]
+    inquiry: Inquiry, findings: Findings, passages: Sequence[Passage], rankings: list[list[Candidate]]
 ) -> Draft:
     asked = findings.alone
-    for candidate in ranked:
+    for candidate in sorted(chain(*rankings), key=lambda each: -each.logit):
         first, last = candidate.place.lines[0].excerpt, candidate.place.lines[-1].excerpt
-        yield Closest(first.passage, first.passage.text[first.start : last.end])
-    ranked = rivals.without_earlier_messages(ranked)
-    if not ranked or not ranked[0].is_good_enough:
+        yield Closest(first.passage, first.passage.text[first.start : last.end] * (candidate.logit > CLOSE))
+    rankings = [rivals.without_earlier_messages(ranked) for ranked in rankings]
+    if not any(ranked and ranked[0].is_good_enough for ranked in rankings):
         return
-    others = [candidate for candidate in ranked[1:] if candidate.logit > WEIGHTS["choice"]["adds"]]
-    if newest := rivals.newest(inquiry.question, ranked[0], findings, passages):
+    likely = [
+        own
+        for ranked in rankings
+        if (own := [each for each in ranked if each.logit > WEIGHTS["choice"]["adds"] or each.is_good_enough])
+    ]
+    best, *others = likely[0]
+    if len(rankings) > 1:
+        yield from _with_what_adds(likely, asked)
+        yield from [Notice(A_PART_IS_OPEN)] * (len(likely) < len(rankings))
+    elif newest := rivals.newest(inquiry.question, best, findings, passages):
         # Its heading has the date where its details lack one.
         yield from (AnswerKind.NEWEST, *_quoted([newest], asked, not newest.place.passage.date))
-    elif rival := rivals.that_disagrees(ranked[0], others, asked):
-        yield from (AnswerKind.DISAGREEMENT, *_quoted([ranked[0], rival], asked), Notice(rivals.THEY_DIFFER))
+    elif rival := rivals.that_disagrees(best, others, asked):
+        yield from (AnswerKind.DISAGREEMENT, *_quoted([best, rival], asked), Notice(rivals.THEY_DIFFER))
     else:
-        yield from _with_what_adds(ranked[0], others, asked)
+        whole = _whole_list(best, asked) or _all_steps(best, asked)
+        yield from whole if whole and _needs_no_other(whole, best, others) else _with_what_adds(likely, asked)
 
 
 def _side_by_side(inquiry: Inquiry, passages: Sequence[Passage]) -> Draft:
@@ -79,22 +95,24 @@ def _side_by_side(inquiry: Inquiry, passages: Sequence[Passage]) -> Draft:
         )
 
 
-def _with_what_adds(best: Candidate, others: list[Candidate], asked: Results) -> Draft:
-    """A plain fact takes one place, unless the question has another part. Other questions take what is as likely."""
-    if whole := _whole_list(best, asked):
-        yield from whole
-        return
-    chosen = [best]
-    for other in others:
-        lacking = _words(other.place, asked).difference(*(_words(each.place, asked) for each in chosen))
-        is_as_likely = not best.is_plain and other.logit > best.logit - WEIGHTS["choice"]["as_likely"]
-        adds = is_as_likely or weight_of(lacking, asked) >= ANOTHER_PART
-        is_new = all(other.place.lines[-1].meaning not in each.place.prose for each in chosen)
-        if adds and is_new and sum(each.place.size for each in [*chosen, other]) <= LONGEST:
-            chosen.append(other)
+def _with_what_adds(rankings: list[list[Candidate]], asked: Results) -> Draft:
+    """The parts take turns. A plain fact takes one place, and other questions take what is as likely."""
+    chosen: list[Candidate] = []
+    for turn in zip_longest(*rankings):
+        for (best, *_), other in zip(rankings, turn, strict=True):
+            if other and (not chosen or _adds(other, best, chosen, asked)):
+                chosen.append(other)
     if len({each.place.passage.document_id for each in chosen} & set(asked.named_documents)) > 1:
         yield AnswerKind.COMPARISON
     yield from _quoted(chosen, asked)
+
+
+def _adds(other: Candidate, best: Candidate, chosen: list[Candidate], asked: Results) -> bool:
+    lacking = _words(other.place, asked).difference(*(_words(each.place, asked) for each in chosen))
+    is_as_likely = not best.is_plain and other.logit > best.logit - WEIGHTS["choice"]["as_likely"]
+    is_new = all(other.place.lines[-1].meaning not in each.place.prose for each in chosen)
+    fits = sum(each.place.size for each in [*chosen, other]) <= LONGEST
+    return is_new and fits and (is_as_likely or weight_of(lacking, asked) >= ANOTHER_PART)
 
 
 def _whole_list(best: Candidate, asked: Results) -> list[Drafted]:
@@ -117,6 +135,29 @@ def _whole_list(best: Candidate, asked: Results) -> list[Drafted]:
         *claims_of(shown),
         *[Notice("This list may have more items than are shown. Open the source to see.")] * is_cut,
     ]
+
+
+def _all_steps(best: Candidate, asked: Results) -> list[Drafted]:
+    """Of a task whose steps are headings, if the question names the task and nothing narrower."""
+    task, steps = numbered_sections(best.place.passage)
+    named = words_in(task, best.place.passage.language, asked)
+    places = [list(places_in(step)) for step in steps]
+    if not (steps and all(places) and weight_of(named, asked) > 1 - ANOTHER_PART):
+        return []
+    return [
+        AnswerKind.PROCEDURE,
+        Given(steps),
+        *(claim for own in places for claim in claims_of(own[0].introduced, with_heading=True)),
+        *[Notice("Only the start of each step is shown. Open it to read on.")]
+        * any(own[1:] for own in places),
+    ]
+
+
+def _needs_no_other(whole: list[Drafted], best: Candidate, others: list[Candidate]) -> bool:
+    """A whole list leaves no room for a place outside it, so none may be nearly as likely."""
+    shown = " ".join(each.text for each in whole if isinstance(each, Claim))
+    outside = (other for other in others if other.place.lines[-1].meaning not in shown)
+    return all(other.logit < best.logit - WEIGHTS["choice"]["nearly"] for other in outside)
 
 
 def _quoted(chosen: list[Candidate], asked: Results, with_heading: bool = False) -> Iterator[Drafted]:

@@ -1,15 +1,19 @@
 """Makes claims of the source's own lines, laid out as the source has them."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from answers.claims import Claim, Layout
 from answers.lines import MARKER, Line, headings_of, joined, lines_of
 from ingestion.text.blocks import Kind
+from ingestion.text.chunking import SECTION_SEPARATOR, last_heading
 from retrieval.lookup import passages_of
+from retrieval.passages import Passage
 
 REACH = 25  # Chunks on either side, for a list that runs over several.
 LONGEST_WARNING = 200  # Characters.
 MOST_LINES_BETWEEN = 6  # Two steps.
+_NUMBERED_HEADING = re.compile(r"(?:[^\W\d]+ )?(\d{1,2})[.):]? ")  # Such as "Step 2: Rinse".
 
 
 def claims_of(lines: Sequence[Line], marked: str = "", with_heading: bool = False) -> Iterator[Claim]:
@@ -31,9 +35,8 @@ def claims_of(lines: Sequence[Line], marked: str = "", with_heading: bool = Fals
 def whole_list(line: Line) -> tuple[list[Line], bool]:
     """The list that an item is in, however many chunks it spans, and whether it may go on beyond that."""
     found = line.passage
-    near = passages_of(found.chunk_set_id, range(found.position - REACH, found.position + REACH + 1))
     by_offset = {
-        x.excerpt.offset: x for p in [*near, found] if p.section == found.section for x in lines_of(p)
+        x.excerpt.offset: x for p in [*_near(found), found] if p.section == found.section for x in lines_of(p)
     }
     lines = [by_offset[offset] for offset in sorted(by_offset)]
     at = lines.index(line)
@@ -54,9 +57,27 @@ def whole_list(line: Line) -> tuple[list[Line], bool]:
     return [*warnings, *lines[run.start : run.stop]], is_cut or any(map(number_of, after))
 
 
+def numbered_sections(found: Passage) -> tuple[str, list[Passage]]:
+    """Steps that are written as headings, around or under this passage: the heading above, and each one's start."""
+    above = found.section
+    if _NUMBERED_HEADING.match(last_heading(above)):
+        above = above.rpartition(SECTION_SEPARATOR)[0]
+    starts: dict[int, Passage] = {}
+    for passage in _near(found):
+        parent, _, heading = passage.section.rpartition(SECTION_SEPARATOR)
+        if parent == above and (number := _NUMBERED_HEADING.match(heading)):
+            starts.setdefault(int(number[1]), passage)
+    are_steps = len(starts) > 1 and list(starts) == list(range(1, len(starts) + 1))
+    return f"{found.title} {above}", list(starts.values()) * are_steps
+
+
 def number_of(line: Line) -> int | None:
     marker = MARKER.match(line.excerpt.text) if line.starts_row else None
     return int(marker["number"]) if marker and marker["number"] else None
+
+
+def _near(found: Passage) -> list[Passage]:
+    return passages_of(found.chunk_set_id, range(found.position - REACH, found.position + REACH + 1))
 
 
 def _steps(lines: list[Line]) -> Iterator[range]:

@@ -2,40 +2,31 @@
 
 import heapq
 import math
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
 
-from answers.drafters.local.places import Place, places_in
+from answers.drafters.local import reading
+from answers.drafters.local.places import SHORTEST, Place, places_in
 from answers.gate.figures import codes_in, has_code
-from answers.lines import Line, as_prose, lines_of
+from answers.lines import Line
+from answers.understanding.clauses import asking_clause, is_formal
 from answers.understanding.findings import Findings
+from answers.understanding.intents import vectors_of
 from foundation.inference.weights import fitted_weights
 from ingestion.index.terms import terms_of
-from ingestion.text.blocks import Kind
-from ingestion.text.function_words import FUNCTION_WORDS
 from retrieval.passages import Passage
-from retrieval.question.query import subject_words
 from retrieval.ranking.keyword import SubjectWord
-from retrieval.ranking.reader import answers_in
 from retrieval.ranking.rerank import logits_of
 from retrieval.search import Results
 
 WEIGHTS = fitted_weights(__file__)
 PASSAGES = 6
-MOST_SCORED, MOST_ROWS = 10, 2
+MOST_SCORED, MOST_ROWS = 12, 2
 MOST_READ = 3
-FEW_WORDS = 8
+FEW_WORDS = 10
 REACH, HOPELESS = 3.0, -5.0  # Logits. A place that is further behind the first, or lower, is not read.
-# The reader learned on questions with an interrogative and no "I" or "you". Only there is its doubt worth much.
-_INTERROGATIVE = re.compile(
-    r"\b(?:what|whom?|when|where|which|how (?:many|much|long|often))\b", re.IGNORECASE
-)
-_PERSONAL = re.compile(r"\b(?:i|im|my|me|we|our|you)\b", re.IGNORECASE)
-_BETWEEN_PARTS = re.compile(rf"\? (?=\w)| and (?=(?:{'|'.join(FUNCTION_WORDS - {'a', 'an', 'the'})})\b)")
-_BETWEEN_CLAUSES = re.compile(rf"[,.;!] |{_BETWEEN_PARTS.pattern}")
 
 Signals = dict[str, float]
 
@@ -44,7 +35,7 @@ Signals = dict[str, float]
 class Candidate:
     place: Place
     signals: Signals
-    stage: str  # Which weights apply: "unread", "read", "plain" or "multilingual".
+    stage: str  # Which weights apply: "unread", "read" or "multilingual".
     pointed_at: Line | None = None  # The sentence in which the reader finds the answer, and its words.
     marked: str = ""
 
@@ -55,17 +46,20 @@ class Candidate:
         return weights["bias"] + sum(weights.get(name, 0) * value for name, value in self.signals.items())
 
     @property
+    def manner(self) -> str:
+        """Of the question. Each has its own threshold."""
+        if self.stage != "read":
+            return self.stage
+        return "follow_up" if self.signals["follow_up"] else "formal" if self.signals["formal"] else "casual"
+
+    @property
     def is_plain(self) -> bool:
-        """Whether a plain fact is asked for. Where there is no reader, all questions count as that."""
-        return self.stage != "read"
+        """Whether one fact is asked for. Where there is no reader, all questions count as that."""
+        return self.manner in ("formal", "multilingual")
 
     @property
     def is_good_enough(self) -> bool:
-        kind = self.stage
-        if kind == "read":
-            is_formal = self.signals["formal_length"] > math.log(FEW_WORDS)
-            kind = "follow_up" if self.signals["follow_up"] else "formal" if is_formal else "casual"
-        return self.logit >= WEIGHTS["least"].get(kind, math.inf)
+        return self.logit >= WEIGHTS["least"].get(self.manner, math.inf)
 
 
 def candidates_for(findings: Findings, passages: Sequence[Passage]) -> list[Candidate]:
@@ -86,6 +80,8 @@ def unread_candidates(findings: Findings, passages: Sequence[Passage]) -> list[C
     for name, results in {"reranker": findings.alone, "reranker_in_context": findings.in_context}.items():
         for candidate, logit in zip(candidates, logits_of(model, results.query, texts), strict=True):
             candidate.signals[name] = logit
+    if is_english:
+        _compare_meanings(findings, candidates)
     return candidates
 
 
@@ -112,15 +108,20 @@ def _likely_places(findings: Findings, passages: Sequence[Passage], stage: str) 
     codes, candidates = codes_in(findings.alone.query), []
     for passage in (passage for passage in passages if not _lacks_a_name(passage, findings)):
         of_passage = _of_passage(passage, findings)
-        for place in places_in(passage):
+        for index, place in enumerate(places_in(passage)):
             around = place.prose if place.is_row else _whole(passage)
             if all(has_code(code, f"{passage.document} {around}") for code in codes):
                 words = [share_of(place.prose, passage.language, each) for each in findings.searches]
-                signals = of_passage | {"words": sum(words) / len(words), "row": place.is_row}
-                candidates.append(Candidate(place, signals, stage))
+                signals = {
+                    "words": sum(words) / len(words),
+                    "row": place.is_row,
+                    "first": not index,  # A section opens with its main point.
+                    "size": math.log(max(place.size / SHORTEST, 1)),
+                }
+                candidates.append(Candidate(place, of_passage | signals, stage))
 
     def promise(candidate: Candidate) -> float:
-        return candidate.signals["words"] + 1.5 * candidate.signals["lead"]
+        return candidate.signals["words"] + 0.2 * candidate.signals["first"] + 1.5 * candidate.signals["lead"]
 
     rows = heapq.nlargest(MOST_ROWS, (each for each in candidates if each.place.is_row), promise)
     return heapq.nlargest(
@@ -158,45 +159,40 @@ def _of_passage(passage: Passage, findings: Findings) -> Signals:
     }
 
 
-def _read(findings: Findings, candidates: list[Candidate]) -> None:
-    question, texts = findings.alone.query, [candidate.place.prose for candidate in candidates]
-    is_personal = bool(_PERSONAL.search(question))
-    stands_alone = not _BETWEEN_PARTS.search(question) and findings.searches[0] is findings.alone
-    is_plain = stands_alone and not is_personal and bool(_INTERROGATIVE.search(question))
-    # What people say around their question puts a reranker off, so it reads each clause by itself too.
-    clauses = [clause for clause in _BETWEEN_CLAUSES.split(question) if len(subject_words(clause)) > 1]
-    by_clause = [logits_of(settings.RERANKER, clause, texts) for clause in [question, *clauses[-3:]]]
-    logits = logits_of(settings.PLACE_RERANKER, findings.in_context.query, texts)
-    _point(question, candidates, in_whole_passages=is_plain)
-    for index, candidate in enumerate(candidates):
-        candidate.stage = "plain" if is_plain else "read"
+def _compare_meanings(findings: Findings, candidates: list[Candidate]) -> None:
+    """A casual question is often near its answer only in meaning. A formal one has its words."""
+    question = findings.alone.query
+    formal = findings.alone is findings.in_context and is_formal(question)
+    texts = [candidate.place.prose for candidate in candidates]
+    alone, in_context, *vectors = vectors_of([question, findings.in_context.query, *texts])
+    for candidate, vector in zip(candidates, vectors, strict=True):
         candidate.signals |= {
-            "place_reranker": logits[index],
-            "clause": max(own[index] for own in by_clause) - by_clause[0][index],
-            "personal": is_personal,
-            # A long and formal question has more conditions than the models attend to.
-            "formal_length": math.log(len(question.split())) * (not is_personal),
+            "cosine": float(vector @ alone) * (not formal),
+            "cosine_in_context": float(vector @ in_context),
+            "formal": formal,
+            "formal_words": formal * candidate.signals["words"],
+            # A long question has more conditions than the models attend to.
+            "formal_length": math.log(max(len(question.split()) / FEW_WORDS, 1)) * formal,
         }
 
 
-def _point(question: str, candidates: list[Candidate], in_whole_passages: bool) -> None:
-    """The reader is surer with more around a place, and takes longer."""
-    read = [
-        [line for line in lines_of(place.passage) if line.kind not in (Kind.HEADING, Kind.TABLE)]
-        if in_whole_passages and not place.is_row
-        else place.introduced
-        for place in (candidate.place for candidate in candidates)
-    ]
-    texts = [
-        [candidate.place.heading, *(as_prose([line.meaning]) for line in lines)]
-        for candidate, lines in zip(candidates, read, strict=True)
-    ]
-    for candidate, lines, found in zip(candidates, read, answers_in(question, texts), strict=True):
-        by_line = dict(zip(lines, found[1:], strict=True))
-        line = max(candidate.place.lines, key=by_line.__getitem__)
-        candidate.signals["reader"] = by_line[line].margin
-        if by_line[line].margin > 0:
-            candidate.pointed_at, candidate.marked = line, by_line[line].words
+def _read(findings: Findings, candidates: list[Candidate]) -> None:
+    question, in_context = findings.alone.query, findings.in_context.query
+    places = [candidate.place for candidate in candidates]
+    formal = bool(candidates[0].signals["formal"])
+    logits = {
+        "holds": reading.holds_answer(asking_clause(question), places),
+        "holds_in_context": reading.holds_answer(in_context, places),
+        "would_answer": map(max, *(reading.would_answer(each, places) for each in (question, in_context))),
+    }
+    pointed = reading.pointed_at(question, places, in_whole_passages=formal)
+    for candidate, (line, found), *own in zip(candidates, pointed, *logits.values(), strict=True):
+        candidate.stage = "read"
+        if found.margin > 0:
+            candidate.pointed_at, candidate.marked = line, found.words
+        candidate.signals |= dict(zip(logits, own, strict=True))
+        # A formal question is the kind that the reader learned on.
+        candidate.signals |= {"reader": found.margin, "formal_reader": formal * found.margin}
 
 
 def _whole(passage: Passage) -> str:

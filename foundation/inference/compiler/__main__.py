@@ -11,6 +11,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -26,7 +27,14 @@ from foundation.inference.compiler.relative_attention import shorten_relative_at
 from foundation.inference.compiler.rewriting import rewritten
 from foundation.inference.graph import Graph
 from foundation.inference.probes import PROBES, STATEMENTS
-from foundation.inference.spec import GPU_GRAPH_FILE, GRAPH_FILE, TOKENIZER_FILE, Role, Spec, respondent_prompt
+from foundation.inference.spec import (
+    GPU_GRAPH_FILE,
+    GRAPH_FILE,
+    TOKENIZER_FILE,
+    Role,
+    Spec,
+    respondent_prompt,
+)
 
 REQUIRED_AGREEMENT = 0.985
 REQUIRED_OF_A_JUDGE = 0.997  # Its verdicts turn on thresholds, and not on an order.
@@ -45,8 +53,12 @@ def compile_model(role: Role, name: str, folder: Path, for_gpu: bool) -> None:
     shorten_relative_attention(original.network)
     words = word_table.set_apart(original.network, folder)
     example = feeds[0] | {"input_ids": feeds[0]["input_ids"] % word_table.STUB_ROWS}
-    plain = _export_fused(original, example, folder / "plain.onnx")
-    gc.collect()  # The optimizer's copies of the weights.
+    plain = _export(original.network, example, folder / "plain.onnx")
+    del original.network  # Each step copies the weights, so only one step's copies may be alive.
+    gc.collect()
+    if role is not Role.RESPONDENT:  # The optimizer finds nothing to fuse in it.
+        _fuse(plain, original.config)
+        gc.collect()
     if for_gpu:
         shutil.copy(plain, folder / GPU_GRAPH_FILE)
         word_table.attach(folder / GPU_GRAPH_FILE, words)
@@ -55,7 +67,6 @@ def compile_model(role: Role, name: str, folder: Path, for_gpu: bool) -> None:
         word_table.attach(folder / GRAPH_FILE, words)
         actual = list(map(Graph(folder / GRAPH_FILE, original.max_tokens).run, feeds))
         agreement = _agreement(role, expected, actual)
-        print(precision,agreement) #DEBUG
         if agreement >= (REQUIRED_OF_A_JUDGE if role is Role.JUDGE else REQUIRED_AGREEMENT):
             plain.unlink()
             original.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))
@@ -71,7 +82,9 @@ def _probe_feeds(role: Role, original: Original) -> list[Feed]:
     if role is Role.RERANKER:
         texts = [(question, passage) for question, _ in PROBES[:6] for _, passage in PROBES[:6]]
     elif role is Role.RESPONDENT:
-        texts = [(respondent_prompt(question, passage),) for question, _ in PROBES[:5] for _, passage in PROBES[:3]]
+        texts = [
+            (respondent_prompt(question, passage),) for question, _ in PROBES[:5] for _, passage in PROBES[:3]
+        ]
     elif role is Role.JUDGE:
         texts = [(PROBES[index][1], statement) for index, statement in STATEMENTS]
     else:
@@ -80,9 +93,9 @@ def _probe_feeds(role: Role, original: Original) -> list[Feed]:
     return [{name: inputs[name] for name in INPUT_NAMES if name in inputs} for inputs in encoded]
 
 
-def _export_fused(original: Original, example: Feed, target: Path) -> Path:
+def _export(network: torch.nn.Module, example: Feed, target: Path) -> Path:
     torch.onnx.export(
-        original.network,
+        network,
         tuple(map(torch.from_numpy, example.values())),
         str(target),
         input_names=list(example),
@@ -91,14 +104,17 @@ def _export_fused(original: Original, example: Feed, target: Path) -> Path:
         opset_version=17,
         dynamo=False,
     )
+    return target
+
+
+def _fuse(path: Path, config: Any) -> None:
     options = FusionOptions("bert")
     options.enable_gelu_approximation = True  # A tenth of the time, for a change far below that of int8.
     options.enable_bias_skip_layer_norm = options.enable_bias_gelu = False  # The products take their biases.
     # It takes a gigabyte, and serves to fuse attention, which cannot be done for these.
-    options.enable_shape_inference = original.config.model_type not in ("deberta-v2", "t5")
-    heads, width = original.config.num_attention_heads, original.config.hidden_size
-    optimize_model(str(target), "bert", heads, width, options, opt_level=0).save_model_to_file(str(target))
-    return target
+    options.enable_shape_inference = config.model_type != "deberta-v2"
+    heads, width = config.num_attention_heads, config.hidden_size
+    optimize_model(str(path), "bert", heads, width, options, opt_level=0).save_model_to_file(str(path))
 
 
 def _write_candidates(plain: Path, target: Path) -> Iterator[str]:

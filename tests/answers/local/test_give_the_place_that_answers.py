@@ -1,6 +1,7 @@
 import pytest
 
 from answers.drafters.amendments import NOTICE
+from answers.understanding.clauses import asking_clause, parts_of
 from answers.understanding.intents import Intent, intent_of
 from ingestion.corpus.links import link
 
@@ -57,6 +58,46 @@ def test_steps_come_in_order_with_their_own_warnings(add, ask):
     add("boiler.md", "\n\n".join([other, "# Descaling the boiler", before, "\n".join(steps), after]))
     answer = ask("How do I descale the boiler?")
     assert (said(answer), answer["kind"]) == (["Descaling the boiler", before, *steps, after], "procedure")
+
+
+def test_steps_that_are_headings_are_gathered_only_when_the_whole_task_is_asked_for(add, ask):
+    steps = {
+        "Step 1: Empty it": "Pour out all of the water.",
+        "Step 2: Soak it": "Fill it with vinegar, and leave that in for 40 minutes.",
+        "Step 3: Rinse it": "Boil fresh water twice.",
+    }
+    add(
+        "kettle.md",
+        "# Descaling the kettle\n\n" + "".join(f"## {h}\n\n{text}\n\n" for h, text in steps.items()),
+    )
+    answer = ask("how do i descale the kettle")
+    assert (said(answer), answer["kind"]) == ([text for step in steps.items() for text in step], "procedure")
+    assert said(ask("How long does the vinegar stay in the kettle?")) == [steps["Step 2: Soak it"]]
+
+
+def test_each_part_of_a_question_gets_its_place(add, ask):
+    add("agreement.md", AGREEMENT)
+    both = ask("when are invoices due and how long does the warranty last")
+    assert "45 days" in both["answer"] and "27 months" in both["answer"] and not both["notices"]
+
+
+@pytest.mark.parametrize(
+    ("question", "parts", "clause"),
+    [
+        (
+            "who pays and can i get a refund",
+            ["who pays", "can i get a refund"],
+            "who pays and can i get a refund",
+        ),
+        ("Is lunch free? When is it served?", ["Is lunch free", "When is it served?"], "When is it served?"),
+        ("my bike broke and i am late, who do i call, thanks", None, "who do i call"),
+        ("When and where was the pump built?", None, "When and where was the pump built?"),
+        ("What was the rent in May? Answer in euros.", None, "What was the rent in May"),
+        ("terms and conditions", None, "terms and conditions"),
+    ],
+)
+def test_only_clauses_that_ask_something_count(question, parts, clause):
+    assert (parts_of(question), asking_clause(question)) == (parts or [question], clause)
 
 
 def test_a_follow_up_leans_on_the_question_before_it_unless_it_changes_the_subject(add, ask):
@@ -131,14 +172,16 @@ def test_an_amendment_is_quoted_with_what_it_amends_whatever_the_filters(add, as
     assert (said(answer)[1:], answer["notices"]) == ([rider] * is_quoted, [NOTICE] * is_quoted)
 
 
-def test_documents_on_a_subject_are_listed_and_a_greeting_is_told_what_to_ask(add, ask):
+def test_documents_on_a_subject_are_listed_and_a_greeting_is_told_what_to_ask(add, api, ask):
     add("dogs.md", "Dogs must be kept on a lead.")
     add("pets.md", "Tenants need written consent to keep a dog or a cat.")
     add("rent.md", "The rent is 900 euros.")
     answer = ask("What documents do we have about dogs?")
     assert {citation["document"] for citation in answer["citations"]} == {"dogs.md", "pets.md"}
     assert "(pets.md)" in answer["answer"]
-    assert ask("Hello!")["notices"][0].startswith("Ask about your documents")
+    greeting = ask("Hello!")
+    assert greeting["notices"][0].startswith("Ask about your documents") and greeting["kind"] == "greeting"
+    assert "NOT FOUND" not in api.get(f"/api/v1/answers/{greeting['id']}/markdown").text
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,42 @@
+"""The grammar of an English question: which of its clauses ask, and whether it is about the asker."""
+
+import re
+
+from ingestion.index.terms import words_of
+from ingestion.text.function_words import FUNCTION_WORDS
+
+MOST_PARTS = 3
+FEWEST_FORMAL_WORDS = 5
+# A clause asks if it opens with an interrogative, or with a verb before its subject.
+_OPENING = (
+    r"(?:wh(?:at|o|om|ose|en|ere|ich|y)|how)(?:['’]?s)?\b"
+    r"|(?:am|is|are|was|were|do|does|did|can|could|will|would|should|must|may) "
+)
+_ASKS = re.compile(_OPENING, re.IGNORECASE)
+_BETWEEN_PARTS = re.compile(rf"(?:\?|[,?]? and) (?={_OPENING})", re.IGNORECASE)
+_BETWEEN_CLAUSES = re.compile(r"[,.;:!?]+ ")
+_PERSONAL = re.compile(r"\b(?:i|im|my|me|we|our|you)\b", re.IGNORECASE)
+
+
+def parts_of(question: str) -> list[str]:
+    """The several things that it asks, or else the question itself."""
+    parts = _BETWEEN_PARTS.split(question)
+    return parts if len(parts) <= MOST_PARTS and all(map(_asking_clauses, parts)) else [question]
+
+
+def asking_clause(question: str) -> str:
+    """Without what people say around it."""
+    return (_asking_clauses(question) or [question])[-1]
+
+
+def is_formal(question: str) -> bool:
+    """A whole sentence with no "I" or "you". Who asks so mostly wants one exact fact, and knows its terms."""
+    return len(question.split()) >= FEWEST_FORMAL_WORDS and not _PERSONAL.search(question)
+
+
+def _asking_clauses(text: str) -> list[str]:
+    return [
+        clause
+        for clause in _BETWEEN_CLAUSES.split(text)
+        if _ASKS.match(clause) and {word.casefold() for word in words_of(clause)} - FUNCTION_WORDS
+    ]
