@@ -29,10 +29,10 @@ AGAINST = {"rarest_missing", "missing_name", "row", "formal", "formal_length"}
 UNANSWERABLE = 0.3  # What a set's questions without an answer count, beside 1 for all of it.
 # By set and kind of question: the least share that should be answered rightly, and the most wrongly.
 GOALS = {
-    ("everyday", "answerable"): (0.7, 0.12),
-    ("everyday", "unanswerable"): (0, 0.22),
-    ("handbooks", "answerable"): (0.7, 0.12),
-    ("handbooks", "unanswerable"): (0, 0.2),
+    ("everyday", "answerable"): (0.68, 0.1),
+    ("everyday", "unanswerable"): (0, 0.16),
+    ("handbooks", "answerable"): (0.68, 0.1),
+    ("handbooks", "unanswerable"): (0, 0.16),
     ("conversations", "answerable"): (0.55, 0.3),
     ("conversations", "unanswerable"): (0, 0.25),
     ("wiki", "answerable"): (0.78, 0.06),
@@ -47,8 +47,8 @@ CHOICES = {
     **{("least", name): THRESHOLDS for name in ("casual", "formal", "follow_up")},
     # Its questions without an answer are far from any, so they would let the threshold sink too low.
     ("least", "multilingual"): (0, 0.5, 1),
-    ("choice", "adds"): (-4, -3, -2),
-    ("choice", "as_likely"): (1, 2, 3, 4),
+    ("choice", "adds"): (-3, -2),
+    ("choice", "as_likely"): (2, 3, 4),
     ("choice", "nearly"): (0, 0.5, 1, 1.5),
     ("choice", "sure"): (2, 4, 6, 8),
 }

@@ -24,7 +24,7 @@ from retrieval.search import Results
 WEIGHTS = fitted_weights(__file__)
 PASSAGES = 6
 MOST_SCORED, MOST_ROWS = 12, 2
-MOST_READ = 3
+MOST_READ, MOST_MARKED = 5, 2
 FEW_WORDS = 10
 REACH, HOPELESS = 3.0, -5.0  # Logits. A place that is further behind the first, or lower, is not read.
 
@@ -69,6 +69,12 @@ def candidates_for(findings: Findings, passages: Sequence[Passage]) -> list[Cand
         return ranked
     best = [each for each in ranked[:MOST_READ] if each.logit > ranked[0].logit - REACH]
     _read(findings, best)
+    # A formal question is the kind that the reader learned on. For others, it only marks words.
+    if best[0].manner == "formal":
+        for candidate, margin in zip(best, _point(findings, best, in_whole_passages=True), strict=True):
+            candidate.signals["reader"] = margin
+    elif any(each.is_good_enough for each in best):
+        _point(findings, _by_logit(best)[:MOST_MARKED], in_whole_passages=False)
     return _by_logit(best)
 
 
@@ -179,20 +185,23 @@ def _compare_meanings(findings: Findings, candidates: list[Candidate]) -> None:
 def _read(findings: Findings, candidates: list[Candidate]) -> None:
     question, in_context = findings.alone.query, findings.in_context.query
     places = [candidate.place for candidate in candidates]
-    formal = bool(candidates[0].signals["formal"])
     logits = {
         "holds": reading.holds_answer(asking_clause(question), places),
         "holds_in_context": reading.holds_answer(in_context, places),
         "would_answer": map(max, *(reading.would_answer(each, places) for each in (question, in_context))),
     }
-    pointed = reading.pointed_at(question, places, in_whole_passages=formal)
-    for candidate, (line, found), *own in zip(candidates, pointed, *logits.values(), strict=True):
+    for candidate, *own in zip(candidates, *logits.values(), strict=True):
         candidate.stage = "read"
+        candidate.signals |= dict(zip(logits, own, strict=True), reader=0)
+
+
+def _point(findings: Findings, candidates: list[Candidate], in_whole_passages: bool) -> list[float]:
+    """Returns how sure the reader is of each."""
+    pointed = reading.pointed_at(findings.alone.query, [each.place for each in candidates], in_whole_passages)
+    for candidate, (line, found) in zip(candidates, pointed, strict=True):
         if found.margin > 0:
             candidate.pointed_at, candidate.marked = line, found.words
-        candidate.signals |= dict(zip(logits, own, strict=True))
-        # A formal question is the kind that the reader learned on.
-        candidate.signals |= {"reader": found.margin, "formal_reader": formal * found.margin}
+    return [found.margin for _, found in pointed]
 
 
 def _whole(passage: Passage) -> str:
