@@ -22,7 +22,7 @@ from retrieval.search import Results
 
 LONGEST = 780  # Characters of an answer, unless it gives steps.
 ANOTHER_PART = 0.25  # The share of a question that one place leaves for another to answer.
-CLOSE = -5.0  # The logit from which a place is worth marking in a NOT FOUND.
+CLOSE = -4.0  # The logit from which a place is worth marking in a NOT FOUND.
 A_PART_IS_OPEN = "No passage could be confirmed for one part of the question."
 
 
@@ -67,7 +67,8 @@ def from_places(
     ]
     best, *others = likely[0]
     if len(rankings) > 1:
-        yield from _with_what_adds(likely, asked)
+        # A place is not cut down to one part's sentence, since the rest may answer another part.
+        yield from _with_what_adds([[replace(each, sureness=0) for each in own] for own in likely], asked)
         yield from [Notice(A_PART_IS_OPEN)] * (len(likely) < len(rankings))
     elif newest := rivals.newest(inquiry.question, best, findings, passages):
         # Its heading has the date where its details lack one.
@@ -171,9 +172,9 @@ def _quoted(chosen: list[Candidate], asked: Results, with_heading: bool = False)
 
 
 def _enough(candidate: Candidate, asked: Results) -> Sequence[Line]:
-    """The one sentence, where the reader is sure of a plain fact and the rest has no more of the question."""
+    """The one sentence, where the reader is sure of it and the rest has no more of the question."""
     line, place = candidate.pointed_at, candidate.place
-    if not (line and candidate.is_plain and candidate.signals["reader"] >= WEIGHTS["choice"]["sure"]):
+    if not (line and candidate.sureness >= WEIGHTS["choice"]["sure" if candidate.is_plain else "surer"]):
         return place.introduced
     alone = Place((line,))
     is_a_mere_item = line.kind is Kind.LIST and not (line.starts_row and words_in(line.meaning, "en", asked))

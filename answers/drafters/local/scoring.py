@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from django.conf import settings
 
@@ -38,6 +39,10 @@ class Candidate:
     stage: str  # Which weights apply: "unread", "read" or "multilingual".
     pointed_at: Line | None = None  # The sentence in which the reader finds the answer, and its words.
     marked: str = ""
+    sureness: float = 0  # The reader's logit for those words.
+    is_a_neighbour: bool = (
+        False  # It is about another kind of the thing, and no model finds the answer in it.
+    )
 
     @property
     def logit(self) -> float:
@@ -59,7 +64,7 @@ class Candidate:
 
     @property
     def is_good_enough(self) -> bool:
-        return self.logit >= WEIGHTS["least"].get(self.manner, math.inf)
+        return not self.is_a_neighbour and self.logit >= WEIGHTS["least"].get(self.manner, math.inf)
 
 
 def candidates_for(findings: Findings, passages: Sequence[Passage]) -> list[Candidate]:
@@ -147,6 +152,15 @@ def _lacks_a_name(passage: Passage, findings: Findings) -> bool:
     )
 
 
+def _lacks_a_modifier(passage: Passage, asked: Results) -> bool:
+    """Such as "guest" for "guest parking", where it has "parking"."""
+    held = words_in(_whole(passage), passage.language, asked)
+    return any(
+        first not in held and second in held and f"{first.text} {second.text}" in asked.query
+        for first, second in pairwise(asked.words)
+    )
+
+
 def _of_passage(passage: Passage, findings: Findings) -> Signals:
     asked, held = findings.alone, words_in(_whole(passage), passage.language, findings.alone)
     missing = [word for word in asked.words if word not in held]
@@ -193,6 +207,7 @@ def _read(findings: Findings, candidates: list[Candidate]) -> None:
     for candidate, *own in zip(candidates, *logits.values(), strict=True):
         candidate.stage = "read"
         candidate.signals |= dict(zip(logits, own, strict=True), reader=0)
+        candidate.is_a_neighbour = max(own) < 0 and _lacks_a_modifier(candidate.place.passage, findings.alone)
 
 
 def _point(findings: Findings, candidates: list[Candidate], in_whole_passages: bool) -> list[float]:
@@ -200,7 +215,7 @@ def _point(findings: Findings, candidates: list[Candidate], in_whole_passages: b
     pointed = reading.pointed_at(findings.alone.query, [each.place for each in candidates], in_whole_passages)
     for candidate, (line, found) in zip(candidates, pointed, strict=True):
         if found.margin > 0:
-            candidate.pointed_at, candidate.marked = line, found.words
+            candidate.pointed_at, (candidate.sureness, candidate.marked) = line, found
     return [found.margin for _, found in pointed]
 
 

@@ -121,6 +121,15 @@ def test_a_question_about_one_thing_is_not_answered_from_anothers_document(add, 
     assert "2 years" in ask("What is the warranty period of the X-100?")["answer"]
 
 
+def test_one_kind_of_a_thing_is_not_answered_from_another_kind(add, ask):
+    add(
+        "site.md",
+        "# Parking\n\nStaff may park for up to 9 hours a day in the yard. Ask for a permit a week ahead.",
+    )
+    assert ask("how many days of bicycle parking do i get")["status"] == "not_found"
+    assert "9 hours" in ask("how many hours of staff parking do i get")["answer"]
+
+
 def test_not_found_marks_the_closest_sentences(add, api, ask):
     add("agreement.md", AGREEMENT)
     answer = ask("What is the penalty for paying an invoice late?")
