@@ -16,12 +16,13 @@ from tokenizers import Encoding, Tokenizer
 
 from foundation import jobs
 from foundation.inference.graph import fastest_graph
-from foundation.inference.spec import TOKENIZER_FILE, Role, Spec
+from foundation.inference.spec import GRAPH_FILE, TOKENIZER_FILE, Role, Spec
 from foundation.inference.store import ModelUnavailable, compiled_folder, is_compiled
 
 BACKGROUND_NICENESS, SMALL_WORK_NICENESS = 15, 3
 REMOTE, LATE = "remote:", "late:"  # Before an embedder's name: it is on a server, or it chunks late.
 _loading = threading.Lock()
+_loaded: dict[tuple[Role, str], "LocalModel"] = {}
 _last_run_at = 0.0
 
 
@@ -41,6 +42,7 @@ class LocalModel:
         folder = compiled_folder(role, name)
         self.spec = Spec.load(folder)
         self._graph = fastest_graph(folder, self.spec.max_tokens)
+        self.size = (folder / GRAPH_FILE).stat().st_size
         self.device = self._graph.device
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
         self._tokenizer.no_padding()
@@ -95,21 +97,20 @@ def local_model(role: Role, name: str) -> LocalModel:
     """This process's one copy of a model."""
     compiled_folder(role, name)  # Outside the lock, so that a download holds up no other model.
     with _loading:
-        return _load(role, name)
-
-
-@functools.cache
-def _load(role: Role, name: str) -> LocalModel:
-    return LocalModel(role, name)
+        if (role, name) not in _loaded:
+            _loaded[role, name] = LocalModel(role, name)
+        return _loaded[role, name]
 
 
 def last_run_at() -> float:
     return _last_run_at
 
 
-def unload_models() -> None:
-    """One that is in use stays until it is done."""
-    _load.cache_clear()
+def unload_models(larger_than: float) -> None:
+    """In bytes. One that is in use stays until it is done."""
+    with _loading:
+        for key in [key for key, model in _loaded.items() if model.size > larger_than]:
+            del _loaded[key]
 
 
 def is_at_hand(embedder_name: str) -> bool:

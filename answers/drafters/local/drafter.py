@@ -22,7 +22,7 @@ from retrieval.search import Results
 
 LONGEST = 780  # Characters of an answer, unless it gives steps.
 ANOTHER_PART = 0.25  # The share of a question that one place leaves for another to answer.
-CLOSE = -4.0  # The logit from which a place is worth marking in a NOT FOUND.
+CLOSE = 0.25  # The cosine from which a place is worth marking in a NOT FOUND.
 A_PART_IS_OPEN = "No passage could be confirmed for one part of the question."
 
 
@@ -56,7 +56,8 @@ def from_places(
     asked = findings.alone
     for candidate in sorted(chain(*rankings), key=lambda each: -each.logit):
         first, last = candidate.place.lines[0].excerpt, candidate.place.lines[-1].excerpt
-        yield Closest(first.passage, first.passage.text[first.start : last.end] * (candidate.logit > CLOSE))
+        is_close = candidate.signals.get("cosine_in_context", 1) > CLOSE
+        yield Closest(first.passage, first.passage.text[first.start : last.end] * is_close)
     rankings = [rivals.without_earlier_messages(ranked) for ranked in rankings]
     if not any(ranked and ranked[0].is_good_enough for ranked in rankings):
         return

@@ -32,4 +32,4 @@ def _prepare() -> None:
     changes.follow_settings()
     connection.close()
     ingesting.warm_up()
-    shrink_when_idle(unload_models=True)
+    shrink_when_idle()

@@ -123,11 +123,12 @@ def test_a_question_about_one_thing_is_not_answered_from_anothers_document(add, 
 
 def test_one_kind_of_a_thing_is_not_answered_from_another_kind(add, ask):
     add(
-        "site.md",
-        "# Parking\n\nStaff may park for up to 9 hours a day in the yard. Ask for a permit a week ahead.",
+        "handbook.md",
+        "# Leave\n\nEmployees receive 24 days of paid leave a year. Ask for it two weeks ahead.",
     )
-    assert ask("how many days of bicycle parking do i get")["status"] == "not_found"
-    assert "9 hours" in ask("how many hours of staff parking do i get")["answer"]
+    for kind in ("adoption", "study", "parental"):
+        assert ask(f"How many weeks of {kind} leave do I get?")["status"] == "not_found", kind
+    assert "24 days" in ask("How many days of annual leave do I get?")["answer"]
 
 
 def test_not_found_marks_the_closest_sentences(add, api, ask):
