@@ -20,6 +20,7 @@ class Intent(Enum):
     GREETING = auto()
     DOCUMENTS = auto()  # Which documents there are on a subject.
     SUMMARY = auto()
+    TOPIC = auto()  # Whatever is said on a subject. It is answered as if just the subject had been typed.
 
 
 _OPENINGS = {
@@ -41,6 +42,7 @@ _OPENINGS = {
         "what is this document about",
         "what are these documents about",
     ),
+    Intent.TOPIC: ("what does it say about", "what do the documents say about", "tell me about"),
     # These sound like the above, and ask for a fact.
     Intent.ANSWER: ("what documents do I need", "which documents are required", "what documents must be"),
 }
@@ -73,7 +75,10 @@ def intent_of(question: str) -> tuple[Intent, str]:
     intent = max(likeness, key=lambda each: likeness[each].max(initial=0))
     if intent is Intent.ANSWER or likeness[intent].max(initial=0) < ALIKE:
         return Intent.ANSWER, question
-    return intent, " ".join(words[spans[likeness[intent].argmax()][1] :])
+    end = spans[likeness[intent].argmax()][1]
+    if intent is Intent.TOPIC and not (plain[end - 1] == "about" and words[end:]):  # "What does it cost?"
+        return Intent.ANSWER, question
+    return intent, " ".join(words[end:])
 
 
 def means_what_is_at_hand(subject: str) -> bool:

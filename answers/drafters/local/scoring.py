@@ -28,6 +28,7 @@ MOST_SCORED, MOST_ROWS = 12, 2
 MOST_READ, MOST_MARKED = 5, 2
 FEW_WORDS = 10
 REACH, HOPELESS = 3.0, -5.0  # Logits. A place that is further behind the first, or lower, is not read.
+LEAST_OF_A_NEIGHBOUR = 0.5  # A logit. Such a place is near the question in every other way.
 
 Signals = dict[str, float]
 
@@ -40,9 +41,7 @@ class Candidate:
     pointed_at: Line | None = None  # The sentence in which the reader finds the answer, and its words.
     marked: str = ""
     sureness: float = 0  # The reader's logit for those words.
-    is_a_neighbour: bool = (
-        False  # It is about another kind of the thing, and no model finds the answer in it.
-    )
+    may_be_a_neighbour: bool = False  # On another kind of the thing that is asked about.
 
     @property
     def logit(self) -> float:
@@ -64,7 +63,8 @@ class Candidate:
 
     @property
     def is_good_enough(self) -> bool:
-        return not self.is_a_neighbour and self.logit >= WEIGHTS["least"].get(self.manner, math.inf)
+        least = WEIGHTS["least"].get(self.manner, math.inf)
+        return self.logit >= (max(least, LEAST_OF_A_NEIGHBOUR) if self.may_be_a_neighbour else least)
 
 
 def candidates_for(findings: Findings, passages: Sequence[Passage]) -> list[Candidate]:
@@ -207,7 +207,8 @@ def _read(findings: Findings, candidates: list[Candidate]) -> None:
     for candidate, *own in zip(candidates, *logits.values(), strict=True):
         candidate.stage = "read"
         candidate.signals |= dict(zip(logits, own, strict=True), reader=0)
-        candidate.is_a_neighbour = max(own) < 0 and _lacks_a_modifier(candidate.place.passage, findings.alone)
+        if candidate.signals["would_answer"] < 0:
+            candidate.may_be_a_neighbour = _lacks_a_modifier(candidate.place.passage, findings.alone)
 
 
 def _point(findings: Findings, candidates: list[Candidate], in_whole_passages: bool) -> list[float]:

@@ -127,7 +127,7 @@ def test_one_kind_of_a_thing_is_not_answered_from_another_kind(add, ask):
         "# Leave\n\nEmployees receive 24 days of paid leave a year. Ask for it two weeks ahead.",
     )
     for kind in ("adoption", "study", "parental"):
-        assert ask(f"How many weeks of {kind} leave do I get?")["status"] == "not_found", kind
+        assert ask(f"How many days of {kind} leave do I get?")["status"] == "not_found", kind
     assert "24 days" in ask("How many days of annual leave do I get?")["answer"]
 
 
@@ -206,6 +206,9 @@ def test_documents_on_a_subject_are_listed_and_a_greeting_is_told_what_to_ask(ad
         ("good afternoon", Intent.GREETING),
         ("hi, when is payday", Intent.ANSWER),
         ("Who runs IT?", Intent.ANSWER),
+        ("what do the files say about parking", Intent.TOPIC),
+        ("What does it say on the label?", Intent.ANSWER),
+        ("What does the landlord say about repairs?", Intent.ANSWER),
     ],
 )
 def test_what_is_wanted_is_told_by_meaning(question, intent):
