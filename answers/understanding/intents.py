@@ -70,15 +70,16 @@ def intent_of(question: str) -> tuple[Intent, str]:
         return Intent.GREETING, ""
     # The first word may be a mere "please".
     spans = [(start, end) for start in (0, 1) for end in range(start + 1, len(plain) + 1)]
-    openings = [" ".join(plain[start:end]) for start, end in spans]
-    likeness = {intent: _likeness(openings, examples) for intent, examples in _OPENINGS.items()}
-    intent = max(likeness, key=lambda each: likeness[each].max(initial=0))
-    if intent is Intent.ANSWER or likeness[intent].max(initial=0) < ALIKE:
-        return Intent.ANSWER, question
-    end = spans[likeness[intent].argmax()][1]
-    if intent is Intent.TOPIC and not (plain[end - 1] == "about" and words[end:]):  # "What does it cost?"
-        return Intent.ANSWER, question
-    return intent, " ".join(words[end:])
+    # An opening that runs up to "about" is whole, so it goes before its own first words.
+    whole = [(start, end) for start, end in spans if plain[end - 1] == "about" and words[end:]]
+    for tried in (whole, spans):
+        openings = [" ".join(plain[start:end]) for start, end in tried]
+        likeness = {intent: _likeness(openings, examples) for intent, examples in _OPENINGS.items()}
+        intent = max(likeness, key=lambda each: likeness[each].max(initial=0))
+        is_told = intent is not Intent.ANSWER and (tried is whole or intent is not Intent.TOPIC)
+        if is_told and likeness[intent].max(initial=0) >= ALIKE:
+            return intent, " ".join(words[tried[likeness[intent].argmax()][1] :])
+    return Intent.ANSWER, question
 
 
 def means_what_is_at_hand(subject: str) -> bool:

@@ -206,7 +206,7 @@ def test_documents_on_a_subject_are_listed_and_a_greeting_is_told_what_to_ask(ad
         ("good afternoon", Intent.GREETING),
         ("hi, when is payday", Intent.ANSWER),
         ("Who runs IT?", Intent.ANSWER),
-        ("what do the files say about parking", Intent.TOPIC),
+        ("what does this say about parking", Intent.TOPIC),
         ("What does it say on the label?", Intent.ANSWER),
         ("What does the landlord say about repairs?", Intent.ANSWER),
     ],
