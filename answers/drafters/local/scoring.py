@@ -27,7 +27,8 @@ PASSAGES = 6
 MOST_SCORED, MOST_ROWS = 12, 2
 MOST_READ, MOST_MARKED = 5, 2
 FEW_WORDS = 10
-REACH, HOPELESS = 3.0, -5.0  # Logits. A place that is further behind the first, or lower, is not read.
+# Logits, by whether the question is formal. A place that is further behind the first, or lower, is not read.
+REACH, HOPELESS = {False: 2.5, True: 1.5}, {False: -4.0, True: -3.0}
 LEAST_OF_A_NEIGHBOUR = 0.5  # A logit. Such a place is near the question in every other way.
 
 Signals = dict[str, float]
@@ -70,12 +71,15 @@ class Candidate:
 def candidates_for(findings: Findings, passages: Sequence[Passage]) -> list[Candidate]:
     """The likeliest first. In English, the best few are read more closely, and only those are left."""
     ranked = _by_logit(unread_candidates(findings, passages))
-    if not ranked or ranked[0].stage != "unread" or ranked[0].logit < HOPELESS:
+    if not ranked or ranked[0].stage != "unread":
         return ranked
-    best = [each for each in ranked[:MOST_READ] if each.logit > ranked[0].logit - REACH]
+    formal = bool(ranked[0].signals["formal"])
+    least = max(ranked[0].logit - REACH[formal], HOPELESS[formal])
+    if not (best := [each for each in ranked[:MOST_READ] if each.logit > least]):
+        return ranked
     _read(findings, best)
     # A formal question is the kind that the reader learned on. For others, it only marks words.
-    if best[0].manner == "formal":
+    if formal:
         for candidate, margin in zip(best, _point(findings, best, in_whole_passages=True), strict=True):
             candidate.signals["reader"] = margin
     elif any(each.is_good_enough for each in best):
