@@ -138,6 +138,14 @@ def checking(use: Use, text: str) -> Figures:
     yield "Check a sentence, command", use.timed(lambda _: use.server.command("check", str(path)))
 
 
+def print_idle_memory(server: Server, after: float) -> None:
+    time.sleep(after)
+    processes = Processes(server)
+    print_header(f"Idle for {after:.0f} s", "Web", "Worker", "Postgres", "All")
+    groups = processes.web(), processes.workers(), processes.postgres(), processes.all()
+    print_row(["MB", *(round(megabytes(group)) for group in groups)])
+
+
 def main() -> None:
     shared = argument_parser(__doc__).parse_args().shared
     metrics = shared.tool("metrics")
@@ -156,15 +164,12 @@ def main() -> None:
             for figures in on_documents(use, files, asked), on_a_sheet(use, rows):
                 for row in figures:
                     print_row(row)
-        time.sleep(pool.IDLE_SECONDS * 1.25)
-        processes = Processes(server)
-        print_header("Idle", "Web", "Worker", "Postgres", "All")
-        groups = processes.web(), processes.workers(), processes.postgres(), processes.all()
-        print_row(["MB", *(round(megabytes(group)) for group in groups)])
+        print_idle_memory(server, after=pool.IDLE_SECONDS * 1.25)
         print_header("All documents", "CPU and wall seconds")
         for row in checking(use, page.read_text()):
             print_row(row)
         print_row(["A key, command", use.timed(lambda _: server.new_key())])
+        print_idle_memory(server, after=330)  # The large models go after five minutes.
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from answers.conversations.shown import ShownAnswer
+from answers.models import AnswerKind
 from answers.understanding.intents import Intent, intent_of
 from foundation.llm import client
 from retrieval.ideas import ALL_IDEAS, Idea
@@ -39,6 +40,7 @@ class Inquiry:
 def understand(
     question: str, scope: Scope, turns: Sequence[Turn] = (), ideas: frozenset[Idea] = ALL_IDEAS
 ) -> Inquiry:
+    turns = [turn for turn in turns if isinstance(turn, str) or turn.kind != AnswerKind.GREETING]
     return Inquiry(question, scope, turns[-TURNS:], ideas, *intent_of(question))
 
 

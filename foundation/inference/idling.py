@@ -10,6 +10,7 @@ from typing import NoReturn
 from foundation.inference import runtime
 
 IDLE_SECONDS = 30
+LONG_IDLE_SECONDS = 300  # Whoever is in a conversation has asked again by then.
 LARGE = 60 * 2**20  # Bytes. Search needs no larger model.
 
 

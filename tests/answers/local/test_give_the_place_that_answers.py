@@ -1,7 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 
 from answers.drafters.amendments import NOTICE
 from answers.understanding.clauses import asking_clause, parts_of
+from answers.understanding.inquiry import understand
 from answers.understanding.intents import Intent, intent_of
 from ingestion.corpus.links import link
 
@@ -98,6 +101,11 @@ def test_each_part_of_a_question_gets_its_place(add, ask):
 )
 def test_only_clauses_that_ask_something_count(question, parts, clause):
     assert (parts_of(question), asking_clause(question)) == (parts or [question], clause)
+
+
+def test_a_greeting_is_no_context_for_the_next_question():
+    turns = [SimpleNamespace(question=kind, kind=kind) for kind in ("fact", "greeting")]
+    assert understand("and the rent?", None, turns).in_context == "fact, and the rent?"
 
 
 def test_a_follow_up_leans_on_the_question_before_it_unless_it_changes_the_subject(add, ask):
