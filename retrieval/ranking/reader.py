@@ -30,9 +30,14 @@ memo: Memo[tuple[np.ndarray, np.ndarray]] = Memo(1000)
 
 def answers_in(question: str, texts: Sequence[Sequence[str]]) -> list[list[Pointed]]:
     """The likeliest answer in each sentence of each text."""
-    question = _unaccented(question.rstrip("?. ") + "?")
+    question = _unaccented(as_question(question))
     tokens = memo.get(question, [_unaccented(" ".join(text)) for text in texts], partial(_run, question))
     return [list(_pointed(text, *own)) for text, own in zip(texts, tokens, strict=True)]
+
+
+def as_question(text: str) -> str:
+    """The models learned on questions that end in a question mark."""
+    return text.rstrip("?. ") + "?"
 
 
 def _run(question: str, texts: list[str]) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -11,7 +11,7 @@ from foundation.inference.memo import Memo
 from foundation.inference.runtime import local_model
 from foundation.inference.spec import Role, respondent_prompt
 from ingestion.text.blocks import Kind
-from retrieval.ranking.reader import Pointed, answers_in
+from retrieval.ranking.reader import Pointed, answers_in, as_question
 from retrieval.ranking.rerank import logits_of
 
 LONGEST_QUESTION, LONGEST_PLACE = 400, 1200  # Characters. Together they fit the respondent's window.
@@ -21,13 +21,13 @@ memo: Memo[float] = Memo(5000)
 
 def holds_answer(question: str, places: Sequence[Place]) -> list[float]:
     """Logits from a model that learned to tell a sentence that answers from one on the same subject."""
-    return logits_of(settings.PLACE_RERANKER, _as_question(question), [place.prose for place in places])
+    return logits_of(settings.PLACE_RERANKER, as_question(question), [place.prose for place in places])
 
 
 def would_answer(question: str, places: Sequence[Place]) -> list[float]:
     """Logits that a language model, given just the place, would answer and not refuse."""
     texts = [place.prose[:LONGEST_PLACE] for place in places]
-    return memo.get(question, texts, partial(_respond, _as_question(question)[-LONGEST_QUESTION:]))
+    return memo.get(question, texts, partial(_respond, as_question(question)[-LONGEST_QUESTION:]))
 
 
 def pointed_at(question: str, places: Sequence[Place], in_whole_passages: bool) -> list[tuple[Line, Pointed]]:
@@ -55,7 +55,3 @@ def _respond(question: str, texts: list[str]) -> list[float]:
     model = local_model(Role.RESPONDENT, settings.RESPONDENT)
     inputs = [model.windows(respondent_prompt(question, text))[0] for text in texts]
     return [float(logit) for [logit] in model.run(inputs)]
-
-
-def _as_question(text: str) -> str:
-    return text.rstrip("?. ") + "?"
