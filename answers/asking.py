@@ -4,9 +4,10 @@ import copy
 import datetime
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -15,7 +16,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from accounts.keys import limited_key_of
-from answers.conversations.access import conversation_for, end_user_of
+from answers.conversations.access import answers_for, conversation_for, end_user_of
 from answers.conversations.liveness import keep_alive, let_go
 from answers.conversations.outcomes import count_outcome
 from answers.conversations.presenting import present_all
@@ -51,17 +52,11 @@ class Question:
     earlier: Sequence[Turn] = ()  # In place of a conversation.
 
 
-class _Accepted(NamedTuple):
-    writer: Writer
-    scope: Scope
-    turns: Sequence[Turn]
-
-
 def ask(user: User, question: Question) -> Answer:
     """Answers before it returns. A failure is raised, and is also stored on the answer."""
-    accepted, ticket = _admit(user, question)
-    _answer(accepted, ticket)
-    return accepted.writer.answer
+    answer, work = _admit(user, question)
+    work()
+    return answer
 
 
 def start_asking(user: User, question: Question) -> Answer:
@@ -70,45 +65,53 @@ def start_asking(user: User, question: Question) -> Answer:
     Raises InvalidRequest for an empty or overlong question, NotFound for a collection or a conversation
     that is not the user's to see, and Busy if the line is full. Later failures are stored on the answer.
     """
-    accepted, ticket = _admit(user, question)
-    stored = copy.deepcopy(accepted.writer.answer)  # The thread changes its own.
+    answer, work = _admit(user, question)
+    stored = copy.deepcopy(answer)  # The thread changes its own.
+
+    def in_background() -> None:
+        try:
+            with suppress(FootnoteError):  # It is on the answer, where whoever follows it looks.
+                work()
+        finally:
+            release_connection()
+
     # A daemon, so that a slow model server cannot hold up a shutdown.
-    threading.Thread(
-        target=with_request_id(_answer_in_background), args=[accepted, ticket], name="answer", daemon=True
-    ).start()
+    threading.Thread(target=with_request_id(in_background), name="answer", daemon=True).start()
     return stored
 
 
-def _admit(user: User, question: Question) -> tuple[_Accepted, Ticket]:
+def _admit(user: User, question: Question) -> tuple[Answer, Callable[[], None]]:
+    """The stored question, and the work of answering it, which has a place in line and must be done."""
     _line.widen(_MORE_PLACES_WITH_LLM if recent_server().model else 0)
     ticket = _line.join()  # First, so that a refusal is quick and leaves nothing behind.
     try:
-        accepted = _accept(user, question)
+        scope = scope_for(user, question.collections, question.filters, question.as_of)
+        turns = question.earlier or _last_turns(user, question.conversation)
+        answer = _stored(user, question)
     except BaseException:
         _line.leave(ticket)
         raise
-    keep_alive(accepted.writer.answer, ticket)
-    return accepted, ticket
+    keep_alive(answer, ticket)
+    return answer, partial(_answer, Writer(answer), scope, turns, ticket)
 
 
-def _accept(user: User, question: Question) -> _Accepted:
+def _last_turns(user: User, conversation_id: UUID | None) -> Sequence[Turn]:
+    before = answers_for(user).filter(conversation=conversation_id).order_by("-created_at")
+    return present_all(user, before[:TURNS])[::-1] if conversation_id else []
+
+
+@transaction.atomic
+def _stored(user: User, question: Question) -> Answer:
     text = storable(question.text)
     if not 0 < len(text) <= LONGEST_QUESTION:
         raise InvalidRequest(f"Write a question of 1 to {LONGEST_QUESTION:,} characters.")
-    scope = scope_for(user, question.collections, question.filters, question.as_of)
-    with transaction.atomic():
-        answer = Answer.objects.create(
-            conversation=_conversation(user, question.conversation, text),
-            question=text,
-            as_of=question.as_of,
-            collections=list(question.collections),
-            filters=question.filters.model_dump(mode="json", exclude_defaults=True)
-            if question.filters
-            else {},
-        )
-    before = Answer.objects.filter(conversation=question.conversation).exclude(id=answer.id)
-    stored = present_all(user, before.order_by("-created_at")[:TURNS])[::-1] if question.conversation else []
-    return _Accepted(Writer(answer), scope, question.earlier or stored)
+    return Answer.objects.create(
+        conversation=_conversation(user, question.conversation, text),
+        question=text,
+        as_of=question.as_of,
+        collections=list(question.collections),
+        filters=(question.filters or Filters()).model_dump(mode="json", exclude_defaults=True),
+    )
 
 
 def _conversation(user: User, conversation_id: UUID | None, question: str) -> Conversation:
@@ -123,32 +126,21 @@ def _conversation(user: User, conversation_id: UUID | None, question: str) -> Co
     return conversation
 
 
-def _answer(accepted: _Accepted, ticket: Ticket) -> None:
+def _answer(writer: Writer, scope: Scope, turns: Sequence[Turn], ticket: Ticket) -> None:
     try:
         with _line.turn(ticket):
-            write_answer(
-                understand(accepted.writer.answer.question, accepted.scope, accepted.turns), accepted.writer
-            )
+            write_answer(understand(writer.answer.question, scope, turns), writer)
     except FootnoteError as error:
-        accepted.writer.fail(error)
+        writer.fail(error)
         raise
     except IntegrityError as error:
-        accepted.writer.fail(SourceDeleted())
+        writer.fail(SourceDeleted())
         raise SourceDeleted from error
     except Exception as error:
-        _log.exception("Answer %s failed.", accepted.writer.answer.id)
+        _log.exception("Answer %s failed.", writer.answer.id)
         reason = explained(error)  # A database that went away is no fault of ours, and is worth asking again.
-        accepted.writer.fail(reason)
+        writer.fail(reason)
         raise reason from error
     finally:
-        let_go(accepted.writer.answer)
-        count_outcome(accepted.writer.answer)
-
-
-def _answer_in_background(accepted: _Accepted, ticket: Ticket) -> None:
-    try:
-        _answer(accepted, ticket)
-    except FootnoteError:
-        pass  # It is on the answer, where whoever follows it looks.
-    finally:
-        release_connection()
+        let_go(writer.answer)
+        count_outcome(writer.answer)

@@ -3,11 +3,11 @@
 import csv
 import io
 import re
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PlainSerializer, SerializationInfo
 
 from ingestion.text.numbers import read_number
 
@@ -15,9 +15,17 @@ MOST_BARS = 30
 _FORMULA_START = re.compile(r"\s*[-=+@＝＋－＠]")
 
 
+def _whole_address(path: str, info: SerializationInfo) -> str:
+    return info.context["request"].build_absolute_uri(path) if path and info.context else path
+
+
+# A path on this site. A reply of the API, which has its request as the context, gives the whole address.
+Address = Annotated[str, PlainSerializer(_whole_address)]
+
+
 class ResultRow(BaseModel):
     cells: list[str]
-    url: str = Field(default="", description="Opens the row in its source. A computed row has none.")
+    url: Address = Field(default="", description="Opens the row in its source. A computed row has none.")
     amount: float | None = Field(default=None, description="A group's figure, for a chart.")
 
 
@@ -34,7 +42,7 @@ class ResultTable(BaseModel):
     row_count: int = Field(description="How many there are in all. `rows` may hold only the first.")
     computed: bool = Field(description="The rows are results, and not rows of the source.")
     query: str = Field(description="The SQL that was run.")
-    url: str = Field(default="", description="Opens the source with the rows that were used highlighted.")
+    url: Address = Field(default="", description="Opens the source with the rows that were used highlighted.")
 
     def figure_columns(self) -> list[bool]:
         columns = ([row.cells[index] for row in self.rows[:20]] for index in range(len(self.columns)))

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -11,16 +11,7 @@ from django.http import StreamingHttpResponse
 from ninja import Router
 
 from answers import asking
-from answers.bots.chat_schemas import (
-    ChatIn,
-    Choice,
-    CompletionOut,
-    Message,
-    ModelOut,
-    ModelsOut,
-    Reply,
-    TokensOut,
-)
+from answers.bots.chat_schemas import ChatIn, Message
 from answers.conversations.access import act_for, answers_for, end_user_of
 from answers.conversations.events import HEARTBEAT, event_stream, follow, server_sent
 from answers.conversations.markdown import claim_as_markdown, remarks_and_sources
@@ -28,7 +19,6 @@ from answers.conversations.presenting import present, present_all
 from answers.conversations.shown import NOT_FOUND, ShownAnswer, ShownClaim
 from answers.errors import SourceDeleted
 from answers.models import Answer
-from answers.schemas import answer_out
 from answers.understanding.inquiry import TURNS
 from foundation.api import ApiRequest, storable
 from foundation.errors import NotFound
@@ -42,33 +32,24 @@ _MOST_ALIKE = 10  # Answers to one wording among which an earlier reply is looke
 router = Router()
 
 
-@router.get("/models", response=ModelsOut)
-def list_models(request: ApiRequest) -> ModelsOut:
+@router.get("/models")
+def list_models(request: ApiRequest) -> dict[str, Any]:
     """A collection goes by its name, or by its id where two share a name."""
     collections = collections_for(request.auth)
     namesakes = Counter(collection.name.casefold() for collection in collections)
-    models = [
-        ModelOut(
-            id=c.name if namesakes[c.name.casefold()] == 1 else str(c.id),
-            created=int(c.created_at.timestamp()),
-        )
-        for c in collections
-    ]
+    models = [_model(c.name if namesakes[c.name.casefold()] == 1 else str(c.id), [c]) for c in collections]
     if models and ALL_COLLECTIONS.casefold() not in namesakes:
-        models.append(ModelOut(id=ALL_COLLECTIONS, created=min(model.created for model in models)))
-    return ModelsOut(data=models)
+        models.append(_model(ALL_COLLECTIONS, collections))
+    return {"object": "list", "data": models}
 
 
-@router.get("/models/{path:model}", response=ModelOut)
-def get_model(request: ApiRequest, model: str) -> ModelOut:
-    collections = _meant_by(request.auth, storable(model)) or collections_for(request.auth)
-    return ModelOut(
-        id=model, created=min((int(one.created_at.timestamp()) for one in collections), default=0)
-    )
+@router.get("/models/{path:model}")
+def get_model(request: ApiRequest, model: str) -> dict[str, Any]:
+    return _model(model, _meant_by(request.auth, storable(model)) or collections_for(request.auth))
 
 
-@router.post("/chat/completions", response=CompletionOut)
-def complete(request: ApiRequest, body: ChatIn) -> CompletionOut | StreamingHttpResponse:
+@router.post("/chat/completions")
+def complete(request: ApiRequest, body: ChatIn) -> dict[str, Any] | StreamingHttpResponse:
     user = request.auth
     if not end_user_of(user) and (name := body.user or body.safety_identifier):
         act_for(user, name)
@@ -84,17 +65,22 @@ def complete(request: ApiRequest, body: ChatIn) -> CompletionOut | StreamingHttp
     answer = asking.ask(user, question)
     shown = present(user, answer)
     paragraphs = filter(None, ["".join(map(claim_as_markdown, shown.claims)), *_closing(request, shown)])
-    return CompletionOut(
-        **_heading(body, answer),
-        choices=[Choice(message=Reply(content="\n\n".join(paragraphs)))],
-        usage=_tokens(shown),
-        footnote=answer_out(shown, request.build_absolute_uri),
-    )
+    message = {"role": "assistant", "content": "\n\n".join(paragraphs)}
+    return _heading(body, answer, "chat.completion") | {
+        "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
+        "usage": _tokens(shown),
+        "footnote": shown.model_dump(mode="json", context={"request": request}),
+    }
 
 
 def error_body(code: str, message: str, status: int) -> dict[str, Any]:
     kind = "server_error" if status >= 500 else "invalid_request_error"
     return {"error": {"code": code, "message": message, "type": kind, "param": None}}
+
+
+def _model(name: str, collections: Iterable[Collection]) -> dict[str, Any]:
+    created = min((int(collection.created_at.timestamp()) for collection in collections), default=0)
+    return {"id": name, "object": "model", "created": created, "owned_by": "footnote"}
 
 
 def _meant_by(user: User, model: str) -> list[Collection]:
@@ -131,22 +117,22 @@ def _closing(request: ApiRequest, answer: ShownAnswer) -> list[str]:
     return verdict + remarks_and_sources(answer, request.build_absolute_uri("/"))
 
 
-def _heading(body: ChatIn, answer: Answer) -> dict[str, Any]:
-    return {"id": f"chatcmpl-{answer.id}", "created": int(answer.created_at.timestamp()), "model": body.model}
+def _heading(body: ChatIn, answer: Answer, kind: str) -> dict[str, Any]:
+    created = int(answer.created_at.timestamp())
+    return {"id": f"chatcmpl-{answer.id}", "object": kind, "created": created, "model": body.model}
 
 
-def _tokens(answer: ShownAnswer) -> TokensOut:
-    given, written = answer.record.prompt_tokens, answer.record.completion_tokens
-    return TokensOut(prompt_tokens=given, completion_tokens=written, total_tokens=given + written)
+def _tokens(answer: ShownAnswer) -> dict[str, int]:
+    given, written = answer.usage.prompt_tokens, answer.usage.completion_tokens
+    return {"prompt_tokens": given, "completion_tokens": written, "total_tokens": given + written}
 
 
 async def _chunks(request: ApiRequest, body: ChatIn, answer: Answer) -> AsyncIterator[str]:
-    heading = _heading(body, answer) | {"object": "chat.completion.chunk"}
+    heading = _heading(body, answer, "chat.completion.chunk")
 
     def chunk(delta: dict[str, str], finish_reason: str | None = None, **more: Any) -> str:
-        return _data(
-            heading | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]} | more
-        )
+        choices = [{"index": 0, "delta": delta, "finish_reason": finish_reason}]
+        return server_sent(json.dumps(heading | {"choices": choices} | more))
 
     yield chunk({"role": "assistant", "content": ""})
     gap, whole = "", None
@@ -160,14 +146,10 @@ async def _chunks(request: ApiRequest, body: ChatIn, answer: Answer) -> AsyncIte
             yield HEARTBEAT
     if whole is None or whole.error:
         failure = (whole and whole.error) or SourceDeleted()
-        yield _data(error_body(failure.code, failure.message, 500))
+        yield server_sent(json.dumps(error_body(failure.code, failure.message, 500)))
         return
     yield chunk({"content": gap + "\n\n".join(_closing(request, whole))})
-    yield chunk({}, "stop", footnote=answer_out(whole, request.build_absolute_uri).model_dump(mode="json"))
+    yield chunk({}, "stop", footnote=whole.model_dump(mode="json", context={"request": request}))
     if body.stream_options and body.stream_options.include_usage:
-        yield _data(heading | {"choices": [], "usage": _tokens(whole).model_dump()})
+        yield chunk({}, choices=[], usage=_tokens(whole))
     yield server_sent("[DONE]")
-
-
-def _data(content: dict[str, Any]) -> str:
-    return server_sent(json.dumps(content))

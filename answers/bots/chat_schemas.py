@@ -2,9 +2,8 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, model_validator
 
-from answers.schemas import AnswerOut
 from foundation.api import Text
 from retrieval.filters import AsOf, Filters
 
@@ -65,42 +64,3 @@ class ChatIn(BaseModel, extra="allow"):
         if self.messages[-1].has_attachment:
             raise ValueError("a question is text only; upload files and images to the collection")
         return self
-
-
-class ModelOut(BaseModel):
-    id: str
-    object: str = "model"
-    created: int
-    owned_by: str = "footnote"
-
-
-class ModelsOut(BaseModel):
-    object: str = "list"
-    data: list[ModelOut]
-
-
-class Reply(BaseModel):
-    role: str = "assistant"
-    content: str
-
-
-class Choice(BaseModel):
-    index: int = 0
-    message: Reply
-    finish_reason: str = "stop"
-
-
-class TokensOut(BaseModel):
-    prompt_tokens: int
-    completion_tokens: int
-    total_tokens: int
-
-
-class CompletionOut(BaseModel):
-    id: str
-    object: str = "chat.completion"
-    created: int
-    model: str
-    choices: list[Choice]
-    usage: TokensOut
-    footnote: AnswerOut = Field(description="The answer as /api/v1/ask gives it.")

@@ -34,7 +34,10 @@ class Tool:
 
     def run(self, request: ApiRequest, arguments: BaseModel) -> dict[str, Any]:
         cast(KeyHolder, request.auth).is_agent = True
-        return guarded(request.auth, self.call(request, arguments).model_dump(mode="json", exclude=_BULKY))
+        result = self.call(request, arguments)
+        return guarded(
+            request.auth, result.model_dump(mode="json", exclude=_BULKY, context={"request": request})
+        )
 
 
 class CollectionsIn(Paging, Body):

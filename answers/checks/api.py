@@ -7,8 +7,7 @@ from ninja import Router, Schema
 from pydantic import Field
 
 from answers.checks.texts import LONGEST_TEXT, sentences_in
-from answers.checks.verdicts import Verdict, check
-from answers.schemas import CitationOut, linked
+from answers.checks.verdicts import Checked, check
 from foundation.api import ApiRequest, Body, Text
 from retrieval.filters import AsOf, Filters
 from retrieval.question.query import LONGEST_QUESTION
@@ -27,24 +26,12 @@ class CheckIn(Body):
     as_of: AsOf = None
 
 
-class SentenceOut(Schema):
-    text: str
-    verdict: Verdict
-    reason: str = Field(description="Why it is not supported.")
-    citations: list[CitationOut] = Field(description="What it was held against.")
-
-
 class CheckOut(Schema):
-    sentences: list[SentenceOut]
+    sentences: list[Checked]
 
 
 @router.post("/check", response=CheckOut)
 def check_text(request: ApiRequest, body: CheckIn) -> CheckOut:
     """Marks each sentence of a text as supported, contradicted or not found. Nothing is stored."""
     scope = scope_for(request.auth, body.collections or (), body.filters, body.as_of)
-    sentences = [
-        vars(each)
-        | {"citations": [linked(citation, request.build_absolute_uri) for citation in each.citations]}
-        for each in check(request.auth, scope, sentences_in(body.text), body.question or "")
-    ]
-    return CheckOut.model_validate({"sentences": sentences})
+    return CheckOut(sentences=list(check(request.auth, scope, sentences_in(body.text), body.question or "")))

@@ -1,14 +1,14 @@
 """Searches for each sentence's evidence, and has the gate judge it. Nothing is stored."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 
 from django.contrib.auth.models import User
+from pydantic import BaseModel, Field
 
 from answers.claims import Claim, Passed, Reason, Refused
 from answers.conversations.citing import Numbers, citations_of
-from answers.conversations.presenting import present_citations
+from answers.conversations.presenting import Readable
 from answers.conversations.shown import ShownCitation
 from answers.gate.checking import Gate
 from answers.lines import as_prose, headings_of, labelled
@@ -29,12 +29,11 @@ class Verdict(StrEnum):
     NOT_FOUND = "not_found"
 
 
-@dataclass(frozen=True)
-class Checked:
+class Checked(BaseModel):
     text: str
     verdict: Verdict
-    reason: str  # Why it is not supported.
-    citations: list[ShownCitation]
+    reason: str = Field(description="Why it is not supported.")
+    citations: list[ShownCitation] = Field(description="What it was held against.")
 
     @property
     def label(self) -> str:
@@ -47,12 +46,14 @@ def check(user: User, scope: Scope, sentences: Sequence[str], question: str = ""
     for sentence in sentences:
         with searches.turn():
             verdict = _verdict(scope, sentence, question)
-        citations = present_citations(user, citations_of(verdict.excerpts, numbers), scope.day)
+        quotes = citations_of(verdict.excerpts, numbers)
+        readable = Readable(user, quotes)
+        citations = [readable.citation(quote, scope.day) for quote in quotes if quote in readable]
         if isinstance(verdict, Passed):
-            yield Checked(sentence, Verdict.SUPPORTED, "", citations)
+            yield Checked(text=sentence, verdict=Verdict.SUPPORTED, reason="", citations=citations)
         else:
             kind = Verdict.CONTRADICTED if verdict.reason is Reason.CONTRADICTED else Verdict.NOT_FOUND
-            yield Checked(sentence, kind, verdict.reason.value, citations)
+            yield Checked(text=sentence, verdict=kind, reason=verdict.reason.value, citations=citations)
 
 
 def _verdict(scope: Scope, sentence: str, question: str) -> Passed | Refused:

@@ -3,14 +3,7 @@
 import re
 
 from answers.claims import Layout
-from answers.conversations.shown import (
-    NOT_FOUND,
-    UNCONFIRMED,
-    ShownAnswer,
-    ShownCitation,
-    ShownClaim,
-    ShownPassage,
-)
+from answers.conversations.shown import NOT_FOUND, UNCONFIRMED, ShownAnswer, ShownClaim
 from answers.result_tables import ResultTable
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
@@ -41,10 +34,18 @@ def claim_as_markdown(claim: ShownClaim) -> str:
 
 
 def remarks_and_sources(answer: ShownAnswer, site: str) -> list[str]:
+    def quoted(source: str, path: str, quote: str) -> str:
+        return f"[{_plain(source)}]({site.rstrip('/')}{path}): “{_plain(quote)}”"
+
     remarks = [*answer.notices, *([answer.error.message] if answer.error else [])]
-    sources = [_citation(citation, site.rstrip("/")) for citation in answer.citations]
-    closest = [_closest(passage, site.rstrip("/")) for passage in answer.near_misses[:1]]
-    return [*(f"*{_plain(remark)}*" for remark in remarks), *sources, *closest]
+    return [
+        *(f"*{_plain(remark)}*" for remark in remarks),
+        *(
+            f"[{c.number}] {quoted(c.source, c.url, c.quote)} {_plain(c.asides)}".rstrip()
+            for c in answer.citations
+        ),
+        *(f"{UNCONFIRMED}, from {quoted(p.document, p.url, p.closest)}" for p in answer.near_misses[:1]),
+    ]
 
 
 def _table(table: ResultTable) -> str:
@@ -52,19 +53,6 @@ def _table(table: ResultTable) -> str:
         f"| {' | '.join(map(_plain, cells))} |" for cells in (table.columns, *(r.cells for r in table.rows))
     )
     return "\n".join([head, "|---" * len(table.columns) + "|", *rows])
-
-
-def _closest(passage: ShownPassage, site: str) -> str:
-    link = f"[{_plain(passage.document)}]({site}{passage.url})"
-    return f"{UNCONFIRMED}, from {link}: “{_plain(passage.closest)}”"
-
-
-def _citation(citation: ShownCitation, site: str) -> str:
-    asides = "".join(
-        f" ({_plain(aside)})" for aside in (citation.section, citation.cell, *citation.remarks) if aside
-    )
-    link = f"[{_plain(citation.source)}]({site}{citation.url})"
-    return f"[{citation.number}] {link}: “{_plain(citation.quote)}”{asides}"
 
 
 def _plain(text: str) -> str:

@@ -1,36 +1,41 @@
 """Reads stored answers through today's permissions."""
 
 import datetime
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.utils import timezone
 
 from answers.claims import Layout, Reason
+from answers.conversations.access import answer_for
 from answers.conversations.liveness import end_if_abandoned
 from answers.conversations.shown import (
     SOURCE_REMOVED,
     Failure,
     Record,
+    Related,
     ShownAnswer,
     ShownCitation,
     ShownClaim,
     ShownPassage,
 )
-from answers.conversations.standing import standing_of
 from answers.errors import SourceDeleted
-from answers.models import Answer, AnswerKind, AnswerStatus, Citation, Feedback, RewriteSource, StoredPassage
-from answers.result_tables import ResultTable
+from answers.models import Answer, AnswerKind, Citation, RewriteSource, StoredPassage
+from foundation.llm.usage import Usage
 from ingestion.corpus.access import chunk_sets_for
 from ingestion.corpus.links import links_for
-from ingestion.models import Link, Version
+from ingestion.models import Link
 from ingestion.viewer.locations import viewer_url
 
-Readable = Mapping[int, Version]  # By chunk set.
 _ATTRIBUTED = (AnswerKind.COMPARISON, AnswerKind.DISAGREEMENT, AnswerKind.DOCUMENTS, AnswerKind.NEWEST)
+
+Sourced = Citation | StoredPassage | RewriteSource
+
+
+def shown_answer(user: User, answer_id: UUID) -> ShownAnswer:
+    return present(user, answer_for(user, answer_id))
 
 
 def present(user: User, answer: Answer) -> ShownAnswer:
@@ -44,168 +49,71 @@ def present_all(user: User, answers: Iterable[Answer]) -> list[ShownAnswer]:
     """`present` for several, such as `conversation.answers.all()`, in a fixed number of queries."""
     ids = [end_if_abandoned(answer).id for answer in answers]
     # Read before the claims, so that no answer counts a claim that the next query has not seen.
-    stored = Answer.objects.filter(id__in=ids).select_related("rewrite", "feedback").in_bulk()
-    citations, passages, borrowed = _rows_by_answer(list(stored.values()))
-    linked = {citation.chunk_set_id for rows in citations.values() for citation in rows}
-    linked |= {passage.chunk_set_id for rows in passages.values() for passage in rows}
-    readable = _readable(user, linked.union(*borrowed.values()))
-    links = list(links_for(user, {version.document_id for version in readable.values()}))
-    return [
-        _answer(stored[id], citations[id], passages[id], borrowed[id] <= readable.keys(), readable, links)
-        for id in ids
-        if id in stored
-    ]
+    whole = Answer.objects.select_related("rewrite", "feedback")
+    stored = whole.prefetch_related("claims__citations", "passages", "rewrite__sources").in_bulk(ids)
+    readable = Readable(user, [row for answer in stored.values() for row in _sourced_rows(answer)])
+    return [_answer(stored[id], readable) for id in ids if id in stored]
 
 
-def present_citations(
-    user: User, citations: list[Citation], day: datetime.date | None
-) -> list[ShownCitation]:
-    """For those that belong to no answer."""
-    readable = _readable(user, {citation.chunk_set_id for citation in citations})
-    links = list(links_for(user, {version.document_id for version in readable.values()}))
-    return [
-        _citation(c, readable, links, day or timezone.localdate())
-        for c in citations
-        if c.chunk_set_id in readable
-    ]
+class Readable:
+    """Those of the rows' sources that a user may read today."""
+
+    def __init__(self, user: User, rows: Iterable[Sourced]) -> None:
+        chunk_sets = chunk_sets_for(user).filter(id__in={row.chunk_set_id for row in rows})
+        chunk_sets = chunk_sets.select_related("version__document__collection").defer("opening", "notes")
+        self._versions = {chunk_set.id: chunk_set.version for chunk_set in chunk_sets}
+        self._links = list(links_for(user, {version.document_id for version in self._versions.values()}))
+
+    def __contains__(self, row: Sourced) -> bool:
+        return row.chunk_set_id in self._versions
+
+    def passage(self, stored: StoredPassage) -> ShownPassage:
+        return ShownPassage(**self._fields(stored))
+
+    def citation(self, stored: Citation, day: datetime.date | None) -> ShownCitation:
+        """With how its document stands on that day, or else today: in force or not, amended, superseded."""
+        version, day = self._versions[stored.chunk_set_id], day or timezone.localdate()
+        document = version.document
+        shown = ShownCitation(
+            **self._fields(stored),
+            date=document.date,
+            sha256=version.sha256,
+            outdated=version.outdated,
+            in_force=document.in_force_on(day),
+            allows_llm=document.collection.allow_llm,
+        )
+        for link in self._links:
+            older, newer, amends = link.older, link.newer, link.kind == Link.Kind.AMENDS
+            if amends and newer == document:
+                shown.amends.append(Related(document_id=older.id, document=older.name))
+            elif amends and older == document and newer.in_force_on(day):
+                shown.amended_by.append(Related(document_id=newer.id, document=newer.name))
+            elif not amends and older == document and newer.can_answer and (newer.first_day or day) <= day:
+                shown.superseded_by.append(Related(document_id=newer.id, document=newer.name))
+        return shown
+
+    def _fields(self, stored: Citation | StoredPassage) -> dict[str, Any]:
+        version = self._versions[stored.chunk_set_id]
+        source = {"document_id": version.document_id, "version": version.number, "document": version.name}
+        return vars(stored) | source | {"url": viewer_url(stored.chunk_set_id, stored.start, stored.end)}
 
 
-def _rows_by_answer(
-    answers: list[Answer],
-) -> tuple[dict[UUID, list[Citation]], dict[UUID, list[StoredPassage]], dict[UUID, set[int]]]:
-    citations, passages, borrowed = defaultdict(list), defaultdict(list), defaultdict(set)
-    cited = Citation.objects.filter(claim__answer__in=[answer for answer in answers if answer.claim_count])
-    for citation in cited.select_related("claim").order_by("claim__position", "number"):
-        citations[citation.claim.answer_id].append(citation)
-    for passage in StoredPassage.objects.filter(answer__in=answers):
-        passages[passage.answer_id].append(passage)
-    rewritten = [answer.id for answer in answers if hasattr(answer, "rewrite")]
-    for source in RewriteSource.objects.filter(rewrite__in=rewritten) if rewritten else ():
-        borrowed[source.rewrite_id].add(source.chunk_set_id)
-    return citations, passages, borrowed
+def _sourced_rows(answer: Answer) -> Iterator[Sourced]:
+    yield from (citation for claim in answer.claims.all() for citation in claim.citations.all())
+    yield from answer.passages.all()
+    yield from answer.rewrite.sources.all() if hasattr(answer, "rewrite") else ()
 
 
-def _readable(user: User, chunk_set_ids: set[int]) -> Readable:
-    chunk_sets = (
-        chunk_sets_for(user).filter(id__in=chunk_set_ids).select_related("version__document__collection")
-    )
-    return {chunk_set.id: chunk_set.version for chunk_set in chunk_sets.defer("opening", "notes")}
-
-
-def _answer(
-    answer: Answer,
-    citations: list[Citation],
-    passages: list[StoredPassage],
-    rewrite_readable: bool,
-    readable: Readable,
-    links: list[Link],
-) -> ShownAnswer:
-    claims = _claims(answer, citations, readable, links)
-    passages = [passage for passage in passages if passage.chunk_set_id in readable]
+def _answer(answer: Answer, readable: Readable) -> ShownAnswer:
+    claims = _claims(answer, readable)
     source_removed = len(claims) < answer.claim_count
-    rewritten = answer.rewrite.text if hasattr(answer, "rewrite") and rewrite_readable else ""
-    feedback: Feedback | None = getattr(answer, "feedback", None)
-    return ShownAnswer(
-        id=answer.id,
-        conversation=answer.conversation_id,
-        question=answer.question,
-        asked_at=answer.created_at,
-        as_of=answer.as_of,
-        status=AnswerStatus(answer.status),
-        kind=AnswerKind(answer.kind),
-        claims=claims,
-        near_misses=[_passage(passage, readable) for passage in passages if passage.near_miss],
-        notices=[*answer.notices, *[SOURCE_REMOVED] * source_removed],
-        steps=answer.steps,
-        source_removed=source_removed,
-        error=Failure(answer.error_code, answer.error_message) if answer.error_code else None,
-        record=_record(answer, rewritten, [_passage(p, readable) for p in passages if p.supplied]),
-        feedback=feedback,
-        reported=answer.reported,
+    passages = [passage for passage in answer.passages.all() if passage in readable]
+    shows_rewrite = hasattr(answer, "rewrite") and all(
+        row in readable for row in answer.rewrite.sources.all()
     )
-
-
-def _claims(
-    answer: Answer, citations: list[Citation], readable: Readable, links: list[Link]
-) -> list[ShownClaim]:
-    claims: list[ShownClaim] = []
-    day = answer.as_of or timezone.localdate()
-    for claim, group in groupby(citations, lambda citation: citation.claim):
-        own = list(group)
-        if all(citation.chunk_set_id in readable for citation in own):
-            shown = [_citation(citation, readable, links, day) for citation in own]
-            # Once for each quote, where the answer sets sources side by side or goes by their dates.
-            is_new = not claims or claims[-1].citations != shown or claims[-1].layout is Layout.HEADING
-            is_attributed = answer.kind in _ATTRIBUTED and is_new and claim.layout != Layout.HEADING
-            fields = {
-                name: getattr(claim, name)
-                for name in ("position", "text", "marked", "calculation", "stands_in")
-            }
-            claims.append(
-                ShownClaim(
-                    **fields,
-                    attribution=_attribution(shown) if is_attributed else "",
-                    citations=shown,
-                    layout=Layout(claim.layout),
-                    table=ResultTable(**claim.table) if claim.table else None,
-                )
-            )
-    return claims
-
-
-def _attribution(citations: list[ShownCitation]) -> str:
-    return "; ".join(dict.fromkeys(f"{c.document}, {c.date}" if c.date else c.document for c in citations))
-
-
-def _citation(citation: Citation, readable: Readable, links: list[Link], day: datetime.date) -> ShownCitation:
-    version = readable[citation.chunk_set_id]
-    return ShownCitation(
-        number=citation.number,
-        chunk_id=citation.chunk_id,
-        chunk_set_id=citation.chunk_set_id,
-        document_id=version.document_id,
-        version=version.number,
-        document=version.name,
-        date=version.document.date,
-        sha256=version.sha256,
-        outdated=version.outdated,
-        **vars(standing_of(version.document, links, day)),
-        page=citation.page,
-        location=citation.location,
-        start=citation.start,
-        end=citation.end,
-        quote=citation.quote,
-        section=citation.section,
-        allows_llm=version.document.collection.allow_llm,
-        url=viewer_url(citation.chunk_set_id, citation.start, citation.end),
-        row_label=citation.row_label,
-        column=citation.column,
-        unit=citation.unit,
-        doubtful_words=citation.doubtful_words,
-        read_by_model=citation.read_by_model,
-    )
-
-
-def _passage(passage: StoredPassage, readable: Readable) -> ShownPassage:
-    version = readable[passage.chunk_set_id]
-    return ShownPassage(
-        chunk_id=passage.chunk_id,
-        document_id=version.document_id,
-        version=version.number,
-        document=version.name,
-        pages=passage.pages,
-        section=passage.section,
-        text=passage.text,
-        score=passage.score,
-        marked=passage.marked,
-        url=viewer_url(passage.chunk_set_id, passage.start, passage.end),
-    )
-
-
-def _record(answer: Answer, rewritten_question: str, passages: list[ShownPassage]) -> Record:
-    return Record(
-        rewritten_question=rewritten_question,
-        passages=passages,
+    record = Record(
+        rewritten_question=answer.rewrite.text if shows_rewrite else "",
+        passages=[readable.passage(passage) for passage in passages if passage.supplied],
         model=answer.model,
         prompt_version=answer.prompt_version,
         passed=answer.claim_count,
@@ -213,7 +121,34 @@ def _record(answer: Answer, rewritten_question: str, passages: list[ShownPassage
         removed=answer.removed_count,
         rejections={Reason[name].value: count for name, count in answer.rejections.items()},
         timings=answer.timings,
-        prompt_tokens=answer.prompt_tokens,
-        completion_tokens=answer.completion_tokens,
-        cost=answer.cost,
     )
+    parts = {
+        "conversation": answer.conversation_id,
+        "claims": claims,
+        "near_misses": [readable.passage(passage) for passage in passages if passage.near_miss],
+        "notices": [*answer.notices, *[SOURCE_REMOVED] * source_removed],
+        "source_removed": source_removed,
+        "error": Failure(code=answer.error_code, message=answer.error_message) if answer.error_code else None,
+        "usage": Usage(answer.prompt_tokens, answer.completion_tokens, answer.cost),
+        "record": record,
+        "feedback": getattr(answer, "feedback", None),
+    }
+    return ShownAnswer.model_validate(vars(answer) | parts)
+
+
+def _claims(answer: Answer, readable: Readable) -> list[ShownClaim]:
+    claims: list[ShownClaim] = []
+    for stored in answer.claims.all():
+        own = sorted(stored.citations.all(), key=lambda citation: citation.number)
+        # One has no citations if it was deleted with its source a moment ago.
+        if not (own and all(citation in readable for citation in own)):
+            continue
+        citations = [readable.citation(citation, answer.as_of) for citation in own]
+        claim = ShownClaim(**vars(stored), citations=citations)
+        # Once for each quote, where the answer sets sources side by side or goes by their dates.
+        is_new = not claims or claims[-1].citations != citations or claims[-1].layout is Layout.HEADING
+        if answer.kind in _ATTRIBUTED and is_new and claim.layout is not Layout.HEADING:
+            names = (f"{c.document}, {c.date}" if c.date else c.document for c in citations)
+            claim.attribution = "; ".join(dict.fromkeys(names))
+        claims.append(claim)
+    return claims

@@ -46,7 +46,7 @@ def receipt_of(answer: ShownAnswer) -> Receipt:
     return Receipt(
         answer=answer.id,
         question=answer.question,
-        asked_at=answer.asked_at,
+        asked_at=answer.created_at,
         claims=[
             ReceiptClaim(
                 text=claim.text, calculation=claim.calculation, citations=[c.number for c in claim.citations]

@@ -1,18 +1,21 @@
-"""An answer as one person may see it. Every string is plain text, to be escaped wherever it is shown."""
+"""An answer as one person may see it, in the portal and in the API. Every string is plain text, to be escaped."""
 
 import datetime
 import re
-from dataclasses import dataclass
 from itertools import groupby
 from textwrap import shorten
+from typing import Annotated
 from uuid import UUID
 
+from pydantic import BaseModel, Field, PlainSerializer, computed_field
+
 from answers.claims import Layout
-from answers.conversations.standing import Related
 from answers.lines import MARKER
-from answers.models import AnswerKind, AnswerStatus, Feedback
-from answers.result_tables import ResultTable
+from answers.models import AnswerKind, AnswerStatus
+from answers.result_tables import Address, ResultTable
 from foundation.errors import NotFound
+from foundation.llm.usage import Usage
+from retrieval.schemas import PassageOut
 
 NOT_FOUND = "NOT FOUND"
 SOURCE_REMOVED = "A source of this answer was removed, or is no longer shared with you."
@@ -21,34 +24,38 @@ STANDS_IN = "the source’s own words"
 _LIKE_A_MARKER = re.compile(r"\[(\d+)\]")
 
 
-@dataclass(frozen=True)
-class ShownCitation:
+class Related(BaseModel):
+    document_id: UUID
+    document: str
+
+
+class ShownCitation(BaseModel):
     number: int
     chunk_id: UUID
-    chunk_set_id: int
     document_id: UUID
     version: int
-    document: str  # Its file name.
-    date: datetime.date | None
-    sha256: str  # Of the version that was quoted.
-    outdated: bool  # The document has a newer version by now.
-    in_force: bool  # These four are as of the day asked about, or else of today.
-    superseded_by: list[Related]
-    amended_by: list[Related]
-    amends: list[Related]
+    document: str
     page: int | None
-    location: str  # Such as "page 3" or "sheet Stock, row 12". May be empty.
-    start: int  # Offsets in the document's Markdown.
-    end: int
     quote: str
-    section: str  # The headings above the quote.
-    allows_llm: bool  # Its collection does.
-    url: str  # Relative to the site.
+    section: str = Field(description="The headings above the quote.")
+    url: Address
+    date: datetime.date | None
+    location: str = Field(description="Such as “page 3” or “sheet Stock, row 12”.")
     row_label: str  # These three are for a table cell.
     column: str
     unit: str
-    doubtful_words: list[str]  # Those of the quote that OCR found hard to read.
-    read_by_model: bool  # A model, not OCR, read the page.
+    doubtful_words: list[str] = Field(description="Those that OCR found hard to read.")
+    read_by_model: bool
+    outdated: bool = Field(description="The document has a newer version by now.")
+    in_force: bool = Field(description="On the answer's `as_of`, or else today.")
+    superseded_by: list[Related] = []
+    amended_by: list[Related] = []
+    amends: list[Related] = []
+    chunk_set_id: int = Field(exclude=True)
+    start: int = Field(exclude=True)  # Offsets in the document's Markdown.
+    end: int = Field(exclude=True)
+    sha256: str = Field(exclude=True)  # Of the version that was quoted.
+    allows_llm: bool = Field(exclude=True)  # Its collection does.
 
     @property
     def span(self) -> tuple[int, int]:
@@ -70,21 +77,25 @@ class ShownCitation:
         ]
 
     @property
+    def asides(self) -> str:
+        """What follows the quote in plain text."""
+        return "".join(f" ({aside})" for aside in (self.section, self.cell, *self.remarks) if aside)
+
+    @property
     def source(self) -> str:
         return ", ".join(filter(None, [self.document, self.location]))
 
 
-@dataclass(frozen=True)
-class ShownClaim:
+class ShownClaim(BaseModel):
     position: int  # From 0.
     text: str
-    marked: str  # The words of `text` that are the answer itself. May be empty.
+    marked: str = Field(description="The words of `text` that are the answer itself.")
     calculation: str  # As code redid it, such as "1,577 − 1,373 = 204". May be empty.
-    attribution: str  # Its document and date, where the answer sets sources side by side.
+    layout: Layout = Field(description="Where it stands beside the claim before it.")
+    stands_in: bool = Field(description="The source's own words, in place of a sentence that failed.")
     citations: list[ShownCitation]
-    layout: Layout
-    stands_in: bool  # The source's own words, in place of a sentence that failed the check.
-    table: ResultTable | None = None
+    table: ResultTable | None = Field(description="The rows or groups of a claim over a table.")
+    attribution: str = Field("", exclude=True)  # Its document and date, where sources stand side by side.
 
     @property
     def gap(self) -> str:
@@ -115,18 +126,9 @@ class ShownClaim:
         return f"{text} {''.join(f'[{citation.number}]' for citation in self.citations)}"
 
 
-@dataclass(frozen=True)
-class ShownPassage:
-    chunk_id: UUID
-    document_id: UUID
-    version: int
-    document: str
-    pages: list[int]
-    section: str
-    text: str
-    score: float
-    url: str
-    marked: str = ""  # Its sentences that come closest to an answer.
+class ShownPassage(PassageOut):
+    url: Address
+    marked: str = Field(description="The sentences of `text` that come closest. They are no checked answer.")
 
     @property
     def pieces(self) -> tuple[str, str, str]:
@@ -137,18 +139,23 @@ class ShownPassage:
         return self.marked or shorten(self.text, 400, placeholder="…")
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(BaseModel):
     code: str
     message: str
 
 
-@dataclass(frozen=True)
-class Record:
+class ShownFeedback(BaseModel, from_attributes=True):
+    helpful: bool
+    comment: str
+
+
+class Record(BaseModel):
     """What "How this was answered" shows."""
 
     rewritten_question: str  # Empty unless it was a follow-up.
-    passages: list[ShownPassage]  # Those that the drafter was given.
+    passages: list[Annotated[ShownPassage, PlainSerializer(lambda passage: passage.chunk_id, UUID)]] = Field(
+        description="The chunks that the drafter was given."
+    )
     model: str  # Empty where code alone answered.
     prompt_version: str
     passed: int  # Claims, the repaired ones included.
@@ -156,30 +163,34 @@ class Record:
     removed: int
     rejections: dict[str, int]  # Why the gate refused drafts, in words, and how often.
     timings: dict[str, float]  # Seconds by stage, with "total".
-    prompt_tokens: int
-    completion_tokens: int
-    cost: float
 
 
-@dataclass(frozen=True)
-class ShownAnswer:
+class ShownAnswer(BaseModel):
     id: UUID
     conversation: UUID
     question: str
-    asked_at: datetime.datetime
     as_of: datetime.date | None
     status: AnswerStatus
     kind: AnswerKind
     claims: list[ShownClaim]  # A failed answer keeps those that passed before it failed.
     near_misses: list[ShownPassage]
-    notices: list[str]  # Sentences to show with the answer. They include `SOURCE_REMOVED` where it applies.
-    steps: list[str]  # What the LLM has looked up.
+    steps: list[str] = Field(description="What the LLM looked up.")
+    notices: list[str] = Field(description="Show these with the answer: they say what it lacks.")
     source_removed: bool
     error: Failure | None
+    usage: Usage
     record: Record
-    feedback: Feedback | None
+    feedback: ShownFeedback | None
     reported: bool
+    created_at: datetime.datetime = Field(exclude=True)
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def answer(self) -> str:
+        """Plain text with [1] markers, or exactly NOT FOUND."""
+        return NOT_FOUND if self.status == AnswerStatus.NOT_FOUND else self.text
+
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def citations(self) -> list[ShownCitation]:
         """Each one once, by number."""
@@ -203,8 +214,8 @@ class ShownAnswer:
 
     @property
     def text(self) -> str:
-        """The claims with their [1] markers, or exactly NOT FOUND."""
-        if self.status == AnswerStatus.NOT_FOUND:
+        """As a person is told it. Empty for a greeting, which has only its notice."""
+        if self.is_not_found:
             return NOT_FOUND
         if self.source_removed and not self.claims:
             return SOURCE_REMOVED

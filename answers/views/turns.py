@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.models import User
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
@@ -16,10 +15,10 @@ from django_htmx.http import HttpResponseClientRedirect
 from accounts.views import PortalRequest
 from answers.asking import Question, start_asking
 from answers.conversations.access import answer_for
-from answers.conversations.events import HEARTBEAT, LookedUp, event_stream, follow, server_sent
+from answers.conversations.events import HEARTBEAT, LookedUp, event_stream, follow, last_seen, server_sent
 from answers.conversations.feedback import give_feedback, report, report_choices, take_report_back
 from answers.conversations.markdown import as_markdown
-from answers.conversations.presenting import present
+from answers.conversations.presenting import shown_answer
 from answers.conversations.receipts import receipt_of
 from answers.conversations.shown import ShownAnswer, ShownClaim
 from answers.models import Answer, AnswerStatus
@@ -42,10 +41,7 @@ def retry(request: PortalRequest, answer_id: UUID) -> HttpResponse:
 
 @login_required
 def events(request: PortalRequest, answer_id: UUID) -> StreamingHttpResponse:
-    answer = answer_for(request.user, answer_id)
-    last_seen = request.headers.get("Last-Event-ID", "")[:9]  # Sent by a browser that reconnects.
-    after = int(last_seen) if last_seen.isdecimal() else -1
-    return event_stream(_as_events(request.user, answer.id, after, request.build_absolute_uri("/")))
+    return event_stream(_events(request, answer_for(request.user, answer_id)))
 
 
 @login_required
@@ -74,15 +70,14 @@ def reporting(request: PortalRequest, answer_id: UUID) -> HttpResponse:
 
 @login_required
 def receipt(request: PortalRequest, answer_id: UUID) -> HttpResponse:
-    content = receipt_of(present(request.user, answer_for(request.user, answer_id))).model_dump_json(indent=2)
+    content = receipt_of(shown_answer(request.user, answer_id)).model_dump_json(indent=2)
     disposition = content_disposition_header(True, f"receipt-{answer_id}.json")
     return HttpResponse(content, "application/json", headers={"Content-Disposition": disposition})
 
 
 @login_required
 def table(request: PortalRequest, answer_id: UUID, position: int) -> HttpResponse:
-    shown = present(request.user, answer_for(request.user, answer_id))
-    return shown.table_at(position).as_download(f"answer-{answer_id}")
+    return shown_answer(request.user, answer_id).table_at(position).as_download(f"answer-{answer_id}")
 
 
 def _start(request: PortalRequest, text: str, limits: Limits, conversation_id: UUID | None) -> HttpResponse:
@@ -100,16 +95,15 @@ def _start(request: PortalRequest, text: str, limits: Limits, conversation_id: U
     return render(request, "answers/turns.html", context)
 
 
-async def _as_events(user: User, answer_id: UUID, after: int, site: str) -> AsyncIterator[str]:
-    async for event in follow(user, answer_id, after):
+async def _events(request: PortalRequest, answer: Answer) -> AsyncIterator[str]:
+    async for event in follow(request.user, answer.id, last_seen(request)):
         if isinstance(event, ShownClaim):
-            yield server_sent(
-                render_to_string("answers/claim.html", {"claim": event}), "claim", event.position
-            )
+            claim = render_to_string("answers/claim.html", {"claim": event})
+            yield server_sent(claim, "claim", event.position)
         elif isinstance(event, LookedUp):
-            yield server_sent(f"{event.position} {event.step}", "step")
+            yield server_sent(f"{event.position} {event.text}", "step")
         elif isinstance(event, ShownAnswer):
-            context = {"answer": event, "markdown": as_markdown(event, site)}
+            context = {"answer": event, "markdown": as_markdown(event, request.build_absolute_uri("/"))}
             yield server_sent(render_to_string("answers/answer.html", context), "answer")
         else:
             yield HEARTBEAT

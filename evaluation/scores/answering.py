@@ -58,13 +58,13 @@ def score_answer(user: User, collection: Collection, case: Case, ideas: frozense
     seconds, record = time.perf_counter() - started, answer.record
     reply = Reply(
         outcome=_outcome(answer, case),
-        text=answer.error.message if answer.error else answer.text,
+        text=answer.error.message if answer.error else answer.answer,
         cited=sorted({citation.document_id for citation in answer.citations}),
         seconds=round(seconds, 4),
         claims_shown=record.passed,
         claims_removed=record.removed,
-        tokens=record.prompt_tokens + record.completion_tokens,
-        cost=record.cost,
+        tokens=answer.usage.prompt_tokens + answer.usage.completion_tokens,
+        cost=answer.usage.cost,
     )
     if used_llm:
         judge = Chat()

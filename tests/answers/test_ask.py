@@ -9,6 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from answers.claims import Claim
+from answers.drafters.choosing import GREETING
 from answers.models import Answer, Citation
 from ingestion.corpus.queueing import queue_reading
 from tests import library
@@ -123,3 +124,4 @@ def test_the_command_prints_the_answer_and_its_quotes(add):
     assert printed(question, "--collection", "handbook") == f"{GATE} [1]\n\n[1] gates.md: “{GATE}”\n"
     assert json.loads(printed(question, "--json"))["citations"][0]["quote"] == GATE
     assert printed("Who painted the ceiling of the chapel?") == "NOT FOUND\n"
+    assert printed("Hello!") == f"{GREETING}\n"

@@ -63,6 +63,8 @@ def test_a_direct_message_is_answered_with_the_linked_users_rights(slack, add, o
     link(slack, "U2", portal_as(stranger))
     slack.write("U2", QUESTION)
     assert slack.reply().words.startswith("NOT FOUND")
+    slack.write("U2", "Hello!")
+    assert slack.reply().words.startswith("Ask about your documents")
 
     slack.throttled = 1
     asked = slack.write("U1", QUESTION)

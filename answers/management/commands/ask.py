@@ -6,7 +6,6 @@ from accounts.users import command_user
 from answers.asking import Question, ask
 from answers.conversations.presenting import present
 from answers.conversations.shown import UNCONFIRMED, ShownAnswer
-from answers.schemas import answer_out
 from foundation.commands import FootnoteCommand
 from ingestion.corpus.access import collection_named
 
@@ -37,18 +36,15 @@ class Command(FootnoteCommand):
         collections = [collection_named(user, name).id for name in options["collection"]]
         answer = present(user, ask(user, Question(options["question"], collections, as_of=options["as_of"])))
         if options["json"]:
-            self.stdout.write(answer_out(answer, absolute=str).model_dump_json(indent=2))
+            self.stdout.write(answer.model_dump_json(indent=2))
         else:
             self._print(answer)
 
     def _print(self, answer: ShownAnswer) -> None:
-        self.stdout.write(answer.text)
+        self.stdout.write(answer.text or "\n".join(answer.notices))
         for citation in answer.citations:
-            asides = "".join(
-                f" ({aside})" for aside in (citation.section, citation.cell, *citation.remarks) if aside
-            )
-            self.stdout.write(f"\n[{citation.number}] {citation.source}: “{citation.quote}”{asides}")
-        for notice in answer.notices:
+            self.stdout.write(f"\n[{citation.number}] {citation.source}: “{citation.quote}”{citation.asides}")
+        for notice in answer.notices if answer.text else ():
             self.stderr.write(notice, style_func=str)
         for passage, label in zip(answer.near_misses, (UNCONFIRMED, "Also near", "Also near"), strict=False):
             pages = "".join(f", page {page}" for page in passage.pages[:1])

@@ -199,6 +199,7 @@ def test_documents_on_a_subject_are_listed_and_a_greeting_is_told_what_to_ask(ad
     assert "(pets.md)" in answer["answer"]
     greeting = ask("Hello!")
     assert greeting["notices"][0].startswith("Ask about your documents") and greeting["kind"] == "greeting"
+    assert greeting["answer"] == "NOT FOUND"
     assert "NOT FOUND" not in api.get(f"/api/v1/answers/{greeting['id']}/markdown").text
 
 
