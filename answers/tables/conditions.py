@@ -13,7 +13,10 @@ from ingestion.tables.table import Column, ColumnType, Table
 MOST_SEARCHED = 3000  # A column with more different texts is matched only by whole cells, as written.
 LONGEST_VALUE = 12  # Words.
 _ITEM_BREAK = re.compile(r"[,;/&+()]| and ")
-NEGATION = r"(?:not|non|no|without|never|outside|except|excluding|besides|other than|\w+n['’]t)"
+NEGATION = (
+    r"(?:(?:but )?not|non|no|neither|nor|without|never|\w+n['’]t"
+    r"|outside|except|excluding|besides|other than|all but)"
+)
 
 
 class Unclear(Exception):
@@ -53,6 +56,8 @@ def named_values(question: Question, table: Table, whole: bool) -> Iterator[Cond
                 question.take_or_beside(phrase[0].start, phrase[-1].end)
             wanted.setdefault((column, is_negated), set()).update(codes)
     for (column, is_negated), alternatives in wanted.items():
+        if (column, not is_negated) in wanted:
+            raise Unclear  # In "without A and B", the denial may or may not reach B.
         yield one_of(column, sorted(alternatives), is_negated)
 
 

@@ -17,14 +17,14 @@ from ingestion.text.dates import MONTHS, Date, dates_in
 from ingestion.text.numbers import numbers_in
 
 _BEFORE = {
-    ">=": r"at least|no (?:less|fewer) than|since|on or after",
-    "<=": r"at most|no more than|up to|until|on or before",
+    ">=": r"at least|no (?:less|fewer) than|since|on or after|>=|≥",
+    "<=": r"at most|no more than|up to|until|on or before|<=|≤",
     ">": r"(?:more|greater|higher|larger|bigger|later) than|over|above|after|exceeding|>",
     "<": r"(?:less|fewer|lower|smaller|earlier) than|under|below|before|prior to|<",
 }
 _AFTER = {
-    ">=": r" or (?:more|higher|later|above|after)\b",
-    "<=": r" or (?:less|fewer|lower|earlier|below|before)\b",
+    ">=": r" +or (?:more|higher|later|above|after)\b|\+",
+    "<=": r" +or (?:less|fewer|lower|earlier|below|before)\b",
 }
 COMPARING = {*re.findall("[a-z]+", " ".join([*_BEFORE.values(), NEGATION, "between", *MONTHS]))}
 
@@ -58,18 +58,19 @@ def limits(question: Question, table: Table, mentions: list[Mention]) -> Iterato
         before, start, end = question.rest[: low.start], low.start, low.end
         operator = "="
         opening = re.search(r"(?i)\b(?:between|from) +$", before)
-        if (
-            opening
-            and quantities
-            and question.rest[end : quantities[0].start].strip() in ("and", "to", "-", "–")
-        ):
+        joiner = question.rest[end : quantities[0].start].strip() if quantities else ""
+        if joiner in ("-", "–") or (opening and joiner in ("and", "to")):
             high = quantities.pop(0)
-            start, end = opening.start(), high.end
+            start, end = opening.start() if opening else start, high.end
         for symbol, pattern in _BEFORE.items():
-            if operator == "=" and (found := re.search(rf"(?i)(?<!\w)(?:{pattern})(?: the)? *$", before)):
+            if operator == "=" and (
+                found := re.search(rf"(?i)(?<!\w)(?:but )?(?:{pattern})(?: the)? *$", before)
+            ):
                 operator, start = symbol, found.start()
             elif found := re.match(f"(?i){_AFTER.get(symbol, '(?!)')}", question.rest[end:]):
                 operator, end = symbol, end + found.end()
+        if operator == "=" and low.days and re.search(r"(?i)\b(?:by|to) +$", before):
+            raise Unclear  # "By March" may be all that came until then.
         column = _limited_column(table, low, mentions, start, end, is_exact=operator == "=" and low is high)
         question.take(start, end)
         if operator == "=" and column in exact:
@@ -158,6 +159,8 @@ def _limit(column: Column, operator: str, low: Quantity, high: Quantity) -> Cond
         least, most = low.number, high.number
         first, last = f"{least:.15g}", f"{most:.15g}"
     else:
+        raise Unclear
+    if least > most:
         raise Unclear
     values = column.values
     sql, met = {

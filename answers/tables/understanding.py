@@ -18,7 +18,7 @@ OPERATIONS = {
     "count": r"(?:how many|(?:total )?(?:number|count) of)(?: different| distinct| unique)?|count",
     "sum": r"totals?|sum|combined|add up",
     "avg": r"average|mean",
-    "max": r"highest|largest|biggest|greatest|maximum|most(?: recent(?:ly)?)?|latest|newest",
+    "max": r"highest|largest|biggest|greatest|maximum|(?<!at )most(?: recent(?:ly)?)?|latest|newest",
     "min": r"lowest|smallest|minimum|(?<!at )least|fewest|earliest|oldest",
     "place": r"(?<=the )(?:first|last)",
 }
@@ -26,6 +26,7 @@ MOST_COLUMNS, MOST_UNKNOWN_WORDS = 60, 3
 _ANY_TABLE_HAS = "rows entries records items times per each"
 _YES, _NO = {"yes", "y", "true", "x", "✓", "✔"}, {"no", "n", "false", "-", ""}
 _YES_OR_NO = re.compile(r"(?i)\W*(?:is|are|was|were|do|does|did|has|have|can(?! you))\b")
+_SIGN = re.compile(r"!=|[<>≤≥≠~≈%+×÷]|(?<=\w )[-−/](?= \w)")
 _COUNTS = re.compile(r"(?i)(?:\d|how many|number of|most|fewest) $")
 _BEFORE_A_SUBJECT = re.compile(
     r"(?i)(?:^|\b(?:how many|number of|which|list|all|most|fewest|first|last|only|these)(?: the)? )$"
@@ -79,7 +80,17 @@ class Request:
             if word.term in self.around:
                 question.take(word.start, word.end)
         self.conditions += named_values(question, self.table, whole=False)
-        self.is_whole = not (question.free_words() or _YES_OR_NO.match(question.text))
+        self.is_whole = not (
+            question.free_words() or self._has_a_free_sign() or _YES_OR_NO.match(question.text)
+        )
+
+    def _has_a_free_sign(self) -> bool:
+        """A sign says as much as a word, unless it is part of a column's name or of a value."""
+        values = (each.sql for each in self.conditions if each.column.type == ColumnType.TEXT)
+        names = "\n".join([*(mention.column.name for mention in self.mentions), *values])
+        question = self.question
+        signs = _SIGN.finditer(question.text)
+        return any(question.rest[sign.start()] != " " and sign[0] not in names for sign in signs)
 
     def _take_columns(self) -> None:
         """By their own words. Of "Supplier" and "Supplier city", the one that the question has most of."""

@@ -1,6 +1,7 @@
 """Puts a query in plain words. What it has no words for stays SQL."""
 
 import datetime
+import math
 import re
 from decimal import Decimal
 from typing import Any
@@ -104,13 +105,15 @@ def formatted(value: Any, unit: str = "", is_year: bool = False) -> str:
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, datetime.timedelta):
-        return counted(value.days, "day")
+        days = formatted(value / datetime.timedelta(days=1))
+        return f"{days} day{'s' * (days != '1')}"
     if not isinstance(value, int | float | Decimal):
         return "" if value is None else str(value)
-    number = Decimal(f"{value:.14g}" if abs(float(value)) >= 0.01 or not value else f"{value:.4g}")
-    text = f"{abs(number):{'' if is_year else ','}.{4 if abs(float(value)) >= 0.01 else 20}f}".rstrip(
-        "0"
-    ).rstrip(".")
+    if not math.isfinite(value):  # DuckDB divides by zero without an error.
+        return "undefined"
+    digits, decimals = (14, 4) if abs(float(value)) >= 0.01 else (4, 20)
+    number = Decimal(f"{value:.{digits}g}")
+    text = f"{abs(number):{'' if is_year else ','}.{decimals}f}".rstrip("0").rstrip(".")
     if unit and unit in "$€£¥₹":
         return f"{'-' * (number < 0)}{unit}{text}{'0' * (text[-2:-1] == '.')}"
     return f"{'-' * (number < 0)}{text}{' ' * (unit not in '%')}{unit}"

@@ -19,16 +19,8 @@ _LIGHT = """get got gets receive received earn earned make made take took hold h
 show shown give tell find name named called contain contains include includes included located based appear appears
 table sheet spreadsheet file chart all every overall altogether ever only currently just know need want use used"""
 # These change what is asked, so a question that has one must account for it.
-_EMPTY = (FUNCTION_WORDS | set(_LIGHT.split())) - {
-    "between",
-    "both",
-    "than",
-    "each",
-    "why",
-    "out",
-    "if",
-    "or",
-}
+_WEIGHTY = "between both but than each why out if or"
+_EMPTY = (FUNCTION_WORDS | set(_LIGHT.split())) - set(_WEIGHTY.split())
 NEAR = 0.35  # In meaning, on a scale from unrelated words, at 0, to the same word, at 1.
 IMPLIED = 0.85
 

@@ -50,6 +50,13 @@ def test_records_are_filtered_counted_added_grouped_and_ranked(sheet):
         "Total revenue of the hose or the valve seal": "75",
         "How many orders had a revenue over 200?": "2",
         "How many orders have a price between 5 and 21?": "3",
+        "How many orders have a price >= 20?": "3",
+        "How many orders have a price ≤ 5?": "2",
+        "How many orders have a price of 21+?": "2",
+        "How many orders have a price of 5-21?": "3",
+        "How many orders have a price over 5 but under 22?": "2",
+        "Total revenue of all but the hose": "925",
+        "How many orders have neither hose nor valve?": "1",
         "How many orders did Rapid have in January?": "1",
         "What is the total revenue?": "975",
         "What is the total revenue, not from Rapid?": "450",
@@ -80,6 +87,11 @@ def test_a_value_is_found_among_the_items_of_a_cell(sheet):
         "How many rooms have a screen?": "3",
         "Which rooms have a screen?": "Alder; Cedar; Damson",
         "Which rooms have at least eight seats?": "Cedar; Damson",
+        "Which rooms have at most 6 seats?": "Alder; Birch",
+        "Which rooms have no more than 6 seats?": "Alder; Birch",
+        "Which rooms have no fewer than 8 seats?": "Cedar; Damson",
+        "Which rooms have 8 seats or more?": "Cedar; Damson",
+        "Which rooms have 6 or fewer seats?": "Alder; Birch",
         "How many seats does Birch have?": "6",
         "How many seats are there?": "32",
         "List all rooms.": "Alder; Birch; Cedar; Damson",
@@ -101,6 +113,13 @@ def test_a_question_with_a_part_that_the_table_lacks_is_declined(sheet):
         "Is the hose dearer than the valve?",
         "What share of the revenue is from Rapid?",
         "Total revenue from Rapid or of the hose",
+        "How many orders have a price != 20?",
+        "How many orders have a price between 21 and 5?",
+        "Total revenue by February 2026",
+        "Total revenue but Rapid",
+        "Total revenue without the hose and the valve",
+        "Total revenue of Rapid - Eastern",
+        "% of orders paid",
         "Which product has the second highest price?",
     ]
     check(sheet("orders.csv", *ORDERS), dict.fromkeys(questions, ""))
@@ -112,6 +131,11 @@ def test_a_column_that_numbers_the_rows_is_counted_and_not_added(sheet):
         passages,
         {"How many weeks had under 10 visits?": "2", "Which site had a total of 52 visits?": "Derby"},
     )
+
+
+def test_a_sign_in_a_name_is_no_operator(sheet):
+    passages = sheet("courses.csv", "Course,Passed %", "C++,40", "Art - basics,75", "Law,60")
+    check(passages, {"What is the passed % of C++?": "40", "What is the passed % of Art - basics?": "75"})
 
 
 def test_a_cell_that_denies_a_value_does_not_have_it(sheet):

@@ -51,6 +51,18 @@ def test_a_result_is_put_in_words_with_the_rows_that_it_used(passages):
 
 
 @pytest.mark.parametrize(
+    ("figure", "value"),
+    [
+        ("sum(Sales) / (min(Sales) - min(Sales))", "undefined"),
+        ("(min(Sales) - min(Sales)) / (min(Sales) - min(Sales))", "undefined"),
+        ("(max(Day) - min(Day)) / 2", "29.5 days"),
+    ],
+)
+def test_an_odd_result_is_worded_truthfully(passages, figure, value):
+    assert run_query(f"SELECT {figure} FROM t1", passages).claims[0].marked == value
+
+
+@pytest.mark.parametrize(
     ("condition", "words"),
     [
         ("Region NOT IN ('North')", "“Region” is not “North”"),
