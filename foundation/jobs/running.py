@@ -19,6 +19,7 @@ from foundation.jobs.heartbeats import live_workers
 from foundation.outages import DatabaseUnavailable, explained, is_out_of_space
 
 MOST_ATTEMPTS = 8
+FREE_OUTAGES = 10  # Under one job. It may be what brings the database down, so further ones count.
 PROBE_SECONDS = 1
 
 logger = logging.getLogger(__name__)
@@ -26,7 +27,9 @@ logger = logging.getLogger(__name__)
 
 class JobInterrupted(FootnoteError):
     code = "interrupted"
-    default_message = f"The worker stopped {MOST_ATTEMPTS} times on this. Check its memory, and try again."
+    default_message = (
+        "The worker or the database kept stopping on this. Check their memory and logs, and try again."
+    )
 
 
 class Cancelled(FootnoteError):
@@ -69,9 +72,7 @@ class Runner:
         else:
             self.give_up(job, reason)
 
-    def reclaim_stalled_jobs(
-        self,
-    ) -> None:
+    def reclaim_stalled_jobs(self) -> None:
         """Procrastinate leaves a dead worker's jobs as they are."""
         for row in ProcrastinateJob.objects.filter(status="doing").exclude(worker__in=live_workers()):
             if row.abort_requested:
@@ -107,7 +108,7 @@ def _call_with_room(call: Callable[[], None]) -> None:
 def _call_with_database(call: Callable[[], None]) -> None:
     """Nor does an outage. Only a fault that comes again while the database answers is the job's own."""
     check, is_repeated = declaring.cancellation_check(), False
-    while True:
+    for _ in range(FREE_OUTAGES + MOST_ATTEMPTS):
         try:
             return call()
         except Exception as error:
@@ -119,6 +120,7 @@ def _call_with_database(call: Callable[[], None]) -> None:
             is_repeated = False
             check()
             time.sleep(PROBE_SECONDS)
+    raise JobInterrupted
 
 
 def _drop_broken_connection() -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import datetime
 import logging
+import math
 import os
 import signal
 import sys
@@ -31,7 +32,7 @@ from foundation.errors import SetupError
 from foundation.jobs import full_disk, leases
 from foundation.jobs.declaring import load_jobs
 from foundation.jobs.heartbeats import HEARTBEAT_SECONDS, STALLED_SECONDS, live_workers
-from foundation.jobs.running import Runner
+from foundation.jobs.running import FREE_OUTAGES, Runner
 from foundation.outages import DatabaseUnavailable, explained
 
 # A periodic job whose time came while no worker ran is made up for.
@@ -179,16 +180,24 @@ def _start_afresh(ids: list[int | None]) -> NoReturn:
         with suppress(SetupError, OSError, psycopg.Error):
             if settings.EMBEDDED_DATABASE:
                 settings.EMBEDDED_DATABASE.start()
-            _hand_back(ids)
+            _hand_back(ids, FREE_OUTAGES)
             os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
 
 
-def _hand_back(ids: list[int | None]) -> None:
-    """Uses up no attempt. Periodic and cancelled jobs are left without a worker, and so are reclaimed at once."""
+def _hand_back(ids: list[int | None], most_times: float = math.inf) -> None:
+    """Uses up no attempt. The jobs that stay are left without a worker, and so are reclaimed at once.
+
+    Those are the periodic, the cancelled, and any that has gone back for nothing `most_times` already.
+    """
     with connect_directly() as direct:
         direct.execute(
-            "UPDATE procrastinate_jobs SET status = 'todo' WHERE status = 'doing' "
-            "AND worker_id = ANY(%s::bigint[]) AND queueing_lock IS NULL AND NOT abort_requested",
-            [ids],
+            """
+            UPDATE procrastinate_jobs AS job SET status = 'todo' WHERE status = 'doing'
+                AND worker_id = ANY(%s::bigint[]) AND queueing_lock IS NULL AND NOT abort_requested
+                AND (
+                    SELECT count(*) FROM procrastinate_events WHERE job_id = job.id AND type = 'deferred_for_retry'
+                ) - attempts < %s
+            """,
+            [ids, most_times],
         )
         direct.execute("DELETE FROM procrastinate_workers WHERE id = ANY(%s::bigint[])", [ids])

@@ -2,6 +2,7 @@
 
 import errno
 import signal
+from itertools import cycle
 from unittest.mock import Mock
 
 import pytest
@@ -161,6 +162,14 @@ def test_an_outage_uses_up_no_attempt(document, fail_reading, monkeypatch):
     assert state(document) == ("searchable", "")
 
 
+def test_a_job_under_which_the_database_always_goes_away_ends(document, fail_reading, monkeypatch):
+    monkeypatch.setattr(running, "PROBE_SECONDS", 0)
+    monkeypatch.setattr(running, "is_reachable", Mock(side_effect=cycle([False, False, True])))
+    fail_reading(*[DatabaseUnavailable()] * 100)
+    run_job(take(reading()))
+    assert state(document) == ("failed", "interrupted")
+
+
 @pytest.mark.django_db(transaction=True)
 def test_a_connection_that_was_lost_during_the_last_attempt_fails_nothing(document, monkeypatch):
     statements, read = ["SELECT pg_terminate_backend(pg_backend_pid())", "SELECT 1"], ingesting.read
@@ -176,17 +185,25 @@ def test_a_connection_that_was_lost_during_the_last_attempt_fails_nothing(docume
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_worker_that_starts_afresh_hands_its_jobs_back_without_using_an_attempt(document, monkeypatch):
-    take(reading())
-    with connection.cursor() as cursor:
-        [holder] = cursor.execute("INSERT INTO procrastinate_workers DEFAULT VALUES RETURNING id").fetchone()
-        cursor.execute("UPDATE procrastinate_jobs SET worker_id = %s", [holder])
+def test_a_worker_that_starts_afresh_uses_up_attempts_only_of_a_job_that_keeps_making_it(
+    document, monkeypatch
+):
     monkeypatch.setattr(signal, "signal", Mock())
+    monkeypatch.setattr(worker, "time", Mock())
     monkeypatch.setattr(worker.os, "execv", Mock(side_effect=SystemExit))
-    with pytest.raises(SystemExit):
-        worker._start_afresh([holder])
-    runner.reclaim_stalled_jobs()
-    assert (reading().status, reading().attempts) == ("todo", 0)
+    attempts = []
+    for _ in range(running.FREE_OUTAGES + running.MOST_ATTEMPTS):
+        attempts.append(take(reading()).attempts)
+        with connection.cursor() as cursor:
+            [holder] = cursor.execute(
+                "INSERT INTO procrastinate_workers DEFAULT VALUES RETURNING id"
+            ).fetchone()
+            cursor.execute("UPDATE procrastinate_jobs SET worker_id = %s", [holder])
+        with pytest.raises(SystemExit):
+            worker._start_afresh([holder])
+        runner.reclaim_stalled_jobs()
+    assert attempts == [0] * running.FREE_OUTAGES + list(range(running.MOST_ATTEMPTS))
+    assert state(document) == ("failed", "interrupted")
 
 
 def test_administrators_are_alerted_while_over_one_file_in_a_hundred_fails(add, document):
