@@ -1,5 +1,6 @@
 """The sentences of a text or a file that someone wants checked."""
 
+import functools
 import re
 from pathlib import Path
 
@@ -40,4 +41,9 @@ def sentences_in(text: str) -> list[str]:
 
 def text_of(file: Path, name: str) -> str:
     """The file is read as an upload is, and is not kept."""
-    return as_markdown(read(Request(file, name), Children(1)).blocks)
+    return as_markdown(read(Request(file, name), _children()).blocks)
+
+
+@functools.cache
+def _children() -> Children:
+    return Children(1)

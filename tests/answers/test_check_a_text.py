@@ -1,10 +1,11 @@
 import io
 
+import psutil
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from answers.checks.texts import sentences_in
+from answers.checks.texts import sentences_in, text_of
 from answers.models import Answer
 
 DRAFT = "The monthly rent is 900 euros. The deposit is 500 euros. The flat has a sauna."
@@ -49,6 +50,14 @@ def test_the_command_fails_unless_every_sentence_is_supported(lease, tmp_path):
     assert "Contradicted: The deposit is 500 euros." in output.getvalue()
     draft.write_text("The monthly rent is 900 euros.")
     call_command("check", draft, stdout=io.StringIO())
+
+
+def test_checking_one_file_after_another_leaves_no_more_processes_behind(tmp_path):
+    (draft := tmp_path / "draft.txt").write_text(DRAFT)
+    assert text_of(draft, draft.name) == DRAFT
+    before = set(psutil.Process().children())
+    text_of(draft, draft.name)
+    assert set(psutil.Process().children()) <= before
 
 
 def test_the_page_takes_a_file_and_checks_its_sentences_one_by_one(client, lease, owner):
