@@ -22,6 +22,7 @@ from benchmarks.side_by_side import table_bytes
 from benchmarks.stress.faults import QUIET
 from benchmarks.stress.load import megabytes
 from benchmarks.stress.processes import Processes, wait_for
+from foundation.inference import idling
 from ingestion.sandbox import pool
 
 PASSWORD = "only for this benchmark"
@@ -169,7 +170,9 @@ def main() -> None:
         for row in checking(use, page.read_text()):
             print_row(row)
         print_row(["A key, command", use.timed(lambda _: server.new_key())])
-        print_idle_memory(server, after=330)  # The large models go after five minutes.
+        print_idle_memory(
+            server, after=idling.LONG_IDLE_SECONDS + idling.IDLE_SECONDS
+        )  # The large models too.
 
 
 if __name__ == "__main__":
