@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
@@ -53,6 +54,12 @@ def passages_of(chunk_set_id: int, positions: Iterable[int] | None = None) -> li
     """In the document's order."""
     chunks = Chunk.objects.filter(chunk_set=chunk_set_id)
     return _passages(chunks if positions is None else chunks.filter(position__in=list(positions)))
+
+
+def passages_now_in(document_id: UUID, most: int | None = None) -> list[Passage]:
+    """Of whichever version answers by now. A replacement removes the chunks of the one that was found."""
+    chunks = Chunk.objects.filter(chunk_set__live_document=document_id)
+    return _passages(chunks if most is None else chunks.filter(position__lt=most))
 
 
 def passages_at(keys: list[ChunkKey]) -> dict[ChunkKey, Passage]:

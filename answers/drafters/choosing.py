@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from uuid import UUID
 
 from answers.drafters.drafts import Closest, Draft, Drafted, Notice
 from answers.drafters.llm import drafter as llm
@@ -17,7 +18,7 @@ from answers.understanding.intents import Intent, means_what_is_at_hand
 from foundation.llm import client
 from foundation.llm.client import Chat
 from foundation.llm.errors import EmptyReply, ReplyAtLimit
-from retrieval.lookup import passages_of
+from retrieval.lookup import passages_now_in
 from retrieval.passages import Passage
 
 GREETING = (
@@ -58,37 +59,35 @@ def _by_llm(inquiry: Inquiry, findings: Findings, passages: list[Passage], chat:
 def _summary(inquiry: Inquiry, findings: Findings, chat: Chat | None) -> Draft | None:
     """None for the summary of a subject, which is an ordinary question."""
     is_at_hand = means_what_is_at_hand(inquiry.subject)
-    chunk_set_id = _document_at_hand(inquiry) if is_at_hand else _document_named(inquiry, findings)
-    if not (chunk_set_id or is_at_hand):
+    document_id = _document_at_hand(inquiry) if is_at_hand else _document_named(inquiry, findings)
+    if not (document_id or is_at_hand):
         return None
-    opening = passages_of(chunk_set_id, range(3)) if chunk_set_id else []
-    if chat and all(may_be_sent(passage, inquiry.scope) for passage in opening):
-        return (
-            summaries.of_document(inquiry, chunk_set_id, chat)
-            if chunk_set_id
-            else summaries.of_collection(inquiry, chat)
-        )
+    opening = passages_now_in(document_id, 3) if document_id else []
+    if chat and not document_id:
+        return summaries.of_collection(inquiry, chat)
+    if chat and document_id and all(may_be_sent(passage, inquiry.scope) for passage in opening):
+        return summaries.of_document(inquiry, document_id, chat)
     cause = "this may not be sent to it" if client.is_configured() else "none is set up"
     drafted: list[Drafted] = [AnswerKind.SUMMARY, Notice(f"A summary needs an LLM, and {cause}.")]
     return chain(drafted, map(Closest, opening))
 
 
-def _document_named(inquiry: Inquiry, findings: Findings) -> int | None:
+def _document_named(inquiry: Inquiry, findings: Findings) -> UUID | None:
     for passage in findings.alone.passages:
         name = subject_terms(f"{passage.title} {passage.document}", passage.language)
         if subject_terms(inquiry.subject, passage.language) <= name:
-            return passage.chunk_set_id
+            return passage.document_id
     return None
 
 
-def _document_at_hand(inquiry: Inquiry) -> int | None:
+def _document_at_hand(inquiry: Inquiry) -> UUID | None:
     """The only one in scope, or else the one that the last answer cited."""
     scope = inquiry.scope
     # A chosen document brings its amendments into the scope, but it is still the one that is meant.
     in_scope = (scope.only(scope.chosen) if scope.chosen else scope).documents
     cited = [
-        c.chunk_set_id for turn in inquiry.turns[-1:] if not isinstance(turn, str) for c in turn.citations
+        c.document_id for turn in inquiry.turns[-1:] if not isinstance(turn, str) for c in turn.citations
     ]
-    ids = in_scope.values_list("chunk_set", flat=True)
-    found = list(ids.filter(chunk_set__in=cited)[:2]) or list(ids[:2])
+    ids = in_scope.values_list("id", flat=True)
+    found = list(ids.filter(id__in=cited)[:2]) or list(ids[:2])
     return found[0] if len(found) == 1 else None

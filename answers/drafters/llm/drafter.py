@@ -79,7 +79,7 @@ def _look_up(
             yield Step("Read on around a passage")
             return [named, *context.around([named], READ_AROUND)]
         case "SUMMARIZE" if named:
-            yield from summaries.of_document(inquiry, named.chunk_set_id, chat)
+            yield from summaries.of_document(inquiry, named.document_id, chat)
             return None
         case "QUERY":
             return (yield from _query(command.rest, written))

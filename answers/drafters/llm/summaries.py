@@ -1,14 +1,16 @@
 """Summarizes a document part by part, or a collection by its documents' openings, and says how much that covers."""
 
 from collections.abc import Generator, Sequence
+from uuid import UUID
 
 from answers.drafters.drafts import Closest, Draft, Drafted, Notice, Step
 from answers.drafters.llm import context, prompts
 from answers.drafters.llm.replying import reply
 from answers.models import AnswerKind
 from answers.understanding.inquiry import Inquiry
+from foundation.database.connection import snapshot
 from foundation.llm.client import Chat
-from retrieval.lookup import passages_at, passages_of
+from retrieval.lookup import passages_at, passages_now_in
 from retrieval.passages import ChunkKey, Passage
 
 MOST_PARTS = 12  # Each takes a call to the model.
@@ -17,8 +19,8 @@ OPENING = 2  # Chunks.
 _CLAIMS = 24  # In all, roughly.
 
 
-def of_document(inquiry: Inquiry, chunk_set_id: int, chat: Chat) -> Draft:
-    passages = passages_of(chunk_set_id)
+def of_document(inquiry: Inquiry, document_id: UUID, chat: Chat) -> Draft:
+    passages = passages_now_in(document_id)
     covered = yield from _summary(inquiry, passages, chat)
     if covered and len(covered) < len(passages):
         percent = 100 * sum(len(p.text) for p in covered) // sum(len(p.text) for p in passages)
@@ -32,9 +34,8 @@ def of_document(inquiry: Inquiry, chunk_set_id: int, chat: Chat) -> Draft:
 def of_collection(inquiry: Inquiry, chat: Chat) -> Draft:
     newest = inquiry.scope.documents.filter(collection__allow_llm=True).order_by("-chunk_set")
     chunk_sets = newest.values_list("chunk_set", flat=True)[:MOST_DOCUMENTS]
-    found = passages_at(
-        [ChunkKey(chunk_set, position) for chunk_set in chunk_sets for position in range(OPENING)]
-    )
+    with snapshot():  # A replacement removes the chunks.
+        found = passages_at([ChunkKey(one, position) for one in chunk_sets for position in range(OPENING)])
     covered = yield from _summary(inquiry, [found[key] for key in sorted(found)], chat)
     if count := len({passage.document_id for passage in covered}):
         yield Notice(
