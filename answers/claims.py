@@ -6,29 +6,7 @@ from typing import NamedTuple
 
 from answers.result_tables import ResultTable
 from retrieval.passages import Passage
-
-
-class CellLabels(NamedTuple):
-    """What gives a table's cell its meaning."""
-
-    row_label: str
-    column: str
-    unit: str  # Such as "in millions".
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    """A stretch of a passage, found by code."""
-
-    passage: Passage
-    start: int  # Offsets in the passage's text.
-    end: int
-    offset: int  # Where it starts in the document's Markdown.
-    cell: CellLabels | None = None
-
-    @property
-    def text(self) -> str:
-        return self.passage.text[self.start : self.end]
+from retrieval.text.excerpts import Excerpt
 
 
 class Layout(StrEnum):

@@ -14,7 +14,6 @@ class Idea(StrEnum):
     EXACT = "exact"  # Identifiers and quoted phrases first.
     CLOSENESS = "closeness"  # The question's words count more where they stand together.
     PAGES = "pages"  # A page that the question names by its number comes first.
-    READER = "reader"  # The reader model decides close calls. It needs RERANK.
     VARIETY = "variety"  # Neighbours and copies give way.
     REWRITING = "rewriting"  # By the LLM.
 

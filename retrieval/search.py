@@ -98,13 +98,10 @@ def _search(scope: Scope, query: Query, limit: int, ideas: frozenset[Idea], trac
     with trace.timed("rerank"):
         passages = rerank.rerank(query, candidates) if Idea.RERANK in ideas else candidates.passages
     trace.note("rerank", {p.key: p.relevance for p in passages if p.relevance is not None})
-    if {Idea.RERANK, Idea.READER} <= ideas:
-        with trace.timed("reader"):
-            passages = rerank.settle_close_call(query, passages)
     passages = (spread_out(passages) if Idea.VARIETY in ideas else passages)[:limit]
     trace.note("final", {passage.key: passage.score for passage in passages})
     results = Results(passages, candidates.wording, candidates.named_documents, trace, words=candidates.words)
-    return replace(results, reranker=rerank.reranker_for(query, passages[: rerank.FEWEST]))
+    return replace(results, reranker=rerank.reranker_for(query, passages[: rerank.FIRST_FEW]))
 
 
 def _cannot_match(scope: Scope, query: Query) -> bool:

@@ -4,12 +4,13 @@ import functools
 import re
 from pathlib import Path
 
-from answers.lines import MARKER, sentences_of
+from answers.sentences import sentences_of
 from foundation.api import storable
 from foundation.errors import InvalidRequest
 from ingestion.pipeline.reading import Request, read
 from ingestion.sandbox.pool import Children
 from ingestion.text.blocks import as_markdown
+from retrieval.text.lines import MARKER
 
 LONGEST_TEXT = 100_000  # Characters.
 MOST_SENTENCES = 500

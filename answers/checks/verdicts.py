@@ -11,12 +11,12 @@ from answers.conversations.citing import Numbers, citations_of
 from answers.conversations.presenting import Readable
 from answers.conversations.shown import ShownCitation
 from answers.gate.checking import Gate
-from answers.lines import as_prose, headings_of, labelled
 from foundation.admission import searches
 from retrieval.ideas import ALL_IDEAS, Idea
 from retrieval.ranking.rerank import logits_of
 from retrieval.scope import Scope
 from retrieval.search import search
+from retrieval.text.lines import as_prose, headings_of, labelled
 
 PASSAGES = 3
 # The reranker's logit. An entailment model finds a contradiction between any two unrelated sentences.
@@ -57,7 +57,7 @@ def check(user: User, scope: Scope, sentences: Sequence[str], question: str = ""
 
 
 def _verdict(scope: Scope, sentence: str, question: str) -> Passed | Refused:
-    ideas = ALL_IDEAS - {Idea.REWRITING, Idea.READER, Idea.SHORTENING}
+    ideas = ALL_IDEAS - {Idea.REWRITING, Idea.SHORTENING}
     results = search(scope, f"{question} {sentence}", PASSAGES, ideas)
     gate = Gate(question)
     gate.supply(results.passages)

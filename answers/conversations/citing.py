@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from answers.claims import Excerpt
 from answers.models import Citation
 from ingestion.models import Page
 from ingestion.viewer.locations import blocks_between, locate_in
+from retrieval.text.excerpts import Excerpt
 
 Numbers = dict[tuple[int, int, int], int]  # By chunk set, start and end.
 

@@ -10,12 +10,12 @@ from uuid import UUID
 from pydantic import BaseModel, Field, PlainSerializer, computed_field
 
 from answers.claims import Layout
-from answers.lines import MARKER
 from answers.models import AnswerKind, AnswerStatus
 from answers.result_tables import Address, ResultTable
 from foundation.errors import NotFound
 from foundation.llm.usage import Usage
 from retrieval.schemas import PassageOut
+from retrieval.text.lines import MARKER
 
 NOT_FOUND = "NOT FOUND"
 SOURCE_REMOVED = "A source of this answer was removed, or is no longer shared with you."

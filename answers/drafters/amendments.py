@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from answers.claims import Passed
 from answers.drafters.drafts import Draft, Given, Notice
-from answers.drafters.local.places import places_in
 from answers.drafters.local.quoting import claims_of
 from answers.understanding.inquiry import Inquiry
 from retrieval.ideas import Idea
 from retrieval.question.query import parse_query
 from retrieval.ranking.rerank import logits_of
 from retrieval.search import search
+from retrieval.text.places import places_in
 
 NOTICE = "An amendment speaks to this too. Where it differs from the document that it amends, read it first."
 BEARS_ON_IT = 0.0  # The reranker's logit, for the question or for the quote.

@@ -10,8 +10,8 @@ from answers.drafters.llm import summaries
 from answers.drafters.llm.context import may_be_sent
 from answers.drafters.local import documents
 from answers.drafters.local import drafter as local
-from answers.lines import subject_terms
 from answers.models import AnswerKind
+from answers.sentences import subject_terms
 from answers.understanding.findings import Findings
 from answers.understanding.inquiry import Inquiry
 from answers.understanding.intents import Intent, means_what_is_at_hand

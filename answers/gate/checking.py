@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from uuid import UUID
 
-from answers.claims import Claim, Excerpt, Passed, Reason, Refused
+from answers.claims import Claim, Passed, Reason, Refused
 from answers.gate.calculation import IN_BRACES
 from answers.gate.conditions import SURELY, loses_a_limit
 from answers.gate.context import context_of
@@ -23,11 +23,13 @@ from answers.gate.figures import codes_in, figures_in, has_code, has_date
 from answers.gate.naming import names_every_cell
 from answers.gate.numbers import Grounds, Worked, grounds_for
 from answers.gate.premise import premise_of, trends_in
-from answers.lines import MARKER, YES_OR_NO, headings_of, lines_of, subject_terms
+from answers.sentences import YES_OR_NO, subject_terms
 from ingestion.text.blocks import Kind
 from ingestion.text.dates import dates_in
 from ingestion.text.language import detect_language
 from retrieval.passages import Passage
+from retrieval.text.excerpts import Excerpt
+from retrieval.text.lines import MARKER, headings_of, lines_of
 
 LONGEST_CLAIM = 800  # Characters, unless they are the source's own.
 _MARKUP = re.compile(r"!\[|\]\(|\]:|<[A-Za-z/!?]")

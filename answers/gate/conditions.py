@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from answers.gate.entailment import CONTRADICTED, judge
 from answers.gate.evidence import Evidence
 from answers.gate.figures import figures_in
-from answers.lines import as_prose, subject_terms
+from answers.sentences import subject_terms
 from ingestion.index.terms import words_of
 from ingestion.text.blocks import Kind
+from retrieval.text.lines import as_prose
 
 SURELY = 0.77
 # A sentence that sets two cases side by side denies the first of these too, but seldom the second.

@@ -5,10 +5,10 @@ import re
 from pathlib import PurePath
 from typing import NamedTuple
 
-from answers.claims import Excerpt
-from answers.lines import MARKER, Line, headings_of, in_force, lines_of
 from ingestion.text.blocks import Kind
 from ingestion.text.pipe_tables import column_names, parse_rows
+from retrieval.text.excerpts import Excerpt
+from retrieval.text.lines import MARKER, Line, headings_of, in_force, lines_of
 
 
 class Context(NamedTuple):

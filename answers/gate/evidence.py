@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 
 from django.conf import settings
 
-from answers.claims import Excerpt
 from answers.gate.context import context_of, names_of
 from answers.gate.figures import Fact
-from answers.lines import Line, joined, lines_of, subject_terms
+from answers.sentences import subject_terms
 from foundation.inference.runtime import relevance
 from ingestion.text.blocks import Kind
 from retrieval.passages import Passage
+from retrieval.text.excerpts import Excerpt, joined
+from retrieval.text.lines import Line, lines_of
 
 MOST_LINES = 4  # That are chosen for their words. A long premise lets inventions pass.
 LEAST_GAIN = 0.12  # The share of the claim's weight for which one more line is quoted.

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from answers.claims import Excerpt
-from answers.lines import Line, in_force
 from ingestion.tables.scales import scale_stated_in
 from ingestion.text.dates import YEAR, Date, dates_in
 from ingestion.text.identifiers import identifiers_in
 from ingestion.text.numbers import DECIMAL_COMMA_LANGUAGES, SCALE, Number, numbers_in, read_number
+from retrieval.text.excerpts import Excerpt
+from retrieval.text.lines import Line, in_force
 
 
 class Figure(NamedTuple):

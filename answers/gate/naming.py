@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from answers.claims import Excerpt
 from answers.gate.context import names_of
 from answers.gate.evidence import Evidence
 from answers.gate.figures import Fact
-from answers.lines import Line, subject_terms
+from answers.sentences import subject_terms
+from retrieval.text.excerpts import Excerpt
+from retrieval.text.lines import Line
 
 
 class _Naming(NamedTuple):

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from answers.gate.context import context_of
 from answers.gate.evidence import Evidence
-from answers.lines import Line, as_prose, in_force, subject_terms
+from answers.sentences import subject_terms
 from ingestion.text.blocks import Kind
 from ingestion.text.dates import YEAR, dates_in
 from ingestion.text.numbers import DECIMAL_COMMA_LANGUAGES, read_number
+from retrieval.text.lines import Line, as_prose, in_force
 
 
 def premise_of(evidence: Evidence, claim: str) -> str:

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 from django.conf import settings
 
-from answers.claims import Claim, Excerpt, Grid, Layout, Passed, Reason, Refused
+from answers.claims import Claim, Grid, Layout, Passed, Reason, Refused
 from answers.gate.checking import Gate
-from answers.lines import MARKER, YES_OR_NO, as_prose, headings_of, labelled, lines_of
 from answers.result_tables import ResultRow, ResultTable
+from answers.sentences import YES_OR_NO
 from foundation.inference.runtime import relevance
 from ingestion.text.blocks import Kind
+from retrieval.text.excerpts import Excerpt
+from retrieval.text.lines import MARKER, as_prose, headings_of, labelled, lines_of
 
 BEARS_ON_IT, NEARLY_THE_SAME = -2.0, 5.0  # The reranker's logits.
 MOST_CELLS = 60

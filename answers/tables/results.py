@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from sqlglot import exp
 
-from answers.claims import Excerpt, Passed
+from answers.claims import Passed
 from answers.result_tables import ResultRow, ResultTable
 from answers.tables.queries import TOTALS, Outcome
 from answers.tables.sources import MOST_CITED, QueriedTable
@@ -21,6 +21,7 @@ from ingestion.tables.engine import BadQuery
 from ingestion.tables.scales import scale_of_cell
 from ingestion.tables.table import ROW_NUMBER, Column, ColumnType
 from retrieval.passages import Passage
+from retrieval.text.excerpts import Excerpt
 
 MOST_USED_ROWS = 50  # Shown under a figure that was computed from them.
 LONGEST_LEAD, LONGEST_LIST = 200, 300  # Characters.

@@ -8,7 +8,6 @@ from operator import or_
 import numpy as np
 from django.db.models import Q
 
-from answers.claims import CellLabels, Excerpt
 from answers.result_tables import ResultRow
 from foundation.errors import NotFound
 from ingestion.models import StoredTable
@@ -20,6 +19,7 @@ from ingestion.viewer.locations import viewer_url
 from ingestion.viewer.marks import MOST_MARKS
 from retrieval.lookup import passages_of
 from retrieval.passages import Passage
+from retrieval.text.excerpts import CellLabels, Excerpt
 
 MOST_TABLES = 12
 MOST_CITED = 4  # Stretches of one table. The rows of a result each link to their own place.

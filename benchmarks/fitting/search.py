@@ -4,7 +4,7 @@
 """
 
 from collections import Counter, defaultdict
-from itertools import product
+from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import minimize
@@ -14,52 +14,62 @@ from benchmarks.in_process import database  # isort: skip - it sets Django up
 from benchmarks.fitting.cases import Case, cases_of, holds_evidence, save
 from benchmarks.shared import QUESTION_SETS, RENAMED, Shared, argument_parser, print_header, print_row
 from retrieval.ideas import ALL_IDEAS, Idea
+from retrieval.passages import Passage
 from retrieval.ranking import fusion, rerank
 from retrieval.search import search
 
 PENALTY = 0.0005  # On the squares of the weights.
 # Naming has chosen the candidates already, so a fit among them cannot see all that it is worth.
 LEAST_FOR_NAMING = 0.7
-RERANKING = {"prose": (0.02, 0.04, 0.07, 0.1, 0.15), "tables": (0.0, 0.01, 0.03)}
+FEWEST_FOR_A_FULL_SAY = 60  # Questions. A smaller set counts less than the others.
+
+Signals = dict[Passage, tuple[float, ...]]
 
 
 def fit_fusion(shared: Shared, cases: list[Case]) -> None:
-    """Makes the evidence as likely as it can be under a softmax over each question's candidates."""
+    def signals_of(case: Case) -> Signals:
+        return search(case.scope, case.question["question"], ideas=ALL_IDEAS - {Idea.RERANK}).trace.signals
+
+    weights = likeliest_weights(shared, cases, signals_of)
+    # The first in both searches scores 1, which the fixed bonuses and penalties go by.
+    scaled = (weights / weights[:4].sum() * 2).round(3).tolist()
+    fusion.WEIGHTS.update(zip(fusion.Signals._fields, scaled, strict=True))
+    fusion.WEIGHTS["named"] = max(fusion.WEIGHTS["named"], LEAST_FOR_NAMING)
+
+
+def fit_reranking(shared: Shared, cases: list[Case]) -> None:
+    def signals_of(case: Case) -> Signals:
+        found = search(case.scope, case.question["question"], rerank.PASSAGES, ALL_IDEAS - {Idea.VARIETY})
+        fused = found.trace.rankings["fused"]
+        return {each: (fused[each.key], each.score - fused[each.key]) for each in found.passages}
+
+    rerank.WEIGHTS["logit"] = 1
+    of_fusion, of_logit = likeliest_weights(shared, cases, signals_of)
+    rerank.WEIGHTS["logit"] = round(float(of_logit / of_fusion), 3)
+
+
+def likeliest_weights(shared: Shared, cases: list[Case], signals_of: Callable[[Case], Signals]) -> np.ndarray:
+    """Those that make the evidence as likely as it can be, under a softmax over each question's candidates."""
     lists, sizes = [], Counter(case.group for case in cases)
     for case in cases:
-        found = search(case.scope, case.question["question"], ideas=ALL_IDEAS - {Idea.RERANK}).trace.signals
+        found = signals_of(case)
         hits = np.array([holds_evidence(shared, case, passage) for passage in found])
         if hits.any():
-            lists.append((np.array([*found.values()]), hits, 1 / sizes[case.group] / len(sizes)))
+            share = 1 / max(sizes[case.group], FEWEST_FOR_A_FULL_SAY) / len(sizes)
+            lists.append((np.array([*found.values()]), hits, share))
 
     def loss(weights: np.ndarray) -> float:
         misses = (share * (logsumexp(x @ weights) - logsumexp(x[hits] @ weights)) for x, hits, share in lists)
         return sum(misses) + PENALTY * weights @ weights
 
-    names = fusion.Signals._fields
-    weights = minimize(loss, np.ones(len(names)), bounds=[(0.1, None)] * len(names)).x
-    # The first in both searches scores 1, which the fixed bonuses and penalties go by.
-    fusion.WEIGHTS.update(zip(names, (weights / weights[:4].sum() * 2).round(3).tolist(), strict=True))
-    fusion.WEIGHTS["named"] = max(fusion.WEIGHTS["named"], LEAST_FOR_NAMING)
+    count = lists[0][0].shape[1]
+    return minimize(loss, np.ones(count), bounds=[(0.1, None)] * count).x
 
 
-def fit_reranking(shared: Shared, cases: list[Case]) -> None:
-    def mean_mrr(values: tuple[float, ...]) -> float:
-        rerank.WEIGHTS.update(zip(RERANKING, values, strict=True))
-        by_group = ranks(shared, cases, ALL_IDEAS - {Idea.READER})
-        return float(
-            np.mean([np.mean([1 / rank if rank else 0 for rank in own]) for own in by_group.values()])
-        )
-
-    mean_mrr(max(product(*RERANKING.values()), key=mean_mrr))
-
-
-def ranks(
-    shared: Shared, cases: list[Case], ideas: frozenset[Idea]
-) -> dict[tuple[str, bool], list[int | None]]:
+def ranks(shared: Shared, cases: list[Case]) -> dict[tuple[str, bool], list[int | None]]:
     found = defaultdict(list)
     for case in cases:
-        passages = search(case.scope, case.question["question"], ideas=ideas).passages
+        passages = search(case.scope, case.question["question"]).passages
         rank = shared.tool("metrics").first_hit(case.question, list(map(vars, passages)))
         found[case.group, case.is_held_back].append(rank)
     return found
@@ -84,7 +94,7 @@ def main() -> None:
             save(fusion)
             save(rerank)
         print_header("Set", "Held back", "Questions", "Hit@1", "Hit@5", "Hit@10", "MRR@10")
-        for key, own in sorted(ranks(shared, cases, ALL_IDEAS).items()):
+        for key, own in sorted(ranks(shared, cases).items()):
             print_row([*key, *shared.tool("metrics").ranking_figures(own).values()])
 
 

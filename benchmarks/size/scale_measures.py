@@ -28,7 +28,6 @@ from retrieval.vectors.questions import query_vector
 from retrieval.vectors.search import VectorSearch
 from tests import library
 
-MODEL_STAGES = ("rerank", "reader")
 COLLECTIONS = 2000
 
 
@@ -79,7 +78,7 @@ def _search_times(collection: Collection, questions: list[str]) -> dict[str, flo
         started = time.perf_counter()
         timings = search(scope_for(collection.owner), question).timings
         whole.append(time.perf_counter() - started)
-        first_stage.append(whole[-1] - sum(timings.get(stage, 0) for stage in MODEL_STAGES))
+        first_stage.append(whole[-1] - timings.get("rerank", 0))
     return {
         "Median search, s": statistics.median(whole),
         "Its first stage, s": statistics.median(first_stage),

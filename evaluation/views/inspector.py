@@ -18,6 +18,7 @@ from evaluation.scores.searching import STAGES, ideas_without
 from foundation.errors import FootnoteError, NotFound
 from ingestion.corpus.access import collection_for
 from ingestion.models import Collection
+from retrieval.ideas import ALL_IDEAS
 
 
 @login_required
@@ -54,7 +55,7 @@ def _known_case(user: User, collection: Collection, about: str) -> tuple[Case, l
     if question := questions_for(user).filter(id=id, collection=collection).first():
         return case_of(question), []
     if result := results_for(user).filter(id=id, run__collection=collection).first():
-        return Case.model_validate(result.case), result.run.without
+        return Case.model_validate(result.case), [name for name in result.run.without if name in ALL_IDEAS]
     raise NotFound
 
 

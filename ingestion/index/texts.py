@@ -18,12 +18,10 @@ def keyword_text(section: str, text: str, context: str = "") -> str:
     return "\n".join(filter(None, [_headings_above(section, text), context, text]))
 
 
-def model_text(
-    title: str, section: str, text: str, parts: Sequence[Part], context: str = "", figures: bool = True
-) -> str:
+def model_text(title: str, section: str, text: str, parts: Sequence[Part], context: str = "") -> str:
     """The chunk under its title and headings, with tables as plain lines.
 
-    Without `figures`, cells that are only a number are left to keyword search. They would take a third of
+    Cells that are only a number are left to keyword search. They would take a third of
     a table's tokens, and blur what its vector says.
     """
     title = title[:LONGEST_TITLE] if title not in section else ""
@@ -34,8 +32,8 @@ def model_text(
             continue
         for index, row in enumerate(parse_rows(text, part.start, part.end)):
             cells = dict.fromkeys(cell.text for cell in row.cells if cell.text)
-            keep_all = figures or index < part.header_rows
-            lines.append(" ".join(cell for cell in cells if keep_all or _LETTER.search(cell)))
+            is_header = index < part.header_rows
+            lines.append(" ".join(cell for cell in cells if is_header or _LETTER.search(cell)))
     return "\n".join(filter(None, lines))
 
 

@@ -42,6 +42,4 @@ def try_out(model_name: str) -> None:
 
 
 def _text(title: str, chunk: Chunk) -> str:
-    return model_text(
-        title, chunk.section, chunk.text, stored_parts(chunk.parts), chunk.context, figures=False
-    )
+    return model_text(title, chunk.section, chunk.text, stored_parts(chunk.parts), chunk.context)

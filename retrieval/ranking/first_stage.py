@@ -36,7 +36,6 @@ RARE_IDENTIFIER = 10  # Chunks. One that more have is a subject, and is left to 
 class Candidates:
     passages: list[Passage]  # Best first.
     named_documents: list[UUID]
-    nearest: list[ChunkKey]  # By vector alone.
     wording: str  # The question for models to read, with its typos mended.
     words: list[SubjectWord]
 
@@ -80,8 +79,7 @@ class FirstStage:
         with timed("fusion"):
             passages = self.fused(keys, vector, exact, on_pages)
         named_documents = list(dict.fromkeys(p.document_id for p in passages if p.chunk_set_id in named))
-        nearest_keys = list(self.trace.rankings["vector"])
-        return Candidates(passages, named_documents, nearest_keys, wording, self.keyword.words_in(wording))
+        return Candidates(passages, named_documents, wording, self.keyword.subject_of(wording))
 
     def named_sets(self) -> list[int]:
         """The documents that are searched on their own too, so that others cannot crowd them out."""

@@ -76,11 +76,13 @@ def collapsed(ranked: list[Passage]) -> list[Passage]:
     return [replace(best, copies=tuple(others)) for best, *others in groups.values()]
 
 
-def spread_out(ranked: list[Passage], penalty: float = NEIGHBOUR_PENALTY) -> list[Passage]:
+def spread_out(ranked: list[Passage]) -> list[Passage]:
     """Each passage loses score for every better one that is its neighbour."""
     return by_score(
         replace(
-            passage, score=passage.score - penalty * sum(_are_neighbours(passage, p) for p in ranked[:index])
+            passage,
+            score=passage.score
+            - NEIGHBOUR_PENALTY * sum(_are_neighbours(passage, p) for p in ranked[:index]),
         )
         for index, passage in enumerate(ranked)
     )

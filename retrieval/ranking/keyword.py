@@ -1,7 +1,7 @@
 """Keyword search: BM25 over postings."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -29,6 +29,21 @@ class SubjectWord(NamedTuple):
     named_in: frozenset[int] | None
 
 
+def words_in(text: str, language: str, words: Sequence[SubjectWord]) -> list[SubjectWord]:
+    """Those of a question's words that the text has."""
+    terms = set(terms_of(text, language))
+    return [word for word in words if word.terms & terms]
+
+
+def share_in(text: str, language: str, words: Sequence[SubjectWord]) -> float:
+    return share_of(words_in(text, language, words), words)
+
+
+def share_of(some: Iterable[SubjectWord], words: Sequence[SubjectWord]) -> float:
+    """Rare words count more."""
+    return sum(word.rarity for word in some) / (sum(word.rarity for word in words) or 1)
+
+
 class KeywordSearch:
     def __init__(self, scope: Scope, query: Query) -> None:
         self.scope, self.query = scope, query
@@ -47,7 +62,7 @@ class KeywordSearch:
         words = subject_words(self.query.text)
         return [word for word in words if not main_terms(word, self.languages) & self.postings.keys()]
 
-    def words_in(self, text: str) -> list[SubjectWord]:
+    def subject_of(self, text: str) -> list[SubjectWord]:
         words = []
         for word in dict.fromkeys(subject_words(text)):
             # Text without spaces has no words, so each pair of characters stands for one.

@@ -1,5 +1,7 @@
-"""Has models read the few passages that could still come first."""
+"""Has the reranker read short places of the likeliest passages. It judges those better than whole chunks."""
 
+import heapq
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -12,76 +14,63 @@ from foundation.inference.store import is_compiled
 from foundation.inference.weights import fitted_weights
 from foundation.remote_models.permission import draw_on
 from ingestion.index.embedders import is_english
-from ingestion.index.texts import model_text
-from ingestion.text.chunking import last_heading
 from retrieval.lookup import excerpts_behind
-from retrieval.passages import Passage
+from retrieval.passages import ChunkKey, Passage
 from retrieval.question.query import Query
 from retrieval.ranking.first_stage import Candidates
-from retrieval.ranking.fusion import by_score, spread_out
-from retrieval.ranking.reader import answers_in
+from retrieval.ranking.fusion import by_score
+from retrieval.ranking.keyword import share_in
+from retrieval.text.lines import as_prose, headings_of
+from retrieval.text.places import LONGEST, places_in
 
-FEWEST, MOST = 3, 8
-REACH = 0.5  # A passage that is further behind the first cannot catch up.
-NEAREST_KEPT = 2  # A question in other words than its answer finds it by vector alone.
-# What a logit counts beside the fused score. Rerankers learned on prose, and judge tables poorly.
-WEIGHTS = fitted_weights(__file__)
-CLOSE_CALL = 0.6  # The reader decides between passages that are nearer to the first than this.
-MOST_READ = 3
+PASSAGES, FIRST_FEW = 10, 3
+FEWEST_PLACES, MOST_PLACES = 4, 12  # Among tables, and in prose.
+# A place's promise is its share of the question's words, with its passage's score and these.
+SCORE_WEIGHT, FOR_OPENING, FOR_EACH_BETTER = 1.5, 0.2, -0.3
+WEIGHTS = fitted_weights(__file__)  # What a logit counts beside the fused score.
 
 memo: Memo[float] = Memo(20_000)
 
 
 def rerank(query: Query, candidates: Candidates) -> list[Passage]:
-    shortlist = _shortlist(candidates)
-    model = reranker_for(query, shortlist)
+    """A passage is as relevant as its best place."""
+    passages = candidates.passages
+    # Rerankers learned on prose, and judge tables poorly.
+    prose = (1 - sum(passage.has_table for passage in passages[:FIRST_FEW]) / FIRST_FEW) ** 2
+    count = round(FEWEST_PLACES + (MOST_PLACES - FEWEST_PLACES) * prose)
+    chosen = heapq.nlargest(count, _places_of(candidates), key=lambda each: each[0])
+    read = list({passage.key: passage for _, passage, _ in chosen}.values())
+    model = reranker_for(query, read)
     # The worker fetches the multilingual one with the first text that needs it. No question waits for that.
-    if not shortlist or not (model == settings.RERANKER or is_compiled(Role.RERANKER, model)):
-        return candidates.passages
-    texts = [model_text(p.title, p.section, p.text, p.parts) for p in shortlist]
-    draw_on(excerpts_behind(shortlist))  # A reranker on a server gets the texts masked.
-    logits = logits_of(model, candidates.wording, texts)
-    tabular = sum(passage.has_table for passage in shortlist[:FEWEST]) / len(shortlist[:FEWEST])
-    weight = WEIGHTS["tables"] + (WEIGHTS["prose"] - WEIGHTS["tables"]) * (1 - tabular) ** 4
-    judged = {
-        passage.key: replace(passage, relevance=logit, score=passage.score + weight * (logit - min(logits)))
-        for passage, logit in zip(shortlist, logits, strict=True)
-    }
-    return by_score(judged.get(passage.key, passage) for passage in candidates.passages)
+    if not read or not (model == settings.RERANKER or is_compiled(Role.RERANKER, model)):
+        return passages
+    draw_on(excerpts_behind(read))  # A reranker on a server gets the texts masked.
+    logits = logits_of(model, candidates.wording, [text for *_, text in chosen])
+    best: dict[ChunkKey, float] = {}
+    for (_, passage, _), logit in zip(chosen, logits, strict=True):
+        best[passage.key] = max(logit, best.get(passage.key, logit))
+    weight, least = WEIGHTS["logit"] * prose, min(best.values())
+    return by_score(
+        replace(p, relevance=best.get(p.key), score=p.score + weight * (best.get(p.key, least) - least))
+        for p in passages
+    )
 
 
 def reranker_for(query: Query, passages: list[Passage]) -> str:
-    return settings.RERANKER if _all_english(query, passages) else settings.MULTILINGUAL_RERANKER
+    is_all_english = query.is_english and all(is_english(passage.language) for passage in passages)
+    return settings.RERANKER if is_all_english else settings.MULTILINGUAL_RERANKER
 
 
 def logits_of(model: str, question: str, texts: list[str]) -> list[float]:
     return memo.get((model, question, bool(remote.get())), texts, partial(relevance, model, question))
 
 
-def settle_close_call(query: Query, ranked: list[Passage]) -> list[Passage]:
-    """A reranker finds what is about the question. The reader can tell which of those answers it."""
-    close = [passage for passage in ranked[:MOST_READ] if passage.score > ranked[0].score - CLOSE_CALL]
-    if len(close) < 2 or not _all_english(query, close) or any(passage.has_table for passage in close):
-        return ranked
-    texts = [
-        [last_heading(p.section or p.title), *(p.text[slice(*span)] for span in p.sentences)] for p in close
-    ]
-    margins = {
-        p.key: max(found).margin for p, found in zip(close, answers_in(query.asked, texts), strict=True)
-    }
-    least = min(margins.values(), default=0)
-    return by_score(
-        replace(p, score=p.score + WEIGHTS["reader"] * (margins.get(p.key, least) - least)) for p in ranked
-    )
-
-
-def _all_english(query: Query, passages: list[Passage]) -> bool:
-    return query.is_english and all(is_english(passage.language) for passage in passages)
-
-
-def _shortlist(candidates: Candidates) -> list[Passage]:
-    ranked = spread_out(candidates.passages, penalty=0.05)
-    close = [passage.key for passage in ranked[:MOST] if passage.score >= ranked[0].score - REACH]
-    keys = [*(passage.key for passage in ranked[:FEWEST]), *candidates.nearest[:NEAREST_KEPT], *close]
-    chosen = list(dict.fromkeys(keys))[:MOST]
-    return [passage for passage in candidates.passages if passage.key in chosen]
+def _places_of(candidates: Candidates) -> Iterator[tuple[float, Passage, str]]:
+    """Each with its promise. A passage of mere headings or of unlabelled rows is read by its start."""
+    for passage in candidates.passages[:PASSAGES]:
+        texts = [place.prose for place in places_in(passage)]
+        texts = texts or [as_prose([*headings_of(passage), passage.text[:LONGEST]])]
+        shares = {text: share_in(text, passage.language, candidates.words) for text in texts}
+        shares[texts[0]] += FOR_OPENING
+        for better, text in enumerate(sorted(shares, key=lambda each: -shares[each])):
+            yield shares[text] + SCORE_WEIGHT * passage.score + FOR_EACH_BETTER * better, passage, text

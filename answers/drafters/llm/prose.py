@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from answers.claims import Claim, Grid, Layout
-from answers.lines import MARKER, YES_OR_NO, sentences_of
+from answers.sentences import YES_OR_NO, sentences_of
 from retrieval.passages import Passage
+from retrieval.text.lines import MARKER
 
 _NUMBERS = r"[\[【]\^?(?i:passages? )?\d{1,3}(?:\s*[,;–-]\s*\d{1,3})*[\]】]"
 _CITATION = re.compile(rf"\s*{_NUMBERS}")

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from answers.claims import Layout
 from answers.drafters.drafts import Draft, Given, Notice
-from answers.drafters.local.places import Place, places_in
 from answers.drafters.local.quoting import claims_of
-from answers.drafters.local.scoring import share_of
 from answers.models import AnswerKind
+from retrieval.ranking.keyword import share_in
 from retrieval.ranking.rerank import logits_of
 from retrieval.search import Results
+from retrieval.text.places import Place, places_in
 
 MOST_DOCUMENTS = 15
 ABOUT_IT = -2.0  # The reranker's logit.
@@ -21,17 +21,17 @@ def draft(results: Results) -> Draft:
     for passage in (each for found in results.passages for each in (found, *found.copies)):
         places.setdefault(passage.document_id, []).extend(places_in(passage))
     best = [
-        max(own, key=lambda place: share_of(place.prose, place.passage.language, results))
+        max(own, key=lambda place: share_in(place.prose, place.passage.language, results.words))
         for own in list(filter(None, places.values()))[:MOST_DOCUMENTS]
     ]
     logits = logits_of(results.reranker, results.query, [place.prose for place in best])
     listed = [
         place
         for place, logit in sorted(zip(best, logits, strict=True), key=lambda pair: -pair[1])
-        if logit > ABOUT_IT or share_of(place.prose, place.passage.language, results) == 1
+        if logit > ABOUT_IT or share_in(place.prose, place.passage.language, results.words) == 1
     ]
     for place in listed:
-        line = max(place.lines, key=lambda line: share_of(line.meaning, line.passage.language, results))
+        line = max(place.lines, key=lambda line: share_in(line.meaning, line.passage.language, results.words))
         yield Given([place.passage])
         yield from (replace(claim, layout=Layout.PARAGRAPH) for claim in list(claims_of([line]))[-1:])
     if len(listed) == MOST_DOCUMENTS:

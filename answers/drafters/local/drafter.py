@@ -8,17 +8,17 @@ from answers import tables
 from answers.claims import Claim
 from answers.drafters.drafts import Closest, Draft, Drafted, Given, Notice
 from answers.drafters.local import rivals
-from answers.drafters.local.places import Place, places_in, size_of
 from answers.drafters.local.quoting import claims_of, number_of, numbered_sections, whole_list
-from answers.drafters.local.scoring import WEIGHTS, Candidate, candidates_for, weight_of, words_in
-from answers.lines import Line, as_prose
+from answers.drafters.local.scoring import WEIGHTS, Candidate, candidates_for
 from answers.models import AnswerKind
 from answers.understanding.findings import Findings, find
 from answers.understanding.inquiry import Inquiry
 from ingestion.text.blocks import Kind
 from retrieval.passages import Passage
-from retrieval.ranking.keyword import SubjectWord
+from retrieval.ranking.keyword import SubjectWord, share_of, words_in
 from retrieval.search import Results
+from retrieval.text.lines import Line, as_prose
+from retrieval.text.places import Place, places_in, size_of
 
 LONGEST = 780  # Characters of an answer, unless it gives steps.
 ANOTHER_PART = 0.25  # The share of a question that one place leaves for another to answer.
@@ -114,7 +114,7 @@ def _adds(other: Candidate, best: Candidate, chosen: list[Candidate], asked: Res
     is_as_likely = not best.is_plain and other.logit > best.logit - WEIGHTS["choice"]["as_likely"]
     is_new = all(other.place.lines[-1].meaning not in each.place.prose for each in chosen)
     fits = sum(each.place.size for each in [*chosen, other]) <= LONGEST
-    return is_new and fits and (is_as_likely or weight_of(lacking, asked) >= ANOTHER_PART)
+    return is_new and fits and (is_as_likely or share_of(lacking, asked.words) >= ANOTHER_PART)
 
 
 def _whole_list(best: Candidate, asked: Results) -> list[Drafted]:
@@ -125,7 +125,7 @@ def _whole_list(best: Candidate, asked: Results) -> list[Drafted]:
     lines, is_cut = whole_list(items[0])
     are_steps = any(map(number_of, lines))
     opening = as_prose([best.place.heading, items[0].intro.meaning if items[0].intro else ""])
-    is_named = set(words_in(opening, items[0].passage.language, asked)) >= _words(best.place, asked)
+    is_named = set(words_in(opening, items[0].passage.language, asked.words)) >= _words(best.place, asked)
     is_shown_anyway = set(lines) <= set(best.place.lines) and not are_steps
     if is_shown_anyway or not (is_named or size_of(lines) <= LONGEST - best.place.size // 2):
         return []
@@ -142,9 +142,9 @@ def _whole_list(best: Candidate, asked: Results) -> list[Drafted]:
 def _all_steps(best: Candidate, asked: Results) -> list[Drafted]:
     """Of a task whose steps are headings, if the question names the task and nothing narrower."""
     task, steps = numbered_sections(best.place.passage)
-    named = words_in(task, best.place.passage.language, asked)
+    named = words_in(task, best.place.passage.language, asked.words)
     places = [list(places_in(step)) for step in steps]
-    if not (steps and all(places) and weight_of(named, asked) > 1 - ANOTHER_PART):
+    if not (steps and all(places) and share_of(named, asked.words) > 1 - ANOTHER_PART):
         return []
     return [
         AnswerKind.PROCEDURE,
@@ -178,13 +178,15 @@ def _enough(candidate: Candidate, asked: Results) -> Sequence[Line]:
     if not (line and candidate.sureness >= WEIGHTS["choice"]["sure" if candidate.is_plain else "surer"]):
         return place.introduced
     alone = Place((line,))
-    is_a_mere_item = line.kind is Kind.LIST and not (line.starts_row and words_in(line.meaning, "en", asked))
+    is_a_mere_item = line.kind is Kind.LIST and not (
+        line.starts_row and words_in(line.meaning, "en", asked.words)
+    )
     is_enough = not (line.leads_on or is_a_mere_item) and _words(alone, asked) == _words(place, asked)
     return alone.introduced if is_enough else place.introduced
 
 
 def _words(place: Place, asked: Results) -> set[SubjectWord]:
-    return set(words_in(place.prose, place.passage.language, asked))
+    return set(words_in(place.prose, place.passage.language, asked.words))
 
 
 def _in_order(lines: list[Line]) -> list[Line]:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from answers.claims import Claim, Layout
-from answers.lines import MARKER, Line, headings_of, joined, lines_of
 from ingestion.text.blocks import Kind
 from ingestion.text.chunking import SECTION_SEPARATOR, last_heading
 from retrieval.lookup import passages_of
 from retrieval.passages import Passage
+from retrieval.text.excerpts import joined
+from retrieval.text.lines import MARKER, Line, headings_of, lines_of
 
 REACH = 25  # Chunks on either side, for a list that runs over several.
 LONGEST_WARNING = 200  # Characters.

@@ -5,14 +5,14 @@ from functools import partial
 
 from django.conf import settings
 
-from answers.drafters.local.places import Place
-from answers.lines import Line, as_prose, lines_of
+from answers.drafters.local.reader import Pointed, answers_in, as_question
 from foundation.inference.memo import Memo
 from foundation.inference.runtime import local_model
 from foundation.inference.spec import Role, respondent_prompt
 from ingestion.text.blocks import Kind
-from retrieval.ranking.reader import Pointed, answers_in, as_question
 from retrieval.ranking.rerank import logits_of
+from retrieval.text.lines import Line, as_prose, lines_of
+from retrieval.text.places import Place
 
 LONGEST_QUESTION, LONGEST_PLACE = 400, 1200  # Characters. Together they fit the respondent's window.
 

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from answers.drafters.local.scoring import Candidate, unread_candidates
 from answers.gate.figures import figures_in
-from answers.lines import subject_terms
+from answers.sentences import subject_terms
 from answers.understanding.findings import Findings
 from answers.understanding.intents import asks_for_the_newest
 from ingestion.index.names import years_in

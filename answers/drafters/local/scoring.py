@@ -2,25 +2,24 @@
 
 import heapq
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from django.conf import settings
 
 from answers.drafters.local import reading
-from answers.drafters.local.places import SHORTEST, Place, places_in
 from answers.gate.figures import codes_in, has_code
-from answers.lines import Line
 from answers.understanding.clauses import asking_clause, is_formal
 from answers.understanding.findings import Findings
 from answers.understanding.intents import vectors_of
 from foundation.inference.weights import fitted_weights
-from ingestion.index.terms import terms_of
 from retrieval.passages import Passage
-from retrieval.ranking.keyword import SubjectWord
+from retrieval.ranking.keyword import share_in, words_in
 from retrieval.ranking.rerank import logits_of
 from retrieval.search import Results
+from retrieval.text.lines import Line
+from retrieval.text.places import SHORTEST, Place, places_in
 
 WEIGHTS = fitted_weights(__file__)
 PASSAGES = 6
@@ -100,20 +99,6 @@ def unread_candidates(findings: Findings, passages: Sequence[Passage]) -> list[C
     return candidates
 
 
-def words_in(text: str, language: str, results: Results) -> list[SubjectWord]:
-    """Those of the question's that the text has."""
-    terms = set(terms_of(text, language))
-    return [word for word in results.words if word.terms & terms]
-
-
-def share_of(text: str, language: str, results: Results) -> float:
-    return weight_of(words_in(text, language, results), results)
-
-
-def weight_of(words: Iterable[SubjectWord], results: Results) -> float:
-    return sum(word.rarity for word in words) / (sum(word.rarity for word in results.words) or 1)
-
-
 def _by_logit(candidates: list[Candidate]) -> list[Candidate]:
     return sorted(candidates, key=lambda candidate: -candidate.logit)
 
@@ -126,7 +111,7 @@ def _likely_places(findings: Findings, passages: Sequence[Passage], stage: str) 
         for index, place in enumerate(places_in(passage)):
             around = place.prose if place.is_row else _whole(passage)
             if all(has_code(code, f"{passage.document} {around}") for code in codes):
-                words = [share_of(place.prose, passage.language, each) for each in findings.searches]
+                words = [share_in(place.prose, passage.language, each.words) for each in findings.searches]
                 signals = {
                     "words": sum(words) / len(words),
                     "row": place.is_row,
@@ -147,7 +132,7 @@ def _likely_places(findings: Findings, passages: Sequence[Passage], stage: str) 
 def _lacks_a_name(passage: Passage, findings: Findings) -> bool:
     """A party or a product is often named only once in its document."""
     asked = findings.alone
-    held = words_in(f"{passage.document} {_whole(passage)}", passage.language, asked)
+    held = words_in(f"{passage.document} {_whole(passage)}", passage.language, asked.words)
     # The first word has its capital anyway.
     names = (w for w in asked.words if w.named_in is not None and not asked.query.startswith(f"{w.text} "))
     is_named = passage.document_id in asked.named_documents
@@ -158,7 +143,7 @@ def _lacks_a_name(passage: Passage, findings: Findings) -> bool:
 
 def _lacks_a_modifier(passage: Passage, asked: Results) -> bool:
     """Such as "guest" for "guest parking", where it has "parking"."""
-    held = words_in(_whole(passage), passage.language, asked)
+    held = words_in(_whole(passage), passage.language, asked.words)
     return any(
         first not in held and second in held and f"{first.text} {second.text}" in asked.query
         for first, second in pairwise(asked.words)
@@ -166,7 +151,7 @@ def _lacks_a_modifier(passage: Passage, asked: Results) -> bool:
 
 
 def _of_passage(passage: Passage, findings: Findings) -> Signals:
-    asked, held = findings.alone, words_in(_whole(passage), passage.language, findings.alone)
+    asked, held = findings.alone, words_in(_whole(passage), passage.language, findings.alone.words)
     missing = [word for word in asked.words if word not in held]
     is_named = passage.document_id in findings.in_context.named_documents
     names = [w for w in missing if w.text[0].isupper() and not (is_named or asked.query.startswith(w.text))]

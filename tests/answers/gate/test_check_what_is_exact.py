@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from answers.claims import Claim, Excerpt, Passed, Reason, Refused
+from answers.claims import Claim, Passed, Reason, Refused
 from answers.gate import checking, conditions
 from answers.gate.checking import Gate
 from answers.gate.entailment import Judgment
-from answers.lines import lines_of
 from ingestion.text.blocks import as_markdown
+from retrieval.text.excerpts import Excerpt
+from retrieval.text.lines import lines_of
 from tests.answers.passages import blocks_of, passages_of, passes, verdict
 
 RESULTS = (

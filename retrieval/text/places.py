@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from answers.lines import Line, as_prose, headings_of, lines_of
 from ingestion.text.blocks import Kind
 from retrieval.passages import Passage
+from retrieval.text.lines import Line, as_prose, headings_of, lines_of
 
 LONGEST = 380  # Characters, unless one sentence has more.
 SHORTEST = 120  # A shorter paragraph shares its place with the next.

@@ -2,25 +2,21 @@
 
 import functools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby
 
-from answers.claims import CellLabels, Excerpt
-from ingestion.index.terms import terms_of
 from ingestion.tables.scales import scale_of_cell, scale_stated_in
 from ingestion.text.blocks import Kind
 from ingestion.text.caveats import STRUCK_OUT
 from ingestion.text.chunking import SECTION_SEPARATOR
-from ingestion.text.function_words import FUNCTION_WORDS
 from ingestion.text.numbers import read_number
 from ingestion.text.parts import Part
 from ingestion.text.pipe_tables import column_names, parse_rows
 from ingestion.text.sentences import CAVEAT, sentence_spans
 from retrieval.passages import Passage
+from retrieval.text.excerpts import CellLabels, Excerpt
 
 MARKER = re.compile(r"\s*(?:[-*+•] |\(?(?P<number>\d{1,3})[.)] )")  # A bullet, or a step's number.
-YES_OR_NO = re.compile(r"(?:(?P<yes>yes)|no)(?:\s*[,.;:!—–]+\s*|\Z)", re.IGNORECASE)
 _LONGEST_CAPTION = 300
 
 
@@ -89,13 +85,6 @@ def headings_of(passage: Passage) -> list[str]:
     return [in_force(name) for name in dict.fromkeys(names) if name]
 
 
-def sentences_of(text: str) -> list[str]:
-    """Of a writer's paragraph. A bare "Yes." cannot be checked, so it joins the sentence after it."""
-    if (reply := YES_OR_NO.match(text)) and "." in reply[0] and text[reply.end() :]:
-        text = f"{reply[0].rstrip('. ')}: {text[reply.end() :]}"
-    return [text[start:end] for start, end in sentence_spans(text)]
-
-
 def as_prose(texts: Iterable[str]) -> str:
     """The models learned on running text. Lines without a stop make them doubt plain statements."""
     return " ".join(text if re.search(r"[.!?:;,。！？]\W*\Z", text) else f"{text}." for text in texts if text)
@@ -114,29 +103,6 @@ def in_force(text: str) -> str:
     return " ".join(
         CAVEAT.sub(lambda mark: "" if mark["caveat"] == STRUCK_OUT else mark["text"], text).split()
     )
-
-
-def subject_terms(text: str, language: str) -> set[str]:
-    words = (word for word in text.split() if word.casefold().strip('.,;:?!()*"“”') not in FUNCTION_WORDS)
-    return set(terms_of(" ".join(words), language))
-
-
-def joined(excerpts: Iterable[Excerpt]) -> Iterator[Excerpt]:
-    """Excerpts with nothing but space between them in the document become one."""
-    for _, group in groupby(excerpts, lambda each: (each.passage.chunk_id, each.offset - each.start)):
-        run, *others = group
-        for other in others:
-            if (
-                run.cell
-                or other.cell
-                or other.start < run.end
-                or run.passage.text[run.end : other.start].strip()
-            ):
-                yield run
-                run = other
-            else:
-                run = Excerpt(run.passage, run.start, other.end, run.offset)
-        yield run
 
 
 def _excerpt(passage: Passage, part: Part, start: int, end: int) -> Excerpt:

@@ -1,0 +1,1 @@
+"""A passage as the stretches, lines and places that the reranker reads and answers quote."""
