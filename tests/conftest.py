@@ -10,7 +10,9 @@ from hypothesis import settings as hypothesis_settings
 
 from accounts.keys import issue_key
 from accounts.models import ApiKey
+from foundation.database import embedded_postgres
 from ingestion.models import Collection
+from ingestion.sandbox import pool, process
 from rag_project.schema import migrate
 from tests import library
 from tests.fake_llm import llm  # noqa: F401
@@ -21,13 +23,30 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+# Other tests than its own would only wait for a reader to start again.
+pool.IDLE_SECONDS = process.TASKS_PER_CHILD = 100_000
+
+# These folders start first, so that no core stands idle at the end while the other runs a long test.
+LONGEST = ["browser", "rag_project", "foundation/inference", "upgrades", "permissions"]
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests run in one process. So do all those in a browser, which share a server."""
+    for item in items:
+        is_in_a_browser = item.nodeid.startswith("tests/browser/")
+        item.add_marker(pytest.mark.xdist_group("browser" if is_in_a_browser else item.nodeid.split("::")[0]))
+    items.sort(key=lambda item: [not item.nodeid.startswith(f"tests/{folder}/") for folder in LONGEST])
+
+
 def pytest_collection_finish():
     gc.freeze()  # What is loaded by now stays, so the collector need not go through it again and again.
 
 
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_blocker):
-    """The data folder is new, so its own database serves."""
+    """The data folder is new, so its own database serves. It is thrown away, and need not wait for the disk."""
+    embedded_postgres.OPTIONS["fsync"] = "off"
     with settings.EMBEDDED_DATABASE.running():
         with django_db_blocker.unblock():
             migrate()

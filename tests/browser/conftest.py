@@ -35,7 +35,7 @@ class Product:
     shared_folder: Path  # That sources may read.
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def product(tmp_path_factory):
     shared_folder = tmp_path_factory.mktemp("shared")
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -53,23 +53,19 @@ def product(tmp_path_factory):
                 server.terminate()
 
 
-def launch(playwright):
-    # Without a Chromium on the path, Playwright's own serves.
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    return playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
-
-
 # Not for the whole session: while Playwright's event loop runs, Django refuses to query.
 @pytest.fixture(scope="package")
 def browser():
+    # Without a Chromium on the path, Playwright's own serves.
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
 
 
-@pytest.fixture(scope="session")
-def session(product):
+@pytest.fixture(scope="package")
+def session(browser, product):
     """The cookies of the first administrator, who is created through the printed link."""
-    with sync_playwright() as playwright, launch(playwright).new_context() as context:
+    with browser.new_context() as context:
         page = context.new_page()
         page.goto(product.set_up_link)
         page.get_by_label("Username").fill(USERNAME)

@@ -71,6 +71,14 @@ def test_express_work_passes_a_busy_reader_and_cancelling_stops_that(children):
         assert isinstance(slow.exception(), Stopped) and waiting.result() == 2
 
 
+def test_a_child_is_replaced_after_so_many_tasks(monkeypatch):
+    monkeypatch.setattr("ingestion.sandbox.process.TASKS_PER_CHILD", 2)
+    children = Children(1)
+    first, second, third = (children.run(60, os.getpid) for _ in range(3))
+    children.stop()
+    assert first == second != third
+
+
 def test_an_idle_child_leaves_and_a_busy_one_stays(monkeypatch):
     monkeypatch.setattr("ingestion.sandbox.pool.IDLE_SECONDS", 0.1)
     children = Children(1)

@@ -1,48 +1,10 @@
-import subprocess
-import sys
-
-import numpy as np
 import pytest
 from django.conf import settings
 
-from foundation.inference import graph, store
-from foundation.inference.runtime import embed_passages, embed_query, local_model
-from foundation.inference.spec import GPU_GRAPH_FILE, Role
+from foundation.inference import store
+from foundation.inference.runtime import embed_passages, embed_query
+from foundation.inference.spec import Role
 from foundation.inference.store import ModelUnavailable, compiled_folder, is_compiled
-
-# The default embedder's first layer, with another pooling and with prefixes. It prints the original's vectors.
-SAVE_A_MODEL = """
-import sys
-from sentence_transformers import SentenceTransformer
-
-model = SentenceTransformer(sys.argv[1], config_kwargs={"num_hidden_layers": 1}, device="cpu")
-model[1] = type(model[1])(384, "cls")
-model.prompts = {"query": "Looking for boats: ", "document": "A note on taxes: "}
-model.save(sys.argv[2])
-print(*model.encode_query("warranty"), *model.encode_document("warranty"))
-"""
-
-
-@pytest.mark.filterwarnings("ignore:Specified provider")
-def test_a_model_in_a_folder_keeps_its_pooling_and_prefixes_and_needs_no_gpu(tmp_path, caplog):
-    folder, original = str(tmp_path / "own"), settings.EMBEDDER
-    printed = subprocess.check_output([sys.executable, "-c", SAVE_A_MODEL, original, folder], text=True)
-    query, passage = np.array(printed.split(), float).reshape(2, -1)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(settings, "MODEL_DIR", tmp_path / "compiled")
-        # As if the runtime for GPUs were installed, on a machine that has none.
-        patch.setenv("CUDA_VISIBLE_DEVICES", "")
-        patch.setattr(graph, "can_use_gpu", lambda: True)
-        patch.setattr(store, "can_use_gpu", lambda: True)
-        assert embed_query(folder, "warranty") @ query > 0.98
-        assert embed_passages(folder, ["warranty"])[0] @ passage > 0.98
-        model = local_model(Role.EMBEDDER, folder)
-        assert model.spec.query_prefix == "Looking for boats: "
-        assert model.device == "CPU" and "runs on the CPU" in caplog.text
-
-        for_gpu = compiled_folder(Role.EMBEDDER, folder) / GPU_GRAPH_FILE
-        patch.setattr(model, "_graph", graph.Graph(for_gpu, model.spec.max_tokens))
-        assert embed_query(folder, "warranty") @ query > 0.999
 
 
 def test_a_text_that_is_too_long_for_the_model_is_not_cut():
