@@ -56,8 +56,10 @@ def product(tmp_path_factory):
 # Not for the whole session: while Playwright's event loop runs, Django refuses to query.
 @pytest.fixture(scope="package")
 def browser():
+    # The shell draws no window around a page, which takes most of the whole browser's time.
     # Without a Chromium on the path, Playwright's own serves.
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    programs = map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"])
+    chromium = next(filter(None, programs), None)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
 
