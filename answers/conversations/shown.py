@@ -29,7 +29,7 @@ class Related(BaseModel):
     document: str
 
 
-class ShownCitation(BaseModel):
+class ShownCitation(BaseModel, json_schema_serialization_defaults_required=True):
     number: int
     chunk_id: UUID
     document_id: UUID

@@ -52,6 +52,7 @@ def test_weak_evidence_gives_not_found_with_the_nearest_passages(add, ask):
     answer = ask("Who painted the ceiling of the chapel?")
     assert (answer["status"], answer["answer"], answer["citations"]) == ("not_found", "NOT FOUND", [])
     assert [passage["text"] for passage in answer["near_misses"]] == [GATE]
+    assert answer["near_misses"][0]["url"].startswith("http://testserver/sources/")
 
 
 def test_with_no_documents_the_answer_is_not_found(ask):

@@ -27,6 +27,7 @@ def test_each_sentence_gets_a_verdict_from_what_the_caller_may_read(api, api_as,
         ("contradicted", ["The deposit is 1,800 euros."]),
         ("not_found", []),
     ]
+    assert sentences[0]["citations"][0]["url"].startswith("http://testserver/sources/")
     assert {each["verdict"] for each in check(api_as(stranger), text=DRAFT).json()["sentences"]} == {
         "not_found"
     }
