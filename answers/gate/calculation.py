@@ -43,7 +43,8 @@ def redo(expression: str) -> Calculation:
     text = re.sub(r"(?<=\d),(?=\d{3})", "", re.split("(?<![<>])=", expression)[0].translate(_PLAIN))
     try:
         tree = ast.parse(text.strip(), mode="eval").body
-        result = _checked(tree) if isinstance(tree, ast.Compare) else _value(tree)
+        # A comparison that does not hold has no value either, and so is refused.
+        result = None if isinstance(tree, ast.Compare) and _holds(tree) else _value(tree)
     except (SyntaxError, ArithmeticError, ValueError, RecursionError) as error:
         raise Miscalculation from error
     operands = [Decimal(str(node.value)) for node in ast.walk(tree) if isinstance(node, ast.Constant)]
@@ -64,12 +65,10 @@ def _value(node: ast.expr) -> Decimal:
     raise Miscalculation
 
 
-def _checked(comparison: ast.Compare) -> Decimal | None:
+def _holds(comparison: ast.Compare) -> bool:
     values = [_value(side) for side in (comparison.left, *comparison.comparators)]
-    for sign, left, right in zip(comparison.ops, values, values[1:], strict=False):
-        if type(sign) not in _COMPARISONS or not _COMPARISONS[type(sign)](left, right):
-            raise Miscalculation
-    return None
+    steps = zip(map(type, comparison.ops), values, values[1:], strict=False)
+    return all(sign in _COMPARISONS and _COMPARISONS[sign](left, right) for sign, left, right in steps)
 
 
 def _formatted(value: Decimal) -> str:

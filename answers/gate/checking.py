@@ -7,29 +7,17 @@ from uuid import UUID
 
 from answers.claims import Claim, Passed, Reason, Refused
 from answers.gate.calculation import IN_BRACES
-from answers.gate.conditions import SURELY, loses_a_limit
-from answers.gate.context import context_of
-from answers.gate.entailment import (
-    CONTRADICTED,
-    ENTAILED,
-    ENTAILED_BY_CELLS,
-    HOPELESS,
-    UNCONTRADICTED,
-    judge,
-    judge_for,
-)
-from answers.gate.evidence import Evidence, Finder
-from answers.gate.figures import codes_in, figures_in, has_code, has_date
-from answers.gate.naming import names_every_cell
-from answers.gate.numbers import Grounds, Worked, grounds_for
-from answers.gate.premise import premise_of, trends_in
-from answers.sentences import YES_OR_NO, subject_terms
+from answers.gate.conditions import loses_a_limit
+from answers.gate.entailment import CONTRADICTED, SURELY, judge, judge_for
+from answers.gate.evidence import Finder
+from answers.gate.numbers import Worked, grounds_for
+from answers.gate.support import support_for
+from answers.sentences import YES_OR_NO
 from ingestion.text.blocks import Kind
-from ingestion.text.dates import dates_in
 from ingestion.text.language import detect_language
 from retrieval.passages import Passage
 from retrieval.text.excerpts import Excerpt
-from retrieval.text.lines import MARKER, headings_of, lines_of
+from retrieval.text.lines import MARKER, Line, headings_of, lines_of
 
 LONGEST_CLAIM = 800  # Characters, unless they are the source's own.
 _MARKUP = re.compile(r"!\[|\]\(|\]:|<[A-Za-z/!?]")
@@ -43,6 +31,7 @@ class Gate:
         self._question = question
         self._supplied: dict[UUID, Passage] = {}
         self._results: list[Worked] = []
+        self._said_of: dict[Line, str] = {}  # By the last claim.
 
     def supply(self, passages: Iterable[Passage]) -> None:
         self._supplied |= {passage.chunk_id: passage for passage in passages}
@@ -77,60 +66,30 @@ class Gate:
         language = detect_language(statement) or detect_language(self._question)
         finder = Finder(statement, passages, language)
         grounds = grounds_for(finder, IN_BRACES.findall(claim.text), self._question, self._results)
-        evidence = finder.complete(grounds.evidence)
+        finder.complete(evidence := grounds.evidence)
         if not evidence.lines:
             return Refused(Reason.NO_QUOTE)
         if not (model := judge_for({language, *(line.passage.language for line in evidence.lines)})):
             return Refused(Reason.LANGUAGE, evidence.quotes)
-        found = self._support(model, finder, evidence, grounds)
+        found = support_for(model, finder, grounds, self._question)
         if isinstance(found, Refused):
             return found
+        # A writer may split one sentence of the source in two, and give its condition in the first.
+        granted = " ".join([self._question, *(self._said_of.get(line, "") for line in found.lines)])
+        if not grounds.results and loses_a_limit(model, statement, found, granted):
+            return Refused(Reason.CONDITION, found.quotes)
         if reply and self._question:
             # The model reads a yes-or-no question as the statement that it asks about.
-            agrees, disagrees = judge(model, statement, self._question)[:: 1 if reply["yes"] else -1]
+            asked = "".join(self._question.partition("?")[:2])
+            agrees, disagrees = judge(model, statement, asked)[:: 1 if reply["yes"] else -1]
             if disagrees > SURELY:
                 return Refused(Reason.CONTRADICTED, found.quotes)
             if agrees < CONTRADICTED:  # It cannot tell, so the sentence is shown without that word.
                 text = bullet + rest[:1].upper() + rest[1:]
         self._results += grounds.results
+        self._said_of = dict.fromkeys(found.lines, statement)
         shown = "; ".join(dict.fromkeys(result.calculation.shown for result in grounds.results))
         return Passed(text, claim.marked * (claim.marked in text), found.quotes, shown, layout=claim.layout)
-
-    def _support(
-        self, model: str, finder: Finder, evidence: Evidence, grounds: Grounds
-    ) -> Evidence | Refused:
-        """The evidence that implies the statement, or why there is none."""
-        statement = finder.claim
-        if grounds.results:
-            fault = grounds.fault or _inexact(statement, evidence) or self._foreign_words(statement, evidence)
-            trends = [] if fault else list(trends_in(evidence, with_figures=False))
-            # With two, it is of a ratio, which may go either way.
-            if len(trends) == 1 and judge(model, trends[0], statement).contradiction > SURELY:
-                fault = Reason.CONTRADICTED
-            return Refused(fault, evidence.quotes) if fault else evidence
-        refusals = []
-        for attempt in (evidence, finder.widened(evidence))[: 1 if grounds.fault else 2]:
-            judgment = judge(model, premise_of(attempt, statement), statement)
-            is_matched = judgment.contradiction < UNCONTRADICTED and names_every_cell(statement, attempt)
-            least = ENTAILED_BY_CELLS if is_matched else ENTAILED
-            if judgment.contradiction > CONTRADICTED:
-                refusals.append(Refused(Reason.CONTRADICTED, attempt.quotes))
-                if judgment.contradiction > HOPELESS:
-                    break
-            elif (fault := grounds.fault or _inexact(statement, attempt)) or judgment.entailment < least:
-                refusals.append(Refused(fault or Reason.UNRELATED, attempt.quotes))
-            elif loses_a_limit(model, statement, attempt, self._question):
-                return Refused(Reason.CONDITION, attempt.quotes)
-            else:
-                return attempt
-        return refusals[0]
-
-    def _foreign_words(self, statement: str, evidence: Evidence) -> Reason | None:
-        """No model knows what a result is called. So its words must lean on the asker's or the source's."""
-        language = evidence.lines[0].passage.language
-        words = {term for term in subject_terms(statement, language) if term.isalpha()}
-        known = subject_terms(f"{self._question} {_source_of(evidence)}", language)
-        return Reason.UNRELATED if 4 * len(words & known) < len(words) else None
 
 
 def _check_copy(claim: Claim, quote: Excerpt) -> Passed | Refused:
@@ -149,25 +108,3 @@ def _own_sentence(sentence: str, passages: Sequence[Passage]) -> Excerpt | None:
     lines = (line for passage in passages for line in lines_of(passage))
     own = (line for line in lines if line.kind is Kind.PARAGRAPH and not line.leads_on)
     return next((line.excerpt for line in own if line.excerpt.text == sentence), None)
-
-
-def _source_of(evidence: Evidence) -> str:
-    return " ".join(
-        text
-        for line in evidence.in_order()
-        for text in (*context_of(line).labels, line.meaning, str(line.passage.date or ""))
-    )
-
-
-def _inexact(statement: str, evidence: Evidence) -> Reason | None:
-    source = _source_of(evidence)
-    # A number does not count if it is only in the introduction of another list.
-    stated, sourced = ({figure.value for figure in figures_in(text, "")} for text in (statement, source))
-    strays = (line.meaning for line in evidence.lines if line not in evidence.in_order())
-    if any(figure.value in stated - sourced for text in strays for figure in figures_in(text, "")):
-        return Reason.NUMBER
-    for date in reversed(dates_in(statement)):
-        if not has_date(date, source):
-            return Reason.NUMBER
-        statement = statement[: date.start] + statement[date.end :]
-    return None if all(has_code(code, source) for code in codes_in(statement)) else Reason.NAME

@@ -2,28 +2,25 @@
 
 from collections.abc import Iterator
 
-from answers.gate.entailment import CONTRADICTED, judge
+from answers.gate.entailment import CONTRADICTED, SURELY, judge
 from answers.gate.evidence import Evidence
 from answers.gate.figures import figures_in
 from answers.sentences import subject_terms
-from ingestion.index.terms import words_of
 from ingestion.text.blocks import Kind
 from retrieval.text.lines import as_prose
 
-SURELY = 0.77
 # A sentence that sets two cases side by side denies the first of these too, but seldom the second.
 _PROBES = ("In all cases, {}.", "No matter what, {}.")
 
 
-def loses_a_limit(model: str, statement: str, evidence: Evidence, question: str) -> bool:
+def loses_a_limit(model: str, statement: str, evidence: Evidence, granted: str) -> bool:
+    """`granted` is what the reader has in mind already, such as the question."""
     prose = [line for line in evidence.lines if line.kind is not Kind.TABLE]
     if not prose:
         return False
-    said, asked = (subject_terms(text, prose[0].passage.language) for text in (statement, question))
     source = as_prose(line.meaning for line in evidence.in_order() if line in prose)
-    if set(words_of(source.casefold())) <= set(words_of(statement.casefold())):
-        return False
-    dropped = subject_terms(source, prose[0].passage.language) - said
+    said, asked, quoted = (subject_terms(x, prose[0].passage.language) for x in (statement, granted, source))
+    dropped = quoted - said
     is_the_askers_case = 3 * len(dropped & asked) > len(dropped)
     nearest = max(prose, key=lambda line: len(said & subject_terms(line.meaning, line.passage.language)))
     bounds = list(_reworded_bounds(statement, nearest.meaning))

@@ -11,11 +11,7 @@ from foundation.inference.memo import Memo
 from foundation.inference.runtime import local_model
 from foundation.inference.spec import Role
 
-# The probabilities from which a sentence counts as implied, and as contradicted.
-ENTAILED, CONTRADICTED = 0.92, 0.5
-HOPELESS = 0.98  # From this contradiction on, more text could only hide it.
-# Where code has matched the figures and their names, the model may be a little less sure.
-ENTAILED_BY_CELLS, UNCONTRADICTED = 0.8, 0.1
+CONTRADICTED, SURELY = 0.5, 0.77  # Probabilities of a contradiction.
 # Those that the multilingual model was trained or tested on.
 _LANGUAGES = frozenset(
     """ar bg bn de el en es fa fr he hi id it ja ko mr nl pl ps pt ru sv sw ta th tr uk ur vi zh""".split()  # noqa: SIM905

@@ -67,20 +67,16 @@ class Finder:
         self._frequency = Counter(term for terms in self._shared.values() for term in terms)
         self._whole = max(map(self._weight, self._terms.values()), default=0) or 1
 
-    def likeliest(self, facts: Sequence[Fact], words_before: str = "") -> Fact:
+    def likeliest(self, facts: Sequence[Fact]) -> Fact:
         """Of several places with one number, that whose words or labels are the claim's."""
 
-        def fit(fact: Fact) -> tuple[float, ...]:
+        def fit(fact: Fact) -> tuple[float, float]:
             own = self._terms_in(" ".join(names_of(fact.line, fact.excerpt)), fact.line)
-            around = self._around[fact.line]
-            nearby = own & subject_terms(words_before, fact.line.passage.language)
-            return tuple(
-                map(self._weight, (own | around, own | around | self._shared[fact.line], own, nearby))
-            )
+            return self._weight(own | self._around[fact.line]), self._weight(own)
 
         return max(facts, key=fit)
 
-    def complete(self, evidence: Evidence) -> Evidence:
+    def complete(self, evidence: Evidence) -> None:
         """Adds the lines that have most of the claim's remaining words."""
         # Beside a figure's cell, another row would only lend its name to it.
         offered = [line for line in self.lines if not (line.cells and evidence.cells)]
@@ -90,7 +86,8 @@ class Finder:
             if self._gain(best, covered) < (LEAST_GAIN if evidence.lines else 1e-9):
                 break
             evidence.lines += [best] * (best not in evidence.lines)
-        if self.lines and not evidence.cells and self.coverage(evidence) < WELL_COVERED:
+        is_reworded = self._weight(self._covered(evidence)) < WELL_COVERED * self._whole
+        if self.lines and is_reworded and not evidence.cells:
             is_english = {self.language, *self._terms} <= {"", "en"}
             model = settings.RERANKER if is_english else settings.MULTILINGUAL_RERANKER
             lines = sorted(self.lines, key=lambda line: -self._gain(line, set()))[:MOST_RERANKED]
@@ -98,32 +95,31 @@ class Finder:
             evidence.lines = list(dict.fromkeys([lines[logits.index(max(logits))], *evidence.lines]))
         for line in evidence.lines:
             self._add_named_cells(line, evidence)
-        return evidence
 
     def widened(self, evidence: Evidence) -> Evidence:
-        """With the sentences before these, which a pronoun may point to, and near ones with more of the claim."""
-        lines = list(evidence.lines)
+        """With the sentences before these, which a pronoun may point to, and others with more of the claim."""
+        lines, covered = list(evidence.lines), self._covered(evidence)
         for line in evidence.lines:
             own = lines_of(line.passage)
             at = own.index(line.intro if line.cells and line.intro in own else line)
             lines += [
                 other
-                for other in own[max(at - 2, 0) : at + 2]
+                for index, other in enumerate(own)
                 if other.kind in (Kind.PARAGRAPH, Kind.LIST) and other in self._shared
-                if self._shared[other] - self._shared[line]
-                or (other is own[at - 1] and at and not line.cells)
+                if (index == at - 1 and not line.cells)
+                or (at - 2 <= index <= at + 1 and self._shared[other] - self._shared[line])
+                or (other.kind is Kind.LIST and self._shared[other] - covered)
             ]
         return Evidence(list(dict.fromkeys(lines)), evidence.cells, is_wide=True)
 
     def _add_named_cells(self, line: Line, evidence: Evidence) -> None:
-        """Numbers have their cells already. These are the ones whose words the claim repeats."""
-        for cell in line.cells:
-            words = {term for term in self._terms_in(cell.text, line) if term.isalpha()}
-            if words and evidence.cells_of(line):
+        """Numbers have their cells already. These are the ones whose columns or words the claim repeats."""
+        if not evidence.cells_of(line):
+            named = {cell: self._terms_in(cell.cell.column, line) for cell in line.cells if cell.cell}
+            evidence.cells |= {cell: "" for cell in named if any(named[cell] - x for x in named.values())}
+        for cell in line.cells if evidence.cells_of(line) else ():
+            if any(map(str.isalpha, self._terms_in(cell.text, line))):
                 evidence.cells.setdefault(cell, "")
-
-    def coverage(self, evidence: Evidence) -> float:
-        return self._weight(self._covered(evidence)) / self._whole
 
     def _covered(self, evidence: Evidence) -> set[str]:
         # An earlier result brings its own lines, which may be from other passages.
@@ -138,4 +134,5 @@ class Finder:
         return subject_terms(text, line.passage.language) & self._terms.get(line.passage.language, set())
 
     def _weight(self, terms: set[str]) -> float:
-        return sum(1 / (1 + math.log(self._frequency[term] or 1) / 2) for term in terms)
+        # A plain sum depends on the set's order, and would break ties by chance.
+        return math.fsum(1 / (1 + math.log(self._frequency[term] or 1) / 2) for term in terms)

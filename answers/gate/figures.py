@@ -2,7 +2,6 @@
 
 import functools
 import re
-from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -55,7 +54,7 @@ def figures_in(text: str, language: str) -> list[Figure]:
         text = text[: date.start] + "·" * (date.end - date.start) + text[date.end :]
     for identifier in [*codes_in(text), *re.findall(r"\b\d+-[A-Z]\b", text)]:
         text = text.replace(identifier, "·")
-    figures = (Figure(_spelling(text, n), n.value, n.unit) for n in _numbers(text, language))
+    figures = (Figure(text[n.start : n.end].strip("() "), n.value, n.unit) for n in _numbers(text, language))
     return [figure for figure in figures if figure.text.lower() != "one"]
 
 
@@ -83,13 +82,8 @@ def has_date(date: Date, text: str) -> bool:
     return False
 
 
-def facts_in(lines: Iterable[Line]) -> Iterator[Fact]:
-    for line in lines:
-        yield from _facts(line)
-
-
 @functools.lru_cache(maxsize=2000)
-def _facts(line: Line) -> list[Fact]:
+def facts_in(line: Line) -> list[Fact]:
     language = line.passage.language
     if not line.cells:
         # A table that was read as text has its "in millions" all the same.
@@ -111,10 +105,6 @@ def _facts(line: Line) -> list[Fact]:
 
 def _numbers(text: str, language: str) -> list[Number]:
     return numbers_in(text, language in DECIMAL_COMMA_LANGUAGES)
-
-
-def _spelling(text: str, number: Number) -> str:
-    return text[number.start : number.end].strip("() ")
 
 
 def _power(stated_scale: str) -> int:

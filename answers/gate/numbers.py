@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from answers.claims import Reason
 from answers.gate.calculation import CONSTANTS, Calculation, Miscalculation, redo
-from answers.gate.context import context_of
+from answers.gate.context import context_of, names_of
 from answers.gate.evidence import Evidence, Finder
 from answers.gate.figures import Fact, Figure, facts_in, figures_in
 from answers.gate.naming import names_another_cell
@@ -36,7 +36,7 @@ def grounds_for(
     finder: Finder, expressions: Sequence[str], question: str, earlier: Sequence[Worked]
 ) -> Grounds:
     """`earlier` are the results of the claims before this one, which it may repeat or calculate with."""
-    grounds, facts = Grounds(), list(facts_in(finder.lines))
+    grounds, facts = Grounds(), [fact for line in finder.lines for fact in facts_in(line)]
     asked = {abs(figure.value) for figure in figures_in(question, finder.language)}
     try:
         for expression in expressions:
@@ -46,7 +46,7 @@ def grounds_for(
         return Grounds(fault=Reason.CALCULATION)
     # A sign needs no arithmetic, so the model judges such a sentence like any other.
     grounds.results = [
-        result for result in grounds.results if 0 not in result.calculation.operands or result.facts[1:]
+        each for each in grounds.results if 0 not in each.calculation.operands or each.facts[1:]
     ]
     for figure in figures_in(finder.claim, finder.language):
         same = [fact for fact in facts if fact.gives(figure, finder.claim)]
@@ -57,10 +57,8 @@ def grounds_for(
         if result := next((result for result in earlier if result.gives(figure)), None):
             grounds.results.append(result)
         elif same:
-            fact = finder.likeliest(same, finder.claim.partition(figure.text)[0][-60:])
-            # A model cannot tell that "$1.6 billion" is 1,577 in millions, so it is given the claim's spelling.
-            sign = "a negative amount of " * (fact.value < 0 < figure.value)
-            grounds.evidence.add(fact, sign + figure.text if fact.scale else "")
+            fact = finder.likeliest(same)
+            grounds.evidence.add(fact, _as_claimed(fact, figure, facts, bool(expressions)))
         elif not (_is_label(figure, finder) or (expressions and abs(figure.value) in asked | CONSTANTS)):
             grounds.fault = Reason.CALCULATION if expressions else Reason.NUMBER
     operands = [fact for result in grounds.results for fact in result.facts]
@@ -94,6 +92,15 @@ def _result(
     if not used:
         raise Miscalculation
     return Worked(calculation, used)
+
+
+def _as_claimed(fact: Fact, figure: Figure, facts: list[Fact], tests_its_sign: bool) -> str:
+    """A model cannot tell that "$1.6 billion" is 1,577 in millions, or that a unit is given in the first row alone."""
+    column = names_of(fact.line, fact.excerpt)[1:2]
+    units = {other.unit for other in facts if names_of(other.line, other.excerpt)[1:2] == column}
+    if fact.value < 0 < figure.value or (tests_its_sign and fact.value > 0):
+        return f"a {'negative' if fact.value < 0 else 'positive'} amount of {figure.text}"
+    return figure.text if fact.scale or figure.unit in units else ""
 
 
 def _spellings(fact: Fact) -> set[Decimal]:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from answers.gate.context import context_of
 from answers.gate.evidence import Evidence
 from answers.sentences import subject_terms
-from ingestion.text.blocks import Kind
 from ingestion.text.dates import YEAR, dates_in
 from ingestion.text.numbers import DECIMAL_COMMA_LANGUAGES, read_number
 from retrieval.text.lines import Line, as_prose, in_force
@@ -26,10 +25,7 @@ def premise_of(evidence: Evidence, claim: str) -> str:
             best = max(gains, key=lambda label: (gains[label], -len(label)))
             chosen.add(best)
             lacking -= subject_terms(best, language)
-        names = [label for label in labels if label in chosen]
-        if names and line.kind is Kind.LIST and not line.intro:
-            names[-1] = names[-1].rstrip(":") + ":"
-        texts += names + own
+        texts += [label for label in labels if label in chosen] + own
     # Only a claim with words of its own can speak of a change.
     return as_prose(dict.fromkeys([*texts, *(trends_in(evidence, with_figures=True) if lacking else ())]))
 
@@ -39,16 +35,12 @@ def _sentences(line: Line, evidence: Evidence) -> Iterator[str]:
     if not line.cells:
         yield line.meaning.strip("| ")
         return
-    cells, group = evidence.cells_of(line), context_of(line).group
-    labels = [cell.cell for cell in line.cells if cell.cell]
-    name = labels[0].row_label + f" ({group})" * any(map(str.isdigit, group))
-    values = {
-        cell: evidence.cells.get(cell) or in_force(f"{cell.text} {label.unit}".strip())
-        for cell, label in zip(line.cells, labels, strict=True)
-        if cell in cells or not cells
-    }
-    for cell, value in values.items():
-        yield f"For {name}, {(cell.cell and cell.cell.column) or 'the value'} is {value}"
+    group = context_of(line).group
+    for cell in evidence.cells_of(line) or line.cells:
+        row, column, unit = cell.cell or ("", "", "")
+        name = row + f" ({group})" * any(map(str.isdigit, group))
+        value = in_force(f"{cell.text} {unit}".strip()) if cell.text.strip("-–—") else "none"
+        yield f"For {name}, {column or 'the value'} is {evidence.cells.get(cell) or value}"
 
 
 def trends_in(evidence: Evidence, with_figures: bool) -> Iterator[str]:

@@ -57,7 +57,7 @@ class Vetting:
         yield verdict
 
     def _stand_in(self, claim: Claim, refusal: Refused) -> Passed | None:
-        if not refusal.excerpts or refusal.reason is Reason.CALCULATION or "{" in claim.text:
+        if not refusal.excerpts or "{" in claim.text:
             return None  # An operand is no answer.
         if self._quoted.issuperset(refusal.excerpts):
             return None

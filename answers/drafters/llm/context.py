@@ -25,13 +25,10 @@ def room_beside(text: str, most: int = MOST_TOKENS) -> int:
     return min(client.prompt_budget(reply_tokens()), most) - client.count_tokens(text)
 
 
-def size_of(passage: Passage) -> int:
-    return client.count_tokens(prompts.material({100: passage})) + 1
-
-
 def fitting(passages: Sequence[Passage], room: int) -> list[Passage]:
     """Whole passages, from the first on."""
-    fits = sum(1 for _ in takewhile(lambda total: total <= room, accumulate(map(size_of, passages))))
+    sizes = (client.count_tokens(prompts.material({100: passage})) + 1 for passage in passages)
+    fits = sum(1 for _ in takewhile(lambda total: total <= room, accumulate(sizes)))
     return list(passages[:fits])
 
 

@@ -28,7 +28,7 @@ def draft(inquiry: Inquiry, passages: Sequence[Passage], chat: Chat) -> Draft:
     """`passages` are the best that may be sent. The weakest are the first to be left out."""
     best = list(passages[: context.MOST_PASSAGES])
     at_hand = [*best, *context.around(best[: context.WITH_NEIGHBOURS])]
-    turns, done, fault = _turns(inquiry, chat), list[str](), ""
+    turns, done, fault = list(_turns(inquiry, chat)), list[str](), ""
     for rounds_left in range(MOST_ROUNDS, -1, -1):
         at_hand = [p for p in {p.key: p for p in at_hand}.values() if context.may_be_sent(p, inquiry.scope)]
         task = prompts.task(inquiry.question, turns, done) + fault
@@ -101,18 +101,14 @@ def _query(sql: str, written: Written) -> Generator[Drafted, None, str | None]:
     return None
 
 
-def _turns(inquiry: Inquiry, chat: Chat) -> list[tuple[str, str]]:
+def _turns(inquiry: Inquiry, chat: Chat) -> Iterator[tuple[str, str]]:
     """An earlier answer is left out if any of it is from a collection that does not allow the LLM."""
-    turns = []
     for turn in inquiry.turns:
-        citations = [] if isinstance(turn, str) else turn.citations
-        is_allowed = citations and all(citation.allows_llm for citation in citations)
-        answer = (
-            " ".join(claim.text for claim in turn.claims) if is_allowed and not isinstance(turn, str) else ""
-        )
-        chat.draw_on(excerpts_behind(citations if answer else ()))
-        turns.append((question_of(turn), answer if can_send(answer) else ""))
-    return turns
+        answer = ""
+        if not isinstance(turn, str) and turn.citations and all(each.allows_llm for each in turn.citations):
+            answer = " ".join(claim.text for claim in turn.claims)
+            chat.draw_on(excerpts_behind(turn.citations))
+        yield question_of(turn), answer if can_send(answer) else ""
 
 
 def _what_it_lacks(inquiry: Inquiry, written: Written, best: list[Passage]) -> Iterator[Notice]:

@@ -1,6 +1,6 @@
 """Summarizes a document part by part, or a collection by its documents' openings, and says how much that covers."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from uuid import UUID
 
 from answers.drafters.drafts import Closest, Draft, Drafted, Notice, Step
@@ -50,7 +50,7 @@ def _summary(
     yield AnswerKind.SUMMARY
     yield from map(Closest, passages[:3])
     room = context.room_beside(prompts.RULES + prompts.summary_task(inquiry.question, _CLAIMS))
-    parts = _parts([passage for passage in passages if context.may_be_sent(passage, inquiry.scope)], room)
+    parts = list(_parts([each for each in passages if context.may_be_sent(each, inquiry.scope)], room))
     if len(parts) > MOST_PARTS:
         parts = [parts[n * (len(parts) - 1) // (MOST_PARTS - 1)] for n in range(MOST_PARTS)]
     covered: list[Passage] = []
@@ -62,14 +62,7 @@ def _summary(
     return covered
 
 
-def _parts(passages: list[Passage], room: int) -> list[list[Passage]]:
-    parts: list[list[Passage]] = []
-    left = 0
-    for passage in passages:
-        size = context.size_of(passage)
-        if size > left:
-            parts.append([])
-            left = room
-        parts[-1].append(passage)
-        left -= size
-    return parts
+def _parts(passages: list[Passage], room: int) -> Iterator[list[Passage]]:
+    while passages:
+        yield (part := context.fitting(passages, room) or passages[:1])
+        passages = passages[len(part) :]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from answers.claims import Claim, Passed, Reason, Refused
-from answers.gate import checking, conditions
+from answers.gate import checking, conditions, support
 from answers.gate.checking import Gate
 from answers.gate.entailment import Judgment
 from ingestion.text.blocks import as_markdown
@@ -23,7 +23,7 @@ RESULTS = (
 def credulous():
     """A model that believes everything, so that only code can refuse."""
     with pytest.MonkeyPatch.context() as patch:
-        for module in (checking, conditions):
+        for module in (checking, conditions, support):
             patch.setattr(module, "judge", lambda *_: Judgment(1, 0))
         yield
 

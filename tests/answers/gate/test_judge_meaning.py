@@ -2,9 +2,10 @@
 
 import pytest
 
-from answers.claims import Reason
+from answers.claims import Claim, Passed, Reason
+from answers.gate.checking import Gate
 from ingestion.text.blocks import Kind, text_block
-from tests.answers.passages import passes, verdict
+from tests.answers.passages import passages_of, passes, verdict
 
 # A source, a faithful sentence, and a misleading one.
 CLAIMS = [
@@ -82,7 +83,9 @@ ACCOUNTS = [
     ["Fees", "$8,140", "$7,905"],
     ["Cost of fees", "3,310", "3,480"],
     ["Result", "(215)", "96"],
+    ["Grants", "—", "40"],
 ]
+SHARES = [["Crop", "Change in yield"], ["Wheat", "4.5%"], ["Barley", "(2.5)"]]
 BY_YEAR = [
     ["Visits", "North", "South"],
     ["2025", "", ""],
@@ -113,6 +116,13 @@ BY_YEAR = [
             "The 2024 result was $96 thousand {96 > 0} thanks to a lottery.",
         ),
         (
+            ACCOUNTS,
+            "The 2024 result was positive, at $96 thousand {96 > 0}.",
+            "The 2025 result was positive, at $215 thousand {215 > 0}.",
+        ),
+        (ACCOUNTS, "There were no grants in 2025.", "There were no grants in 2024."),
+        (SHARES, "The change in yield of barley was -2.5%.", "The yield of barley grew by 2.5%."),
+        (
             BY_YEAR,
             "The South had 401 visits by adults in 2024.",
             "The South had 401 visits by adults in 2025.",
@@ -121,6 +131,36 @@ BY_YEAR = [
 )
 def test_a_figure_keeps_its_names_its_sign_and_its_direction(table, faithful, misleading):
     assert passes(faithful, table) and not passes(misleading, table)
+
+
+def test_a_condition_may_stand_in_the_claim_before():
+    passages = passages_of("Guests can use the sauna only if a member accompanies them.")
+    first, second = (
+        Claim(text, tuple(passages))
+        for text in ("A member must accompany guests to the sauna.", "Guests can use the sauna.")
+    )
+    gate = Gate()
+    gate.supply(passages)
+    assert gate.check(second).reason is Reason.CONDITION
+    assert isinstance(gate.check(first), Passed) and isinstance(gate.check(second), Passed)
+
+
+def test_a_wrongly_cited_passage_on_something_else_contradicts_nothing():
+    wrong = passages_of("Unpaid breaks last less than two weeks.")
+    right = passages_of("Every apprentice is granted 9 weeks of funded training abroad.")
+    gate = Gate()
+    gate.supply([*wrong, *right])
+    found = gate.check(Claim("Apprentices are granted 9 weeks of funded training abroad.", tuple(wrong)))
+    assert isinstance(found, Passed) and found.excerpts[0].passage == right[0]
+
+
+def test_a_sentence_that_sums_up_a_list_quotes_each_item():
+    items = ["Towels", "Soap", "Slippers", "Tea", "Maps", "Umbrellas"]
+    listed = text_block(Kind.LIST, "\n".join(f"- {item}" for item in items))
+    found = verdict(
+        "Each room has towels, soap, slippers, tea, maps and umbrellas.", "Each room has:", listed
+    )
+    assert all(any(item in quote.text for quote in found.excerpts) for item in items)
 
 
 def test_an_inner_item_is_read_under_the_item_that_introduces_it():

@@ -24,7 +24,7 @@ def test_a_checked_claim_is_shown_and_its_making_recorded(ask, llm, quoting, set
     answer = ask(QUESTION)
     assert (answer["answer"], answer["claims"][0]["marked"]) == (f"{GOOD[0]} [1]", "24 months")
     record, [request] = answer["record"], llm.requests
-    assert (record["model"], record["prompt_version"], len(record["passages"])) == ("fake-model", "3", 1)
+    assert (record["model"], record["prompt_version"], len(record["passages"])) == ("fake-model", "4", 1)
     assert {"search", "draft", "gate", "total"} <= record["timings"].keys()
     assert answer["usage"]["cost"] == pytest.approx(request.tokens * 2 / 1e6)
     assert "Oven manual, oven.md, 2024-05-01, Care" in request.user
