@@ -21,6 +21,9 @@ from retrieval.text.lines import MARKER, Line, headings_of, lines_of
 
 LONGEST_CLAIM = 800  # Characters, unless they are the source's own.
 _MARKUP = re.compile(r"!\[|\]\(|\]:|<[A-Za-z/!?]")
+_QUESTION = re.compile(
+    rf"(?!{MARKER.pattern}).*[?？؟]"
+)  # It states nothing, unless as an item of a checklist.
 _FINAL = (Reason.CONTRADICTED, Reason.CONDITION)
 
 
@@ -44,7 +47,7 @@ class Gate:
             return _check_copy(claim, claim.quote)
         if _MARKUP.search(claim.text + claim.lead_in):
             return Refused(Reason.MARKUP)
-        if len(claim.text + claim.lead_in) > LONGEST_CLAIM:
+        if len(claim.text + claim.lead_in) > LONGEST_CLAIM or _QUESTION.fullmatch(claim.text):
             return Refused(Reason.UNRELATED)
         others = [passage for passage in self._supplied.values() if passage not in cited]
         verdict = self._check_against(claim, cited or others)

@@ -90,6 +90,11 @@ def test_a_later_sentence_may_calculate_with_an_earlier_result(credulous):
     assert {quote.text for quote in later.excerpts} == {"300", "$1,577"}
 
 
+def test_a_question_is_no_claim_unless_it_is_an_item(credulous):
+    source = "Before you leave, check that the oven is off."
+    assert not passes("Is the oven off?", source) and passes("- Is the oven off?", source)
+
+
 def test_a_passage_that_was_not_supplied_supports_nothing():
     [passage] = passages_of("The rent is 900 euros.")
     assert Gate().check(Claim(passage.text, (passage,))) == Refused(Reason.UNKNOWN_PASSAGE)
