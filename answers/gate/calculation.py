@@ -7,8 +7,6 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import NamedTuple
 
-from answers.gate.figures import Figure
-
 IN_BRACES = re.compile(r" ?\{([^{}]{1,400})\}")
 # Those of percentages, means, scales, the calendar and the clock.
 CONSTANTS = frozenset(map(Decimal, (0, 0.5, 1, 2, 3, 4, 5, 7, 12, 24, 52, 60, 100, 360, 365, 1000, 10**6)))
@@ -32,11 +30,6 @@ class Calculation(NamedTuple):
     shown: str
     result: Decimal | None  # None for a comparison.
     operands: list[Decimal]
-
-    def gives(self, figure: Figure, scales: set[int]) -> bool:
-        """`scales` are the powers of ten that its operands stand for."""
-        powers = {0, 2} if figure.unit == "%" else {0, *scales}
-        return self.result is not None and any(figure.stands_for(self.result.scaleb(n)) for n in powers)
 
 
 def redo(expression: str) -> Calculation:

@@ -21,8 +21,11 @@ class Worked(NamedTuple):
     facts: list[Fact]
 
     def gives(self, figure: Figure) -> bool:
+        """The figure may be in any scale that an operand stands for."""
         written_out = {max(fact.value.adjusted() // 3 * 3, 0) for fact in self.facts if not fact.excerpt.cell}
-        return self.calculation.gives(figure, {fact.scale for fact in self.facts} | written_out)
+        powers = {0, 2} if figure.unit == "%" else {0, *written_out, *(fact.scale for fact in self.facts)}
+        result = self.calculation.result
+        return result is not None and any(figure.stands_for(result.scaleb(power)) for power in powers)
 
 
 @dataclass
