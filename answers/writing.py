@@ -54,7 +54,7 @@ class Writer:
             self._add_usage(results.usage or Usage())
             if results.notice:
                 self.add(Notice(results.notice))
-        if findings.searches[0] is not findings.alone:
+        if findings.searches[0].query not in (findings.alone.query, self.answer.question):
             Rewrite.objects.create(answer=self.answer, text=findings.in_context.query)
 
     def note_chat(self, chat: Chat | None) -> None:

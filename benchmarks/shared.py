@@ -11,7 +11,7 @@ RENAMED = "renamed"  # The filings, under names that say nothing.
 LANGUAGES = ["de", "zh", "ar", "ru"]
 HANDBOOKS = ["everyday/agency", "everyday/clef"]
 # Made up for this project, and kept beside this file. No weight is fitted on the last.
-OWN_SETS = ["handbooks/software", "handbooks/housing", "handbooks/institute"]
+OWN_SETS = ["handbooks/software", "handbooks/housing", "handbooks/works", "handbooks/institute"]
 QUESTION_SETS = [*HANDBOOKS, *OWN_SETS, "conversations", "filings", RENAMED, "reports", "wiki", *LANGUAGES]
 FIVE_FILINGS = [
     "3M_2018_10K",

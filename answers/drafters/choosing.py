@@ -14,7 +14,7 @@ from answers.models import AnswerKind
 from answers.sentences import subject_terms
 from answers.understanding.findings import Findings
 from answers.understanding.inquiry import Inquiry
-from answers.understanding.intents import Intent, means_what_is_at_hand
+from answers.understanding.intents import Intent
 from foundation.llm import client
 from foundation.llm.client import Chat
 from foundation.llm.errors import EmptyReply, ReplyAtLimit
@@ -58,7 +58,7 @@ def _by_llm(inquiry: Inquiry, findings: Findings, passages: list[Passage], chat:
 
 def _summary(inquiry: Inquiry, findings: Findings, chat: Chat | None) -> Draft | None:
     """None for the summary of a subject, which is an ordinary question."""
-    is_at_hand = means_what_is_at_hand(inquiry.subject)
+    is_at_hand = not inquiry.subject
     document_id = _document_at_hand(inquiry) if is_at_hand else _document_named(inquiry, findings)
     if not (document_id or is_at_hand):
         return None

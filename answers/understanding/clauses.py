@@ -8,9 +8,9 @@ from ingestion.text.function_words import FUNCTION_WORDS
 MOST_PARTS = 3
 FEWEST_FORMAL_WORDS = 5
 MOST_FORMAL_WORDS = 20  # A longer question is one task of analysis, which answers to its parts do not do.
-# A clause asks if it opens with an interrogative, or with a verb before its subject.
+# A clause asks if it opens with an interrogative, which may follow a preposition, or with a verb before its subject.
 _OPENING = (
-    r"(?:wh(?:at|o|om|ose|en|ere|ich|y)|how)(?:['’]?s)?\b"
+    r"(?:(?:by|for|from|in|on|to|until|with) )?(?:wh(?:at|o|om|ose|en|ere|ich|y)|how)(?:['’]?s)?\b"
     r"|(?:am|is|are|was|were|do|does|did|can|could|will|would|should|must|may) "
 )
 _ASKS = re.compile(_OPENING, re.IGNORECASE)

@@ -17,7 +17,7 @@ PASSAGES_FOR_A_LIST = 50
 @dataclass(frozen=True)
 class Findings:
     alone: Results
-    in_context: Results  # The same, unless there are earlier turns.
+    in_context: Results  # The same, unless there are earlier turns, or a frame around the subject.
 
     @property
     def searches(self) -> list[Results]:
@@ -33,23 +33,6 @@ class Findings:
             merged.setdefault(passage.key, passage)
         return list(merged.values())
 
-    @property
-    def by_part(self) -> list["Findings"]:
-        """Each part leans on the subject of what was asked before it, as a follow-up does."""
-        parts = parts_of(self.alone.query)
-        if len(parts) == 1:
-            return [self]
-        by_part = []
-        for part in parts:
-            before = self.in_context.query.rpartition(part)[0]
-            in_context = f"{' '.join(subject_words(before))}, {part}" if before else part
-            by_part.append(Findings(_asking(part, self.alone), _asking(in_context, self.in_context)))
-        return by_part
-
-
-def _asking(query: str, results: Results) -> Results:
-    return replace(results, query=query, words=[word for word in results.words if word.text in query])
-
 
 def find(inquiry: Inquiry) -> Findings:
     # An LLM that drafts can search in other words by itself, but it may need passages to tell their language.
@@ -57,5 +40,18 @@ def find(inquiry: Inquiry) -> Findings:
     if inquiry.intent is Intent.DOCUMENTS:
         return Findings(*[search(inquiry.scope, inquiry.subject, PASSAGES_FOR_A_LIST, ideas)] * 2)
     alone = search(inquiry.scope, inquiry.subject, ideas=ideas)
-    follows_up = inquiry.turns and inquiry.subject
-    return Findings(alone, search(inquiry.scope, inquiry.in_context, ideas=ideas) if follows_up else alone)
+    has_context = inquiry.subject not in ("", inquiry.in_context)
+    return Findings(alone, search(inquiry.scope, inquiry.in_context, ideas=ideas) if has_context else alone)
+
+
+def find_by_part(inquiry: Inquiry, whole: Findings) -> list[Findings]:
+    """Each part of a question leans on the subject of the parts before it, as a follow-up does."""
+    parts = parts_of(whole.alone.query)
+    if len(parts) == 1 or inquiry.intent is not Intent.ANSWER:
+        return [whole]
+    subjects = [" ".join(subject_words(part)) for part in parts]
+    ideas = inquiry.ideas - {Idea.REWRITING}
+    return [
+        find(replace(inquiry, subject=part, turns=[*inquiry.turns, *subjects[:before]], ideas=ideas))
+        for before, part in enumerate(parts)
+    ]

@@ -32,9 +32,9 @@ class Inquiry:
 
     @property
     def in_context(self) -> str:
-        """The subject after the questions before it. The scores decide whether it needs them."""
+        """After the questions before it, and in its frame. The scores decide whether the subject needs those."""
         earlier = (question_of(turn)[-_LONGEST_TURN:].rstrip("?. ") for turn in self.turns[-_TURNS_SEARCHED:])
-        return ", ".join([*earlier, self.subject])
+        return ", ".join([*earlier, self.question if self.intent is Intent.TOPIC else self.subject])
 
 
 def understand(

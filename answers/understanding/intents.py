@@ -1,105 +1,64 @@
-"""Tells what kind of reply is wanted, by how near in meaning the question's opening is to a few examples."""
+"""Tells what kind of reply is wanted, from the frame of a message: what is left without its subject.
 
-import functools
-from collections.abc import Sequence
-from enum import Enum, auto
+`benchmarks/fitting/intents.py` learns the frames' words and all weights from examples.
+"""
+
+import re
+from enum import StrEnum, auto
+from itertools import combinations, groupby, pairwise
 
 import numpy as np
-from django.conf import settings
 
-from foundation.inference.memo import Memo
-from foundation.inference.runtime import embed_short_texts
-from retrieval.question.query import subject_words
+from answers.understanding.meanings import vectors_of
+from foundation.inference.weights import fitted_weights
 
-ALIKE, LOOSELY_ALIKE = 0.8, 0.7  # The cosines from which two short phrases say the same.
-LONGEST_OPENING = 7  # Words.
+# "words" has the log-odds that a word belongs to the subject. The others have one weight for each intent.
+WEIGHTS = fitted_weights(__file__)
+SURE = 0.75  # To give a list or a greeting in place of an answer is worse than the reverse.
+MOST_WORDS = 30
+UNKNOWN_WORD = 2.0  # Its log-odds.
+BLANK = "x"
+WORD = re.compile(r"\w+(?:['’]\w+|[+#]*)")
 
 
-class Intent(Enum):
+class Intent(StrEnum):
     ANSWER = auto()
     GREETING = auto()
     DOCUMENTS = auto()  # Which documents there are on a subject.
     SUMMARY = auto()
-    TOPIC = auto()  # Whatever is said on a subject. It is answered as if just the subject had been typed.
-
-
-_OPENINGS = {
-    Intent.DOCUMENTS: (
-        "what documents do we have about",
-        "which documents mention",
-        "which files are about",
-        "in which files is it mentioned",
-        "list the documents on",
-        "do we have any documents about",
-        "find documents about",
-    ),
-    Intent.SUMMARY: (
-        "summarize",
-        "can you summarize",
-        "give me a summary of",
-        "give me an overview of",
-        "what are the main points of",
-        "what is this document about",
-        "what are these documents about",
-    ),
-    Intent.TOPIC: ("what does it say about", "what do the documents say about", "tell me about"),
-    # These sound like the above, and ask for a fact.
-    Intent.ANSWER: ("what documents do I need", "which documents are required", "what documents must be"),
-}
-_GREETINGS = (
-    "hello",
-    "hi",
-    "hey there",
-    "good morning",
-    "thanks",
-    "thank you",
-    "what can you do",
-    "who are you",
-)
-_AT_HAND = ("it", "this", "this document", "this file", "these documents", "this collection", "everything")
-_NEWEST = ("current", "currently", "latest", "last", "newest", "recent")
-
-_vectors: Memo[np.ndarray] = Memo(5000)
+    TOPIC = auto()  # Whatever is said on a subject.
 
 
 def intent_of(question: str) -> tuple[Intent, str]:
-    """With the rest of the question, which is the subject of a list or a summary."""
-    words = question.split()
-    plain = [word.casefold().strip("?!.,:;") for word in words[:LONGEST_OPENING]]
-    if len(words) <= 4 and _likeness([" ".join(plain)], _GREETINGS)[0] > LOOSELY_ALIKE:
-        return Intent.GREETING, ""
-    # The first word may be a mere "please".
-    spans = [(start, end) for start in (0, 1) for end in range(start + 1, len(plain) + 1)]
-    # An opening that runs up to "about" is whole, so it goes before its own first words.
-    whole = [(start, end) for start, end in spans if plain[end - 1] == "about" and words[end:]]
-    for tried in (whole, spans):
-        openings = [" ".join(plain[start:end]) for start, end in tried]
-        likeness = {intent: _likeness(openings, examples) for intent, examples in _OPENINGS.items()}
-        intent = max(likeness, key=lambda each: likeness[each].max(initial=0))
-        is_told = intent is not Intent.ANSWER and (tried is whole or intent is not Intent.TOPIC)
-        if is_told and likeness[intent].max(initial=0) >= ALIKE:
-            return intent, " ".join(words[tried[likeness[intent].argmax()][1] :])
-    return Intent.ANSWER, question
+    """With what to search for. That is empty where "it" or "everything" is to be summarized."""
+    if not 0 < len(WORD.findall(question)) <= MOST_WORDS:
+        return Intent.ANSWER, question
+    frame = frame_of(question)
+    logits = vectors_of([" ".join(frame)])[0] @ np.array(WEIGHTS["meaning"])
+    odds = np.exp(logits + sum(np.array(WEIGHTS["phrases"].get(phrase, 0)) for phrase in phrases_in(frame)))
+    intent = list(Intent)[odds.argmax()] if odds.max() > SURE * odds.sum() else Intent.ANSWER
+    if intent in (Intent.ANSWER, Intent.GREETING):
+        return intent, question if intent is Intent.ANSWER else ""
+    subject = _subject_of(question)
+    # A subject may be a frame's word too, as in "which documents mention reports".
+    return intent, subject if subject or intent is Intent.SUMMARY else WORD.findall(question)[-1]
 
 
-def means_what_is_at_hand(subject: str) -> bool:
-    """Whether the subject of a summary is "this document" or the like, and names nothing."""
-    return not subject or bool(_likeness([subject.casefold().strip("?!. ")], _AT_HAND)[0] > LOOSELY_ALIKE)
+def frame_of(question: str) -> list[str]:
+    """One blank stands for each run of other words, so that no subject can sway the verdict."""
+    words = (word if word in WEIGHTS["words"] else BLANK for word in WORD.findall(question.casefold()))
+    return [word for word, _ in groupby(words)]
 
 
-def asks_for_the_newest(question: str) -> bool:
-    words = [word.casefold() for word in subject_words(question)[:12] if word.isalpha()]
-    return bool(_likeness(words, _NEWEST).max(initial=0) > ALIKE)
+def phrases_in(frame: list[str]) -> set[str]:
+    """Its words and their pairs. Every frame has the marks for its start and its end."""
+    marked = ["^", *frame, "$"]
+    return {*marked, *map(" ".join, pairwise(marked))}
 
 
-def vectors_of(texts: Sequence[str]) -> np.ndarray:
-    return np.array(
-        _vectors.get(None, texts, functools.partial(embed_short_texts, settings.SENTENCE_EMBEDDER))
-    )
-
-
-def _likeness(texts: list[str], examples: tuple[str, ...]) -> np.ndarray:
-    """Each text's cosine with its nearest example."""
-    if not texts:
-        return np.empty(0)
-    return (vectors_of(texts) @ vectors_of(examples).T).max(axis=1)
+def _subject_of(question: str) -> str:
+    """The likeliest run of words."""
+    words = list(WORD.finditer(question))
+    totals = np.cumsum([0, *(WEIGHTS["words"].get(word[0].casefold(), UNKNOWN_WORD) for word in words)])
+    start, end = max(combinations(range(len(totals)), 2), key=lambda run: totals[run[1]] - totals[run[0]])
+    return question[words[start].start() : words[end - 1].end()] if totals[end] > totals[start] else ""

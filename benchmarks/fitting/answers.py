@@ -18,6 +18,7 @@ from answers.claims import Claim, Passed
 from answers.drafters.local import scoring
 from answers.drafters.local.drafter import from_places, rankings_for
 from answers.drafters.local.scoring import Candidate
+from answers.understanding.clauses import parts_of
 from answers.understanding.findings import Findings, find
 from answers.understanding.inquiry import Inquiry, understand
 from benchmarks.fitting.cases import Case, cases_of, save
@@ -111,7 +112,7 @@ def fit_stage(shared: Shared, stage: str, asked: list[Asked], ranked: Callable[.
         (each.case, ranked(each.findings, each.findings.passages))
         for each in asked
         if each.computed is None
-        and len(each.findings.by_part) == 1  # The labels do not say which part is which.
+        and len(parts_of(each.findings.alone.query)) == 1  # The labels do not say which part is which.
     ]
     found = [(case, own) for case, own in found if own and own[0].stage == stage]
     if not found:
@@ -158,7 +159,12 @@ def outcome(shared: Shared, asked: Asked, rankings: Rankings) -> str:
 
 def with_candidates(asked: list[Asked]) -> list[tuple[Asked, Rankings]]:
     return [
-        (each, rankings_for(each.findings, each.findings.passages) if each.computed is None else [])
+        (
+            each,
+            rankings_for(each.inquiry, each.findings, each.findings.passages)
+            if each.computed is None
+            else [],
+        )
         for each in asked
     ]
 

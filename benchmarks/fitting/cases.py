@@ -1,6 +1,7 @@
 """The sets' questions, each with its scope, and with whether it is fitted on or held back."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,7 +47,9 @@ def holds_evidence(shared: Shared, case: Case, passage: Passage) -> bool:
 
 def save(module: Any) -> None:
     """Writes a module's weights to the file beside it."""
-    weights_file(module.__file__).write_text(json.dumps(module.WEIGHTS, indent=2) + "\n", "utf-8")
+    text = json.dumps(module.WEIGHTS, indent=2, ensure_ascii=False)
+    one_list_a_line = re.sub(r"\[[-\d.,\s]+\]", lambda numbers: "".join(numbers[0].split()), text)
+    weights_file(module.__file__).write_text(one_list_a_line + "\n", "utf-8")
 
 
 def _group(name: str, file: Path) -> str:

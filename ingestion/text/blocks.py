@@ -15,6 +15,7 @@ from ingestion.text.caveats import STRUCK_OUT, marked_words
 from ingestion.text.cleaning import clean_line, clean_lines, repair
 
 BLOCK_SEPARATOR = "\n\n"
+FRONT_MATTER_FENCE = "---"  # The first and the last line of a code block that holds a page's settings.
 # OCR confidence, from 0 to 100, under which a page needs review and a word is marked as hard to read.
 DOUBTFUL = 60
 

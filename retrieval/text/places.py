@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from ingestion.text.blocks import Kind
+from ingestion.text.blocks import FRONT_MATTER_FENCE, Kind
 from retrieval.passages import Passage
 from retrieval.text.lines import Line, as_prose, headings_of, lines_of
 
@@ -45,9 +45,9 @@ class Place:
 
 
 def places_in(passage: Passage) -> Iterator[Place]:
-    for kind, group in groupby(
-        lines_of(passage), lambda line: line.kind in (Kind.TABLE, Kind.HEADING) and line.kind
-    ):
+    start = _end_of_front_matter(passage)
+    lines = (line for line in lines_of(passage) if line.excerpt.start >= start)
+    for kind, group in groupby(lines, lambda line: line.kind in (Kind.TABLE, Kind.HEADING) and line.kind):
         if kind is Kind.TABLE:
             yield from (Place((row,)) for row in group if row.cells)
         elif kind is not Kind.HEADING:
@@ -56,6 +56,13 @@ def places_in(passage: Passage) -> Iterator[Place]:
 
 def size_of(lines: tuple[Line, ...] | list[Line]) -> int:
     return sum(len(line.excerpt.text) + 1 for line in lines)
+
+
+def _end_of_front_matter(passage: Passage) -> int:
+    """It repeats the title, so it looks relevant to every question on the page's subject, and answers none."""
+    first = passage.parts[0]
+    lines = passage.text[first.start : first.end].split("\n")
+    return first.end if first.kind is Kind.CODE and lines[0] == lines[-1] == FRONT_MATTER_FENCE else 0
 
 
 def _runs(lines: list[Line]) -> Iterator[tuple[Line, ...]]:

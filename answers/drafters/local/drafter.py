@@ -11,7 +11,7 @@ from answers.drafters.local import rivals
 from answers.drafters.local.quoting import claims_of, number_of, numbered_sections, whole_list
 from answers.drafters.local.scoring import WEIGHTS, Candidate, candidates_for
 from answers.models import AnswerKind
-from answers.understanding.findings import Findings, find
+from answers.understanding.findings import Findings, find, find_by_part
 from answers.understanding.inquiry import Inquiry
 from ingestion.text.blocks import Kind
 from retrieval.passages import Passage
@@ -37,7 +37,7 @@ def draft(inquiry: Inquiry, findings: Findings, passages: Sequence[Passage], not
         ]
         drafted += [AnswerKind.TALLY] * any(claim.calculation for claim in computed.claims)
     else:
-        drafted = list(from_places(inquiry, findings, passages, rankings_for(findings, passages)))
+        drafted = list(from_places(inquiry, findings, passages, rankings_for(inquiry, findings, passages)))
         if not any(isinstance(each, Claim) for each in drafted):
             drafted += _side_by_side(inquiry, passages)
     yield from drafted
@@ -45,9 +45,13 @@ def draft(inquiry: Inquiry, findings: Findings, passages: Sequence[Passage], not
         yield Notice(notice)
 
 
-def rankings_for(findings: Findings, passages: Sequence[Passage]) -> list[list[Candidate]]:
+def rankings_for(inquiry: Inquiry, findings: Findings, passages: Sequence[Passage]) -> list[list[Candidate]]:
     """One for each part of the question."""
-    return [candidates_for(part, passages) for part in findings.by_part]
+    left_to_the_llm = {passage.key for passage in findings.passages} - {passage.key for passage in passages}
+    return [
+        candidates_for(part, [passage for passage in part.passages if passage.key not in left_to_the_llm])
+        for part in find_by_part(inquiry, findings)
+    ]
 
 
 def from_places(

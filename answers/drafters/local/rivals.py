@@ -9,7 +9,7 @@ from answers.drafters.local.scoring import Candidate, unread_candidates
 from answers.gate.figures import figures_in
 from answers.sentences import subject_terms
 from answers.understanding.findings import Findings
-from answers.understanding.intents import asks_for_the_newest
+from answers.understanding.meanings import asks_for_the_newest
 from ingestion.index.names import years_in
 from ingestion.index.terms import terms_of
 from ingestion.text.caveats import EARLIER

@@ -12,7 +12,7 @@ from answers.drafters.local import reading
 from answers.gate.figures import codes_in, has_code
 from answers.understanding.clauses import asking_clause, is_formal
 from answers.understanding.findings import Findings
-from answers.understanding.intents import vectors_of
+from answers.understanding.meanings import vectors_of
 from foundation.inference.weights import fitted_weights
 from retrieval.passages import Passage
 from retrieval.ranking.keyword import share_in, words_in

@@ -12,7 +12,7 @@ from ingestion.readers.common.outline import Outline
 from ingestion.readers.common.properties import file_properties
 from ingestion.readers.textual import html
 from ingestion.readers.textual.plain import line_gaps
-from ingestion.text.blocks import Reading
+from ingestion.text.blocks import FRONT_MATTER_FENCE, Kind, Reading
 
 _FRONT_MATTER = re.compile(r"---\n([\w-]+:.*\n(?:.*\n){0,200}?)(?:---|\.\.\.)(?:\n|\Z)")
 _TAG = re.compile(r"</?([a-zA-Z][\w-]*+)[^<>]*>")
@@ -31,7 +31,7 @@ def read(path: Path) -> Reading:
     outline, fields = Outline(), {}
     if front_matter := _FRONT_MATTER.match(text):
         fields = dict(re.findall(r"""^(\w+): *["']?(.*?)["']?$""", front_matter[1], re.M))
-        outline.add(front_matter[1])
+        outline.add(f"{FRONT_MATTER_FENCE}\n{front_matter[1]}{FRONT_MATTER_FENCE}", Kind.CODE)
         text = text[front_matter.end() :]
     outline.extend(html.html_outline(html.parse(_render(text))))
     properties = file_properties(fields.get("title"), fields.get("author"), fields.get("date"))
