@@ -10,8 +10,9 @@ from types import ModuleType
 RENAMED = "renamed"  # The filings, under names that say nothing.
 LANGUAGES = ["de", "zh", "ar", "ru"]
 HANDBOOKS = ["everyday/agency", "everyday/clef"]
-# Made up for this project, and kept beside this file. No weight is fitted on the last.
-OWN_SETS = ["handbooks/software", "handbooks/housing", "handbooks/works", "handbooks/institute"]
+# These are made up for this project, and kept in `sets`. No weight is fitted on the last handbook.
+OWN_HANDBOOKS = ["handbooks/software", "handbooks/housing", "handbooks/institute"]
+OWN_SETS = [*OWN_HANDBOOKS, "works", "notices"]
 QUESTION_SETS = [*HANDBOOKS, *OWN_SETS, "conversations", "filings", RENAMED, "reports", "wiki", *LANGUAGES]
 FIVE_FILINGS = [
     "3M_2018_10K",
@@ -32,7 +33,7 @@ class Shared:
         return importlib.import_module(name)
 
     def folder_of(self, name: str) -> Path:
-        return (Path(__file__).parent if name in OWN_SETS else self.data) / (
+        return (Path(__file__).with_name("sets") if name in OWN_SETS else self.data) / (
             f"languages/{name}" if name in LANGUAGES else "filings" if name == RENAMED else name
         )
 

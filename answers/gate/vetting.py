@@ -70,7 +70,7 @@ class Vetting:
         ]
         texts = [line.intro.excerpt.text for line in lines[:1] if line.intro and line.intro.leads_on]
         if not texts and lines[0].kind is not Kind.PARAGRAPH:
-            texts = [f"{heading}:" for heading in headings_of(passage)[-1:]]
+            texts = [f"{heading.rstrip(':')}:" for heading in headings_of(passage)[-1:]]
         for line in lines:
             cells = [labelled(cell) for cell in line.cells if cell in quotes]
             texts += cells or [line.meaning if line.cells else MARKER.sub("", line.excerpt.text, count=1)]

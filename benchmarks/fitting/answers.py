@@ -25,15 +25,22 @@ from benchmarks.fitting.cases import Case, cases_of, save
 from benchmarks.shared import QUESTION_SETS, RENAMED, Shared, argument_parser, print_header, print_row
 
 PENALTY = 1.2  # On the squares of the weights, with each signal scaled to a deviation of 1.
-# These signals can only speak against a place, and the others only for it.
-AGAINST = {"rarest_missing", "missing_name", "row", "formal", "formal_length"}
+# These signals can only speak against a place, and the others, but for `formal`, only for it.
+AGAINST = {
+    *("rarest_missing", "missing_name", "missing_figure", "missing_modifier"),
+    *("row", "formal_length", "usual_cosine"),
+}
 UNANSWERABLE = 0.3  # What a set's questions without an answer count, beside 1 for all of it.
 # By set and kind of question: the least share that should be answered rightly, and the most wrongly.
 GOALS = {
     ("everyday", "answerable"): (0.68, 0.1),
-    ("everyday", "unanswerable"): (0, 0.16),
+    ("everyday", "unanswerable"): (0, 0.14),
     ("handbooks", "answerable"): (0.68, 0.1),
-    ("handbooks", "unanswerable"): (0, 0.16),
+    ("handbooks", "unanswerable"): (0, 0.14),
+    ("works", "answerable"): (0.4, 0.1),
+    ("works", "unanswerable"): (0, 0.2),
+    ("notices", "answerable"): (0.75, 0.1),
+    ("notices", "unanswerable"): (0, 0.16),
     ("conversations", "answerable"): (0.55, 0.3),
     ("conversations", "unanswerable"): (0, 0.25),
     ("wiki", "answerable"): (0.78, 0.06),
@@ -43,7 +50,7 @@ GOALS = {
     ("filings", "answerable"): (0, 0.08),
     ("languages", "answerable"): (0.9, 0.1),
 }
-THRESHOLDS = np.arange(-2.5, 1.3, 0.25)
+THRESHOLDS = np.arange(-1.5, 1.3, 0.25)
 CHOICES = {
     **{("least", name): THRESHOLDS for name in ("casual", "formal", "follow_up")},
     # Its questions without an answer are far from any, so they would let the threshold sink too low.
@@ -130,7 +137,7 @@ def fit_stage(shared: Shared, stage: str, asked: list[Asked], ranked: Callable[.
             total += share * (logsumexp([0, *logits]) - (logsumexp(logits[hit]) if hit.any() else 0))
         return total
 
-    signs = ((None, 0) if name in AGAINST else (0, None) for name in names)
+    signs = ((None, 0) if name in AGAINST else (None if name == "formal" else 0, None) for name in names)
     bounds = [(None, None), *signs]
     bias, *scaled = minimize(loss, np.zeros(len(bounds)), bounds=bounds).x
     weights = np.array(scaled) / deviation
@@ -170,14 +177,17 @@ def with_candidates(asked: list[Asked]) -> list[tuple[Asked, Rankings]]:
 
 
 def fit_choices(shared: Shared, asked: list[Asked]) -> None:
-    """Takes the values that fall least short of the goals."""
+    """Takes the values that fall least short of the goals. A larger set is surer, and so counts more."""
     ranked = with_candidates(asked)
 
     def gain(section: str, name: str, value: float) -> float:
         scoring.WEIGHTS[section][name] = float(value)
         return -sum(
-            2 * max(GOALS[key][0] - own.count("right") / len(own), 0)
-            + max(own.count("wrong") / len(own) - GOALS[key][1], 0)
+            (
+                max(GOALS[key][0] * len(own) - own.count("right"), 0)
+                + max(own.count("wrong") - GOALS[key][1] * len(own), 0)
+            )
+            / len(own) ** 0.5
             for key, own in outcomes_of(shared, ranked).items()
             if key in GOALS
         )

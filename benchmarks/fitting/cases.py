@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.ranking import ingested
-from benchmarks.shared import OWN_SETS, Shared
+from benchmarks.shared import OWN_HANDBOOKS, Shared
 from foundation.inference.weights import weights_file
 from ingestion.models import Collection
 from retrieval.filters import Filters
@@ -37,7 +37,7 @@ def cases_of(shared: Shared, user: Any, names: Sequence[str], most: int = 10**6)
                 if number // 2 % step == 0:
                     filters = Filters(documents=[ids[question["within"]]] if "within" in question else [])
                     scope = scope_for(user, [collection.id], filters)
-                    is_held_back = name == OWN_SETS[-1] if name in OWN_SETS else bool(number % 2)
+                    is_held_back = name == OWN_HANDBOOKS[-1] if name in OWN_HANDBOOKS else bool(number % 2)
                     yield Case(_group(name, file), is_held_back, question, scope)
 
 

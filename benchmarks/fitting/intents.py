@@ -21,7 +21,7 @@ from answers.understanding import intents
 from answers.understanding.intents import WORD, Intent, frame_of, intent_of, phrases_in
 from answers.understanding.meanings import vectors_of
 from benchmarks.fitting.cases import save
-from benchmarks.shared import HANDBOOKS, OWN_SETS, Shared, argument_parser, print_header, print_row
+from benchmarks.shared import HANDBOOKS, OWN_HANDBOOKS, Shared, argument_parser, print_header, print_row
 from ingestion.text.function_words import FUNCTION_WORDS
 
 PENALTY = 0.025  # On the squares of the weights.
@@ -117,7 +117,7 @@ def main() -> None:
     examples = examples_in("intents.tsv")
     fit_words(examples)  # Not on the handbooks, whose subjects are common enough to pass for frames.
     keywords = [Example(Intent.ANSWER, each.subject) for each in examples if each.subject]
-    fit_intents(examples + keywords + questions_of(shared, OWN_SETS[:-1]))
+    fit_intents(examples + keywords + questions_of(shared, OWN_HANDBOOKS[:-1]))
     save(intents)
     print_header("Messages", "Number", "Told rightly", "With the whole subject")
     for intent in Intent:

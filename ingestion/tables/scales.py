@@ -12,10 +12,12 @@ _STATED = re.compile(
 )
 # A table "in millions" still gives its rates and its amounts per item as they are.
 _UNSCALED = re.compile(r"%|\bper\b|\bpercent|\b(?:rates?|ratios?)\W*$|^days\b|\bdays\)", re.IGNORECASE)
+# A row such as "Sales (millions)" gives its own scale, and not that of the others.
+_NAMED_ROW = re.compile(r"^\| \w[^|(\n]*\([^|\n]*\|.*\d.*\|$", re.MULTILINE)
 
 
 def scale_stated_in(*texts: str) -> str:
-    return next((found[0] for text in texts if (found := _STATED.search(text))), "")
+    return next((found[0] for text in texts if (found := _STATED.search(_NAMED_ROW.sub("", text)))), "")
 
 
 def scale_of_cell(text: str, row_label: str, column: str, table_scale: str) -> str:

@@ -29,6 +29,7 @@ _SHORT_FORM = re.compile(
 _DOTTED_ORDINALS = {"cs", "da", "de", "et", "fi", "hr", "hu", "is", "no", "pl", "sk", "sl", "sr", "tr"}
 _ORDINAL = re.compile(r"(?<![\d.,])\d{1,2}\Z")
 _NEXT = re.compile(r"(?: \([^().\n]{1,80}\)[,;]? ?|\s*)(.?)", re.DOTALL)  # After an aside, if any.
+_OPEN_ASIDE = re.compile(r" \([a-z]+ ")  # Such as (the "Seller") after "Inc."
 _LOOK_BACK = 12
 
 
@@ -51,7 +52,7 @@ def _goes_on(text: str, start: int, stop: re.Match[str], language: str) -> bool:
     if not stop[0].startswith((".", "!", "?", "…")):
         return False
     following = _NEXT.match(text, stop.end())
-    if following and following[1].islower():
+    if (following and following[1].islower()) or _OPEN_ASIDE.match(text, stop.end()):
         return True
     before = text[max(start, stop.start() - _LOOK_BACK) : stop.start()]
     return stop[0] == "." and bool(

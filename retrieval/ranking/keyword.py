@@ -10,8 +10,8 @@ import numpy as np
 from ingestion.index.terms import is_unspaced, main_terms, terms_of
 from retrieval.passages import ChunkKey
 from retrieval.postings import Occurrences, read_postings
-from retrieval.question.expansion import ordinary_words
 from retrieval.question.query import Query, subject_words
+from retrieval.question.typos import common_words
 from retrieval.scope import Scope
 
 K1, B = 1.2, 0.6
@@ -75,7 +75,7 @@ class KeywordSearch:
                     self.query.is_english
                     and piece.istitle()
                     and piece.isalpha()
-                    and piece.casefold() not in ordinary_words()
+                    and piece.casefold() not in common_words()
                 )
                 chunk_sets = (chunk_set for found in known for chunk_set in found.chunk_sets.tolist())
                 words.append(SubjectWord(piece, terms, rarity, frozenset(chunk_sets) if is_name else None))

@@ -154,6 +154,7 @@ def test_text_beyond_the_embedders_limit_still_moves_its_vector():
     [
         ("Dr. Weiss met J. Smith in the U.S. Senate. It rained.", 2),
         ("Alder Inc. (the Buyer) signed. (Nobody else did.) Birch left.", 3),
+        ('Alder Inc. (the "Buyer") and Birch Inc. (the "Seller") Ltd signed. (a) Birch left.', 2),
         ("It costs 4.50 now. Is that much? Yes!", 3),
         ("保証期間は二年です。修理は無料です。", 2),
         ("1. Open the lid.\n2. Fill it.", 2),

@@ -3,7 +3,8 @@ import pytest
 
 from ingestion.models import Chunk
 from retrieval.ideas import Idea
-from retrieval.search import clear_caches
+from retrieval.scope import scope_for
+from retrieval.search import clear_caches, search
 from tests.files import typed_pdf
 
 KEYWORD_ONLY = {Idea.VECTOR, Idea.RERANK}
@@ -56,6 +57,31 @@ def test_a_small_typo_finds_its_word(add, find):
     add("a.md", sections("The thermostat is in the hall.", "The boiler is in the cellar."))
     assert "thermostat" in find("thermsotat", without=KEYWORD_ONLY)[0].text
     assert find("thermsotat", without={*KEYWORD_ONLY, Idea.TYPOS}) == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("proofing cabinet", "proofing cabinet"),  # Rare, but a word.
+        ("the axed plan", "the axed plan"),
+        ("whats the dedline", "whats the deadline"),  # No document has it, and one has "decline".
+        ("roofng cabnet", "roofing cabinet"),
+        ("who is Dedlin", "who is Dedlin"),
+    ],
+)
+def test_only_a_slip_is_mended_and_to_the_word_that_was_meant(add, owner, typed, read):
+    add("a.md", "The roofing is taxed. You may decline the cabinet.")
+    assert search(scope_for(owner), typed).query == read
+
+
+def test_one_sentence_deep_in_a_passage_on_other_things_is_found_relevant(add, find):
+    others = "\n\n".join(
+        f"Hall {n} is swept on Mondays, and its windows are cleaned in spring. " * 2 for n in range(6)
+    )
+    add("site.md", f"# Site\n\n{others}\n\nThe fire alarm is tested every Friday at noon.")
+    add("list.md", "| Alarm |\n|---|\n| Fire |")
+    first, second = find("When is the fire alarm tested?")[:2]
+    assert first.document == "site.md" and first.relevance > 5 > second.relevance
 
 
 def test_an_abbreviation_that_the_documents_define_is_spelled_out(add, find):

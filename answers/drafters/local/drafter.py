@@ -8,14 +8,14 @@ from answers import tables
 from answers.claims import Claim
 from answers.drafters.drafts import Closest, Draft, Drafted, Given, Notice
 from answers.drafters.local import rivals
-from answers.drafters.local.quoting import claims_of, number_of, numbered_sections, whole_list
+from answers.drafters.local.quoting import claims_of, number_of, numbered_sections, task_of, whole_list
 from answers.drafters.local.scoring import WEIGHTS, Candidate, candidates_for
 from answers.models import AnswerKind
 from answers.understanding.findings import Findings, find, find_by_part
 from answers.understanding.inquiry import Inquiry
 from ingestion.text.blocks import Kind
 from retrieval.passages import Passage
-from retrieval.ranking.keyword import SubjectWord, share_of, words_in
+from retrieval.ranking.keyword import SubjectWord, share_in, share_of, words_in
 from retrieval.search import Results
 from retrieval.text.lines import Line, as_prose
 from retrieval.text.places import Place, places_in, size_of
@@ -145,10 +145,12 @@ def _whole_list(best: Candidate, asked: Results) -> list[Drafted]:
 
 def _all_steps(best: Candidate, asked: Results) -> list[Drafted]:
     """Of a task whose steps are headings, if the question names the task and nothing narrower."""
-    task, steps = numbered_sections(best.place.passage)
-    named = words_in(task, best.place.passage.language, asked.words)
+    passage = best.place.passage
+    task = task_of(passage)
+    is_named = share_in(f"{passage.title} {task}", passage.language, asked.words) > 1 - ANOTHER_PART
+    steps = numbered_sections(passage, task) if is_named else []
     places = [list(places_in(step)) for step in steps]
-    if not (steps and all(places) and share_of(named, asked.words) > 1 - ANOTHER_PART):
+    if not (steps and all(places)):
         return []
     return [
         AnswerKind.PROCEDURE,

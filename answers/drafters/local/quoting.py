@@ -58,18 +58,21 @@ def whole_list(line: Line) -> tuple[list[Line], bool]:
     return [*warnings, *lines[run.start : run.stop]], is_cut or any(map(number_of, after))
 
 
-def numbered_sections(found: Passage) -> tuple[str, list[Passage]]:
-    """Steps that are written as headings, around or under this passage: the heading above, and each one's start."""
-    above = found.section
-    if _NUMBERED_HEADING.match(last_heading(above)):
-        above = above.rpartition(SECTION_SEPARATOR)[0]
+def task_of(found: Passage) -> str:
+    """Its section, or the one above if its own heading is numbered as a step."""
+    is_a_step = _NUMBERED_HEADING.match(last_heading(found.section))
+    return found.section.rpartition(SECTION_SEPARATOR)[0] if is_a_step else found.section
+
+
+def numbered_sections(found: Passage, task: str) -> list[Passage]:
+    """Steps that are written as headings, around or under this passage: each one's start."""
     starts: dict[int, Passage] = {}
     for passage in _near(found):
         parent, _, heading = passage.section.rpartition(SECTION_SEPARATOR)
-        if parent == above and (number := _NUMBERED_HEADING.match(heading)):
+        if parent == task and (number := _NUMBERED_HEADING.match(heading)):
             starts.setdefault(int(number[1]), passage)
     are_steps = len(starts) > 1 and list(starts) == list(range(1, len(starts) + 1))
-    return f"{found.title} {above}", list(starts.values()) * are_steps
+    return list(starts.values()) * are_steps
 
 
 def number_of(line: Line) -> int | None:

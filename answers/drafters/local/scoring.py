@@ -17,7 +17,6 @@ from foundation.inference.weights import fitted_weights
 from retrieval.passages import Passage
 from retrieval.ranking.keyword import share_in, words_in
 from retrieval.ranking.rerank import logits_of
-from retrieval.search import Results
 from retrieval.text.lines import Line
 from retrieval.text.places import SHORTEST, Place, places_in
 
@@ -28,7 +27,6 @@ MOST_READ, MOST_MARKED = 5, 2
 FEW_WORDS = 10
 # Logits, by whether the question is formal. A place that is further behind the first, or lower, is not read.
 REACH, HOPELESS = {False: 2.5, True: 1.5}, {False: -4.0, True: -3.0}
-LEAST_OF_A_NEIGHBOUR = 0.5  # A logit. Such a place is near the question in every other way.
 
 Signals = dict[str, float]
 
@@ -41,7 +39,6 @@ class Candidate:
     pointed_at: Line | None = None  # The sentence in which the reader finds the answer, and its words.
     marked: str = ""
     sureness: float = 0  # The reader's logit for those words.
-    may_be_a_neighbour: bool = False  # On another kind of the thing that is asked about.
 
     @property
     def logit(self) -> float:
@@ -63,8 +60,7 @@ class Candidate:
 
     @property
     def is_good_enough(self) -> bool:
-        least = WEIGHTS["least"].get(self.manner, math.inf)
-        return self.logit >= (max(least, LEAST_OF_A_NEIGHBOUR) if self.may_be_a_neighbour else least)
+        return self.logit >= WEIGHTS["least"].get(self.manner, math.inf)
 
 
 def candidates_for(findings: Findings, passages: Sequence[Passage]) -> list[Candidate]:
@@ -141,15 +137,6 @@ def _lacks_a_name(passage: Passage, findings: Findings) -> bool:
     )
 
 
-def _lacks_a_modifier(passage: Passage, asked: Results) -> bool:
-    """Such as "guest" for "guest parking", where it has "parking"."""
-    held = words_in(_whole(passage), passage.language, asked.words)
-    return any(
-        first not in held and second in held and f"{first.text} {second.text}" in asked.query
-        for first, second in pairwise(asked.words)
-    )
-
-
 def _of_passage(passage: Passage, findings: Findings) -> Signals:
     asked, held = findings.alone, words_in(_whole(passage), passage.language, findings.alone.words)
     missing = [word for word in asked.words if word not in held]
@@ -164,6 +151,12 @@ def _of_passage(passage: Passage, findings: Findings) -> Signals:
         ),
         "rarest_missing": max((word.rarity for word in missing), default=0),
         "missing_name": max((word.rarity for word in names), default=0),
+        "missing_figure": any(word.text[-1].isdigit() for word in missing),
+        # Such as "guest" for "guest parking", where the passage has "parking".
+        "missing_modifier": any(
+            first in missing and second in held and f"{first.text} {second.text}" in asked.query
+            for first, second in pairwise(asked.words)
+        ),
         "follow_up": findings.alone is not findings.in_context,
     }
 
@@ -174,12 +167,14 @@ def _compare_meanings(findings: Findings, candidates: list[Candidate]) -> None:
     formal = findings.alone is findings.in_context and is_formal(question)
     texts = [candidate.place.prose for candidate in candidates]
     alone, in_context, *vectors = vectors_of([question, findings.in_context.query, *texts])
+    # Where all is near the question, as in reports on one subject, to be near says less.
+    usual = sum(float(vector @ in_context) for vector in vectors) / (len(vectors) or 1)
     for candidate, vector in zip(candidates, vectors, strict=True):
         candidate.signals |= {
             "cosine": float(vector @ alone) * (not formal),
             "cosine_in_context": float(vector @ in_context),
+            "usual_cosine": usual,
             "formal": formal,
-            "formal_words": formal * candidate.signals["words"],
             # A long question has more conditions than the models attend to.
             "formal_length": math.log(max(len(question.split()) / FEW_WORDS, 1)) * formal,
         }
@@ -196,8 +191,6 @@ def _read(findings: Findings, candidates: list[Candidate]) -> None:
     for candidate, *own in zip(candidates, *logits.values(), strict=True):
         candidate.stage = "read"
         candidate.signals |= dict(zip(logits, own, strict=True), reader=0)
-        if candidate.signals["would_answer"] < 0:
-            candidate.may_be_a_neighbour = _lacks_a_modifier(candidate.place.passage, findings.alone)
 
 
 def _point(findings: Findings, candidates: list[Candidate], in_whole_passages: bool) -> list[float]:

@@ -35,6 +35,12 @@ def test_a_figure_from_a_table_cites_its_cell_and_keeps_its_column():
     assert not passes("Profit was $1,577 million in 2024.", *RESULTS)
 
 
+def test_the_scale_that_one_row_names_is_not_that_of_the_others():
+    rows = [["", "North", "South"], ["Visitors (millions)", "18", "9"], ["Change", "2.6", "0.3"]]
+    [passage] = passages_of(rows)
+    assert [line.cells[0].cell.unit for line in lines_of(passage)] == ["millions", ""]
+
+
 @pytest.mark.parametrize(
     ("sentence", "source", "holds"),
     [

@@ -82,6 +82,10 @@ def test_each_part_of_a_question_gets_its_place(add, ask):
     add("agreement.md", AGREEMENT)
     both = ask("when are invoices due and how long does the warranty last")
     assert "45 days" in both["answer"] and "27 months" in both["answer"] and not both["notices"]
+    later = ask(
+        "how long does the warranty last and by when must invoices be paid", after=ask("who may end it")
+    )
+    assert "45 days" in later["answer"] and "27 months" in later["answer"]
 
 
 @pytest.mark.parametrize(
@@ -137,6 +141,26 @@ def test_one_kind_of_a_thing_is_not_answered_from_another_kind(add, ask):
     for kind in ("adoption", "study", "parental"):
         assert ask(f"How many days of {kind} leave do I get?")["status"] == "not_found", kind
     assert "24 days" in ask("How many days of annual leave do I get?")["answer"]
+
+
+@pytest.mark.parametrize(
+    ("text", "absent", "present"),
+    [
+        (
+            "# Leave\n\n## Annual leave\n\nEveryone gets five weeks of paid annual leave a year.",
+            "how many weeks of maternity leave",
+            "weeks of holiday per year",
+        ),
+        (
+            "# Coffee machine\n\n## Warranty\n\nThe coffee machine has a warranty of two years.",
+            "how long is the laptop's warranty",
+            "length of the guarantee on the coffee maker",
+        ),
+    ],
+)
+def test_other_words_are_answered_and_another_thing_is_not(add, ask, text, absent, present):
+    add("notice.md", text)
+    assert (ask(absent)["status"], ask(present)["status"]) == ("not_found", "answered")
 
 
 def test_not_found_marks_the_closest_sentences(add, api, ask):
@@ -216,12 +240,38 @@ def test_documents_on_a_subject_are_listed_and_a_greeting_is_told_what_to_ask(ad
         ("hi, when is payday", Intent.ANSWER),
         ("Who runs IT?", Intent.ANSWER),
         ("what does this say about parking", Intent.TOPIC),
-        ("What does it say on the label?", Intent.ANSWER),
-        ("What does the landlord say about repairs?", Intent.ANSWER),
+        ("what does the handbook say about hedgehogs", Intent.TOPIC),
+        ("hey, got any docs on scaffolding?", Intent.DOCUMENTS),
+        ("which documents mention reports", Intent.DOCUMENTS),
+        ("Which files are deleted after a year?", Intent.ANSWER),
+        ("what is this collection about", Intent.SUMMARY),
+        ("training", Intent.ANSWER),
+        ("Wie hoch ist die Kaution?", Intent.ANSWER),
     ],
 )
 def test_what_is_wanted_is_told_by_meaning(question, intent):
     assert intent_of(question)[0] is intent
+
+
+def test_no_subject_sways_what_is_wanted():
+    for subject in ("kilns", "annual leave", "C++", "the code of conduct", "Ölwechsel"):
+        intent, found = intent_of(f"What documents do we have about {subject}?")
+        assert (intent, found) == (Intent.DOCUMENTS, subject.removeprefix("the "))
+        assert intent_of(subject) == (Intent.ANSWER, subject)
+
+
+def test_a_subject_is_answered_whatever_its_frame(add, ask):
+    add("agreement.md", AGREEMENT)
+    add("lease.md", "# Lease\n\n## Pets\n\nTenants need written consent to keep a dog or a cat.")
+    for question in ("what does the lease say about pets", "any info on pets?", "Tell me about pets"):
+        assert "written consent" in ask(question)["answer"], question
+
+
+def test_front_matter_is_never_the_answer(add, ask):
+    settings = "---\ntitle: Get a parking permit\nredirect_from:\n  - /parking-permit/\n---\n"
+    add("permit.md", settings + "Ask reception for the form, and return it with your number plate.")
+    answer = ask("how do i get a parking permit")["answer"]
+    assert "Ask reception" in answer and "redirect_from" not in answer
 
 
 def test_another_language_is_answered_in_its_own_words(ask, add):
