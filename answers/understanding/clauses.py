@@ -6,13 +6,15 @@ from ingestion.index.terms import words_of
 from ingestion.text.function_words import FUNCTION_WORDS
 
 MOST_PARTS = 3
-FEWEST_FORMAL_WORDS = 5
+FEWEST_FORMAL_WORDS, MOST_KEYWORDS = 5, 9
 MOST_FORMAL_WORDS = 20  # A longer question is one task of analysis, which answers to its parts do not do.
+_INTERROGATIVE = r"(?:wh(?:at|o|om|ose|en|ere|ich|y)|how)(?:['’]?s)?\b"
 # A clause asks if it opens with an interrogative, which may follow a preposition, or with a verb before its subject.
 _OPENING = (
-    r"(?:(?:by|for|from|in|on|to|until|with) )?(?:wh(?:at|o|om|ose|en|ere|ich|y)|how)(?:['’]?s)?\b"
+    rf"(?:(?:by|for|from|in|on|to|until|with) )?{_INTERROGATIVE}"
     r"|(?:am|is|are|was|were|do|does|did|can|could|will|would|should|must|may) "
 )
+_HAS_INTERROGATIVE = re.compile(rf"\b{_INTERROGATIVE}", re.IGNORECASE)
 _ASKS = re.compile(_OPENING, re.IGNORECASE)
 _BETWEEN_PARTS = re.compile(rf"(?:\?|[,?]? and) (?={_OPENING})", re.IGNORECASE)
 _BETWEEN_CLAUSES = re.compile(r"[,.;:!?]+ ")
@@ -34,7 +36,12 @@ def asking_clause(question: str) -> str:
 
 def is_formal(question: str) -> bool:
     """A whole sentence with no "I" or "you". Who asks so mostly wants one exact fact, and knows its terms."""
-    return len(question.split()) >= FEWEST_FORMAL_WORDS and not _PERSONAL.search(question)
+    fewest = (
+        FEWEST_FORMAL_WORDS
+        if _HAS_INTERROGATIVE.search(question) or _ASKS.match(question)
+        else MOST_KEYWORDS + 1
+    )
+    return len(question.split()) >= fewest and not _PERSONAL.search(question)
 
 
 def _asking_clauses(text: str) -> list[str]:

@@ -32,9 +32,9 @@ class Inquiry:
 
     @property
     def in_context(self) -> str:
-        """After the questions before it, and in its frame. The scores decide whether the subject needs those."""
+        """The whole question, after those before it. The scores decide whether the subject needs all that."""
         earlier = (question_of(turn)[-_LONGEST_TURN:].rstrip("?. ") for turn in self.turns[-_TURNS_SEARCHED:])
-        return ", ".join([*earlier, self.question if self.intent is Intent.TOPIC else self.subject])
+        return ", ".join([*earlier, self.question])
 
 
 def understand(

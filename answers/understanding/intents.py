@@ -5,7 +5,7 @@
 
 import re
 from enum import StrEnum, auto
-from itertools import combinations, groupby, pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -14,11 +14,14 @@ from foundation.inference.weights import fitted_weights
 
 # "words" has the log-odds that a word belongs to the subject. The others have one weight for each intent.
 WEIGHTS = fitted_weights(__file__)
-SURE = 0.75  # To give a list or a greeting in place of an answer is worse than the reverse.
+SURE = 0.8  # To give a list or a greeting in place of an answer is worse than the reverse.
 MOST_WORDS = 30
 UNKNOWN_WORD = 2.0  # Its log-odds.
 BLANK = "x"
 WORD = re.compile(r"\w+(?:['’]\w+|[+#]*)")
+_BLANKS = re.compile(
+    rf"\b(?:the |an? )?{BLANK}(?:(?: \w{{2,3}}){{0,2}} {BLANK})*\b"
+)  # With the small words among them.
 
 
 class Intent(StrEnum):
@@ -47,7 +50,7 @@ def intent_of(question: str) -> tuple[Intent, str]:
 def frame_of(question: str) -> list[str]:
     """One blank stands for each run of other words, so that no subject can sway the verdict."""
     words = (word if word in WEIGHTS["words"] else BLANK for word in WORD.findall(question.casefold()))
-    return [word for word, _ in groupby(words)]
+    return _BLANKS.sub(BLANK, " ".join(words)).split()
 
 
 def phrases_in(frame: list[str]) -> set[str]:

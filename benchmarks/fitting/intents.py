@@ -27,10 +27,8 @@ from ingestion.text.function_words import FUNCTION_WORDS
 PENALTY = 0.025  # On the squares of the weights.
 PHRASE_SCALE = 0.25  # Beside the unit vector of a frame's meaning.
 FEWEST_USES = 3  # Of a phrase.
-COMMON_WORD, FRAME_SHARE = (
-    5,
-    0.15,
-)  # A frame's word is this common and in no subject, or this often in a frame.
+COMMON_WORD = 5  # Uses. If it is in no subject, it is a frame's word.
+FRAME_SHARE = 0.4  # So is a word with this share of its uses in frames.
 BENEFIT_OF_DOUBT = 1.8  # Uses in a subject. A word that was in one frame by chance is still a subject's.
 SHORT_FRAME = 4  # Words.
 LEAST_LOG_ODDS = -1.5  # So that one small word does not cut "code of conduct" in two.

@@ -46,12 +46,13 @@ def mended(scope: Scope, query: Query, unknown_words: list[str]) -> dict[str, st
     def likelihood(word: str, spelling: str) -> float:
         """A word that the documents lack still tells the models what is meant. A name is only ever theirs."""
         uses = _uses().get(spelling, 0)  # Counted in speech, which is why only their root counts here.
-        # Nonsense can share a stem with a word of the documents.
-        is_a_word = uses or spelling in terms[spelling] or not query.is_english
+        chance = _chance_of_slip(word.casefold(), spelling)
+        # Nonsense can share a stem with a word of the documents, and two names can be much alike.
+        is_a_word = uses or not query.is_english or (spelling in terms[spelling] and chance >= ONE_SLIP)
         if is_a_word and terms[spelling] & found.keys():
-            return IN_THE_DOCUMENTS * math.sqrt(uses or 1) * _chance_of_slip(word.casefold(), spelling)
+            return IN_THE_DOCUMENTS * math.sqrt(uses or 1) * chance
         is_plausible = query.is_english and word.islower() and uses >= FEWEST_USES
-        return is_plausible * math.sqrt(uses) * _chance_of_slip(word, spelling)
+        return is_plausible * math.sqrt(uses) * chance
 
     best = {
         word: max((likelihood(word, each), each) for each in own) for word, own in spellings.items() if own

@@ -20,7 +20,7 @@ from retrieval.search import Results
 from retrieval.text.lines import Line, as_prose
 from retrieval.text.places import Place, places_in, size_of
 
-LONGEST = 780  # Characters of an answer, unless it gives steps.
+LONGEST, LONGEST_FACT = 780, 380  # Characters of an answer, unless it gives steps.
 ANOTHER_PART = 0.25  # The share of a question that one place leaves for another to answer.
 CLOSE = 0.25  # The cosine from which a place is worth marking in a NOT FOUND.
 A_PART_IS_OPEN = "No passage could be confirmed for one part of the question."
@@ -117,7 +117,8 @@ def _adds(other: Candidate, best: Candidate, chosen: list[Candidate], asked: Res
     lacking = _words(other.place, asked).difference(*(_words(each.place, asked) for each in chosen))
     is_as_likely = not best.is_plain and other.logit > best.logit - WEIGHTS["choice"]["as_likely"]
     is_new = all(other.place.lines[-1].meaning not in each.place.prose for each in chosen)
-    fits = sum(each.place.size for each in [*chosen, other]) <= LONGEST
+    is_one_fact = best.is_plain and other is not best and len(asked.named_documents) < 2
+    fits = sum(each.place.size for each in [*chosen, other]) <= (LONGEST_FACT if is_one_fact else LONGEST)
     return is_new and fits and (is_as_likely or share_of(lacking, asked.words) >= ANOTHER_PART)
 
 

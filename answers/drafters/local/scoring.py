@@ -23,10 +23,11 @@ from retrieval.text.places import SHORTEST, Place, places_in
 WEIGHTS = fitted_weights(__file__)
 PASSAGES = 6
 MOST_SCORED, MOST_ROWS = 12, 2
-MOST_READ, MOST_MARKED = 5, 2
+MOST_READ, MOST_MARKED = 4, 2
 FEW_WORDS = 10
-# Logits, by whether the question is formal. A place that is further behind the first, or lower, is not read.
-REACH, HOPELESS = {False: 2.5, True: 1.5}, {False: -4.0, True: -3.0}
+REACH, HOPELESS = 2.5, -3.5  # Logits. A place that is further behind the first, or lower, is not read.
+# A logit. A place on another kind of the thing that is asked about is near the question in every other way.
+LEAST_OF_A_NEIGHBOUR = 0.5
 
 Signals = dict[str, float]
 
@@ -60,7 +61,9 @@ class Candidate:
 
     @property
     def is_good_enough(self) -> bool:
-        return self.logit >= WEIGHTS["least"].get(self.manner, math.inf)
+        least = WEIGHTS["least"].get(self.manner, math.inf)
+        may_be_a_neighbour = self.signals["missing_modifier"] and self.signals.get("would_answer", 0) < 0
+        return self.logit >= (max(least, LEAST_OF_A_NEIGHBOUR) if may_be_a_neighbour else least)
 
 
 def candidates_for(findings: Findings, passages: Sequence[Passage]) -> list[Candidate]:
@@ -68,13 +71,12 @@ def candidates_for(findings: Findings, passages: Sequence[Passage]) -> list[Cand
     ranked = _by_logit(unread_candidates(findings, passages))
     if not ranked or ranked[0].stage != "unread":
         return ranked
-    formal = bool(ranked[0].signals["formal"])
-    least = max(ranked[0].logit - REACH[formal], HOPELESS[formal])
+    least = max(ranked[0].logit - REACH, HOPELESS)
     if not (best := [each for each in ranked[:MOST_READ] if each.logit > least]):
         return ranked
     _read(findings, best)
     # A formal question is the kind that the reader learned on. For others, it only marks words.
-    if formal:
+    if best[0].signals["formal"]:
         for candidate, margin in zip(best, _point(findings, best, in_whole_passages=True), strict=True):
             candidate.signals["reader"] = margin
     elif any(each.is_good_enough for each in best):
