@@ -21,7 +21,7 @@ def write_answer(inquiry: Inquiry, writer: Writer) -> None:
     try:
         with writer.timed("search"):
             findings = find(inquiry)
-        writer.note_search(findings)
+        writer.note_search(findings, follows_up=bool(inquiry.turns))
         for draft in drafts_for(inquiry, findings, chat):
             _gate_and_store(draft, inquiry, writer)
         _gate_and_store(amendments.draft(inquiry, writer.shown), inquiry, writer)

@@ -46,7 +46,7 @@ class Writer:
         finally:
             self._add_time(stage, time.perf_counter() - started)
 
-    def note_search(self, findings: Findings) -> None:
+    def note_search(self, findings: Findings, follows_up: bool) -> None:
         self._found = findings.passages
         for results in findings.searches:
             for stage, seconds in results.timings.items():
@@ -54,7 +54,7 @@ class Writer:
             self._add_usage(results.usage or Usage())
             if results.notice:
                 self.add(Notice(results.notice))
-        if findings.searches[0].query not in (findings.alone.query, self.answer.question):
+        if follows_up and findings.searches[0] is not findings.alone:
             Rewrite.objects.create(answer=self.answer, text=findings.in_context.query)
 
     def note_chat(self, chat: Chat | None) -> None:

@@ -1,6 +1,6 @@
 """Searches for a question. A follow-up is searched alone and with the earlier turns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from answers.understanding.clauses import parts_of
@@ -49,9 +49,11 @@ def find_by_part(inquiry: Inquiry, whole: Findings) -> list[Findings]:
     parts = parts_of(whole.alone.query)
     if len(parts) == 1 or inquiry.intent is not Intent.ANSWER:
         return [whole]
-    subjects = [" ".join(subject_words(part)) for part in parts]
-    ideas = inquiry.ideas - {Idea.REWRITING}
-    return [
-        find(replace(inquiry, subject=part, turns=[*inquiry.turns, *subjects[:before]], ideas=ideas))
-        for before, part in enumerate(parts)
-    ]
+    by_part = []
+    for before, part in enumerate(parts):
+        subject = " ".join(subject_words(" ".join(parts[:before])))
+        turns = [*inquiry.turns, subject] if subject else inquiry.turns
+        by_part.append(
+            find(Inquiry(part, inquiry.scope, turns, inquiry.ideas - {Idea.REWRITING}, subject=part))
+        )
+    return by_part

@@ -9,15 +9,17 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from answers.understanding.meanings import vectors_of
+from answers.understanding.meanings import means_what_is_at_hand, vectors_of
 from foundation.inference.weights import fitted_weights
 
-# "words" has the log-odds that a word belongs to the subject. The others have one weight for each intent.
+# The log-odds that a word is in the subject, `before` it or `after` it; and the others by intent.
 WEIGHTS = fitted_weights(__file__)
 SURE = 0.8  # To give a list or a greeting in place of an answer is worse than the reverse.
 MOST_WORDS = 30
 UNKNOWN_WORD = 2.0  # Its log-odds.
-BLANK = "x"
+LEAST_OF_A_SUBJECT = 2.0
+BLANK, START, END = "x", "^", "$"
+_QUOTES = '"“”„«»`'
 WORD = re.compile(r"\w+(?:['’]\w+|[+#]*)")
 _BLANKS = re.compile(
     rf"\b(?:the |an? )?{BLANK}(?:(?: \w{{2,3}}){{0,2}} {BLANK})*\b"
@@ -43,25 +45,39 @@ def intent_of(question: str) -> tuple[Intent, str]:
     if intent in (Intent.ANSWER, Intent.GREETING):
         return intent, question if intent is Intent.ANSWER else ""
     subject = _subject_of(question)
-    # A subject may be a frame's word too, as in "which documents mention reports".
-    return intent, subject if subject or intent is Intent.SUMMARY else WORD.findall(question)[-1]
+    if intent is Intent.SUMMARY:
+        return intent, "" if means_what_is_at_hand(subject) else subject
+    return (intent, subject) if subject else (Intent.ANSWER, question)
 
 
 def frame_of(question: str) -> list[str]:
     """One blank stands for each run of other words, so that no subject can sway the verdict."""
-    words = (word if word in WEIGHTS["words"] else BLANK for word in WORD.findall(question.casefold()))
+    # Capitals keep "IT" from being taken for a pronoun.
+    typed = (
+        w if w[1:].isupper() and not question.isupper() else w.casefold() for w in WORD.findall(question)
+    )
+    words = (word if word in WEIGHTS["words"] else BLANK for word in typed)
     return _BLANKS.sub(BLANK, " ".join(words)).split()
 
 
 def phrases_in(frame: list[str]) -> set[str]:
     """Its words and their pairs. Every frame has the marks for its start and its end."""
-    marked = ["^", *frame, "$"]
+    marked = [START, *frame, END]
     return {*marked, *map(" ".join, pairwise(marked))}
 
 
 def _subject_of(question: str) -> str:
-    """The likeliest run of words."""
-    words = list(WORD.finditer(question))
-    totals = np.cumsum([0, *(WEIGHTS["words"].get(word[0].casefold(), UNKNOWN_WORD) for word in words)])
-    start, end = max(combinations(range(len(totals)), 2), key=lambda run: totals[run[1]] - totals[run[0]])
-    return question[words[start].start() : words[end - 1].end()] if totals[end] > totals[start] else ""
+    """The likeliest run of words, by those in it and those on either side. It keeps its quotation marks."""
+    found = list(WORD.finditer(question))
+    words = [START, *(word[0].casefold() for word in found), END]
+    totals = np.cumsum([WEIGHTS["words"].get(word, UNKNOWN_WORD) for word in words])
+
+    def log_odds(run: tuple[int, int]) -> float:
+        before, last = run
+        sides = WEIGHTS["before"].get(words[before], 0) + WEIGHTS["after"].get(words[last + 1], 0)
+        return totals[last] - totals[before] + sides
+
+    first, last = run = max(combinations(range(len(found) + 1), 2), key=log_odds)
+    start = len(question[: found[first].start()].rstrip(_QUOTES))
+    end = len(question) - len(question[found[last - 1].end() :].lstrip(_QUOTES))
+    return question[start:end] if log_odds(run) > LEAST_OF_A_SUBJECT else ""

@@ -9,6 +9,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from scipy.special import log_softmax
 
 import benchmarks.in_process  # isort: skip  # noqa: F401 - it sets Django up
 from answers.understanding import intents
-from answers.understanding.intents import WORD, Intent, frame_of, intent_of, phrases_in
+from answers.understanding.intents import END, START, WORD, Intent, frame_of, intent_of, phrases_in
 from answers.understanding.meanings import vectors_of
 from benchmarks.fitting.cases import save
 from benchmarks.shared import HANDBOOKS, OWN_HANDBOOKS, Shared, argument_parser, print_header, print_row
@@ -81,6 +82,26 @@ def fit_words(examples: list[Example]) -> None:
     intents.WEIGHTS["words"] = {word: log_odds(word) for word, count in every if is_of_frames(word, count)}
 
 
+def fit_sides(examples: list[Example]) -> None:
+    """How much likelier than others a word is to stand right before a subject, and right after one."""
+    framed = [
+        [WORD.findall(part) for part in SUBJECT.split(each.marked.casefold())]
+        for each in examples
+        if each.subject
+    ]
+    uses = Counter(word for parts in framed for word in (START, *chain(*parts), END))
+    sides = {
+        "before": Counter([START, *before][-1] for before, _, _ in framed),
+        "after": Counter([*after, END][0] for _, _, after in framed),
+    }
+    for side, counts in sides.items():
+        intents.WEIGHTS[side] = {
+            word: round(math.log((counts[word] + 0.1) / (uses[word] + 1) / 0.1), 1)
+            for word in sorted(uses)
+            if uses[word] >= FEWEST_USES and word in {START, END, *intents.WEIGHTS["words"]}
+        }
+
+
 def fit_intents(examples: list[Example]) -> None:
     """A softmax regression."""
     frames = [frame_of(each.text) for each in examples]
@@ -114,6 +135,7 @@ def main() -> None:
     shared = argument_parser(__doc__).parse_args().shared
     examples = examples_in("intents.tsv")
     fit_words(examples)  # Not on the handbooks, whose subjects are common enough to pass for frames.
+    fit_sides(examples)
     keywords = [Example(Intent.ANSWER, each.subject) for each in examples if each.subject]
     fit_intents(examples + keywords + questions_of(shared, OWN_HANDBOOKS[:-1]))
     save(intents)

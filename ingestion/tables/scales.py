@@ -2,6 +2,7 @@
 
 import re
 
+from ingestion.text.dates import YEAR
 from ingestion.text.numbers import CURRENCY, SCALE
 
 _STATED = re.compile(
@@ -12,8 +13,8 @@ _STATED = re.compile(
 )
 # A table "in millions" still gives its rates and its amounts per item as they are.
 _UNSCALED = re.compile(r"%|\bper\b|\bpercent|\b(?:rates?|ratios?)\W*$|^days\b|\bdays\)", re.IGNORECASE)
-# A row such as "Sales (millions)" gives its own scale, and not that of the others.
-_NAMED_ROW = re.compile(r"^\| \w[^|(\n]*\([^|\n]*\|.*\d.*\|$", re.MULTILINE)
+# A row such as "Sales (millions)" gives its own scale, and not that of the others. One of years is a header.
+_NAMED_ROW = re.compile(rf"^\| \w[^|(\n]*\([^|\n]*\|(?!.*\b{YEAR} \|).*\d.*\|$", re.MULTILINE)
 
 
 def scale_stated_in(*texts: str) -> str:

@@ -51,7 +51,9 @@ def mended(scope: Scope, query: Query, unknown_words: list[str]) -> dict[str, st
         is_a_word = uses or not query.is_english or (spelling in terms[spelling] and chance >= ONE_SLIP)
         if is_a_word and terms[spelling] & found.keys():
             return IN_THE_DOCUMENTS * math.sqrt(uses or 1) * chance
-        is_plausible = query.is_english and word.islower() and uses >= FEWEST_USES
+        # Most short terms of a trade are a word with one more letter.
+        is_plain_slip = chance >= ONE_SLIP and len(spelling) >= min(len(word), ANY_SPELLING_FROM)
+        is_plausible = query.is_english and word.islower() and uses >= FEWEST_USES and is_plain_slip
         return is_plausible * math.sqrt(uses) * chance
 
     best = {

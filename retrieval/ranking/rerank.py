@@ -21,7 +21,7 @@ from retrieval.ranking.first_stage import Candidates
 from retrieval.ranking.fusion import by_score
 from retrieval.ranking.keyword import share_in
 from retrieval.text.lines import as_prose, headings_of
-from retrieval.text.places import LONGEST, places_in
+from retrieval.text.places import places_in
 
 PASSAGES, FIRST_FEW = 10, 3
 FEWEST_PLACES, MOST_PLACES = 4, 12  # Among tables, and in prose.
@@ -66,10 +66,10 @@ def logits_of(model: str, question: str, texts: list[str]) -> list[float]:
 
 
 def _places_of(candidates: Candidates) -> Iterator[tuple[float, Passage, str]]:
-    """Each with its promise. A passage of mere headings or of unlabelled rows is read by its start."""
+    """Each with its promise. A passage of mere headings or of unlabelled rows is read whole."""
     for passage in candidates.passages[:PASSAGES]:
         texts = [place.prose for place in places_in(passage)]
-        texts = texts or [as_prose([*headings_of(passage), passage.text[:LONGEST]])]
+        texts = texts or [as_prose([*headings_of(passage), passage.text])]
         shares = {text: share_in(text, passage.language, candidates.words) for text in texts}
         shares[texts[0]] += FOR_OPENING
         for better, text in enumerate(sorted(shares, key=lambda each: -shares[each])):

@@ -66,6 +66,7 @@ def test_a_small_typo_finds_its_word(add, find):
         ("the axed plan", "the axed plan"),
         ("whats the dedline", "whats the deadline"),  # No document has it, and one has "decline".
         ("roofng cabnet", "roofing cabinet"),
+        ("saml or ldap onboarding", "saml or ldap onboarding"),
         ("who is Dedlin", "who is Dedlin"),
     ],
 )

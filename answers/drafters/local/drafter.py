@@ -90,7 +90,7 @@ def _side_by_side(inquiry: Inquiry, passages: Sequence[Passage]) -> Draft:
     sides, point = rivals.sides_of(inquiry.subject, passages)
     answers = []
     for document_id in sides if point else ():
-        findings = find(replace(inquiry, subject=point, scope=inquiry.scope.only([document_id]), turns=()))
+        findings = find(Inquiry(point, inquiry.scope.only([document_id]), ideas=inquiry.ideas, subject=point))
         for best in candidates_for(findings, findings.passages)[:1]:
             answers += [list(_quoted([best], findings.alone))] * best.is_good_enough
     if answers:

@@ -23,7 +23,7 @@ from retrieval.text.places import SHORTEST, Place, places_in
 WEIGHTS = fitted_weights(__file__)
 PASSAGES = 6
 MOST_SCORED, MOST_ROWS = 12, 2
-MOST_READ, MOST_MARKED = 4, 2
+MOST_READ, MOST_MARKED = 5, 2
 FEW_WORDS = 10
 REACH, HOPELESS = 2.5, -3.5  # Logits. A place that is further behind the first, or lower, is not read.
 # A logit. A place on another kind of the thing that is asked about is near the question in every other way.

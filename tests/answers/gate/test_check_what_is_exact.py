@@ -39,6 +39,10 @@ def test_the_scale_that_one_row_names_is_not_that_of_the_others():
     rows = [["", "North", "South"], ["Visitors (millions)", "18", "9"], ["Change", "2.6", "0.3"]]
     [passage] = passages_of(rows)
     assert [line.cells[0].cell.unit for line in lines_of(passage)] == ["millions", ""]
+    [passage] = passages_of(
+        [["", "Group", "Group"], ["Year (in millions)", "2024", "2023"], ["Sales", "18", "9"]]
+    )
+    assert lines_of(passage)[-1].cells[0].cell.unit == "in millions"
 
 
 @pytest.mark.parametrize(

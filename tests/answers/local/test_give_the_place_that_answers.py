@@ -254,10 +254,25 @@ def test_what_is_wanted_is_told_by_meaning(question, intent):
 
 
 def test_no_subject_sways_what_is_wanted():
-    for subject in ("kilns", "annual leave", "C++", "the code of conduct", "Ölwechsel"):
+    for subject in (
+        "kilns",
+        "annual leave",
+        "C++",
+        "the code of conduct",
+        "first aid",
+        '"as is"',
+        "Ölwechsel",
+    ):
         intent, found = intent_of(f"What documents do we have about {subject}?")
-        assert (intent, found) == (Intent.DOCUMENTS, subject.removeprefix("the "))
+        assert (intent, found) == (Intent.DOCUMENTS, subject)
         assert intent_of(subject) == (Intent.ANSWER, subject)
+
+
+def test_a_summary_is_of_what_is_named_or_else_of_what_is_at_hand():
+    for subject in ("the minutes", "page 12 of the lease", "the IT policy"):
+        assert intent_of(f"Summarize {subject}") == (Intent.SUMMARY, subject)
+    for subject in ("it", "the document", "this file please", "everything"):
+        assert intent_of(f"Summarize {subject}") == (Intent.SUMMARY, "")
 
 
 def test_a_subject_is_answered_whatever_its_frame(add, ask):
