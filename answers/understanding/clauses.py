@@ -14,7 +14,6 @@ _OPENING = (
     rf"(?:(?:by|for|from|in|on|to|until|with) )?{_INTERROGATIVE}"
     r"|(?:am|is|are|was|were|do|does|did|can|could|will|would|should|must|may) "
 )
-_HAS_INTERROGATIVE = re.compile(rf"\b{_INTERROGATIVE}", re.IGNORECASE)
 _ASKS = re.compile(_OPENING, re.IGNORECASE)
 _BETWEEN_PARTS = re.compile(rf"(?:\?|[,?]? and) (?={_OPENING})", re.IGNORECASE)
 _BETWEEN_CLAUSES = re.compile(r"[,.;:!?]+ ")
@@ -37,11 +36,13 @@ def asking_clause(question: str) -> str:
 def is_formal(question: str) -> bool:
     """A whole sentence with no "I" or "you". Who asks so mostly wants one exact fact, and knows its terms."""
     fewest = (
-        FEWEST_FORMAL_WORDS
-        if _HAS_INTERROGATIVE.search(question) or _ASKS.match(question)
-        else MOST_KEYWORDS + 1
+        FEWEST_FORMAL_WORDS if has_interrogative(question) or _ASKS.match(question) else MOST_KEYWORDS + 1
     )
     return len(question.split()) >= fewest and not _PERSONAL.search(question)
+
+
+def has_interrogative(question: str) -> bool:
+    return bool(re.search(rf"\b{_INTERROGATIVE}", question, re.IGNORECASE))
 
 
 def _asking_clauses(text: str) -> list[str]:

@@ -33,10 +33,10 @@ AGAINST = {
 UNANSWERABLE = 0.3  # What a set's questions without an answer count, beside 1 for all of it.
 # By set and kind of question: the least share that should be answered rightly, and the most wrongly.
 GOALS = {
-    ("everyday", "answerable"): (0.68, 0.1),
-    ("everyday", "unanswerable"): (0, 0.14),
-    ("handbooks", "answerable"): (0.68, 0.1),
-    ("handbooks", "unanswerable"): (0, 0.14),
+    ("everyday", "answerable"): (0.7, 0.11),
+    ("everyday", "unanswerable"): (0, 0.18),
+    ("handbooks", "answerable"): (0.7, 0.11),
+    ("handbooks", "unanswerable"): (0, 0.18),
     ("works", "answerable"): (0.4, 0.1),
     ("works", "unanswerable"): (0, 0.2),
     ("notices", "answerable"): (0.75, 0.1),
@@ -50,6 +50,7 @@ GOALS = {
     ("filings", "answerable"): (0, 0.08),
     ("languages", "answerable"): (0.9, 0.1),
 }
+RIGHT, WRONG = 0.3, 0.15  # What any such answer counts. One that decides a goal counts 1 more.
 THRESHOLDS = np.arange(-1.5, 1.3, 0.25)
 CHOICES = {
     **{("least", name): THRESHOLDS for name in ("casual", "formal", "follow_up")},
@@ -176,21 +177,21 @@ def with_candidates(asked: list[Asked]) -> list[tuple[Asked, Rankings]]:
     ]
 
 
+def worth(outcomes: list[str], least_right: float, most_wrong: float) -> float:
+    """A larger set is surer, and so counts more."""
+    right, wrong, size = outcomes.count("right"), outcomes.count("wrong"), len(outcomes)
+    shortfall = max(least_right * size - right, 0) + max(wrong - most_wrong * size, 0)
+    return (RIGHT * right - WRONG * wrong - shortfall) / size**0.5
+
+
 def fit_choices(shared: Shared, asked: list[Asked]) -> None:
-    """Takes the values that fall least short of the goals. A larger set is surer, and so counts more."""
+    """Takes the values that fall least short of the goals."""
     ranked = with_candidates(asked)
 
     def gain(section: str, name: str, value: float) -> float:
         scoring.WEIGHTS[section][name] = float(value)
-        return -sum(
-            (
-                max(GOALS[key][0] * len(own) - own.count("right"), 0)
-                + max(own.count("wrong") - GOALS[key][1] * len(own), 0)
-            )
-            / len(own) ** 0.5
-            for key, own in outcomes_of(shared, ranked).items()
-            if key in GOALS
-        )
+        outcomes = outcomes_of(shared, ranked)
+        return sum(worth(outcomes[key], *goal) for key, goal in GOALS.items() if key in outcomes)
 
     for _, (key, values) in product(range(2), CHOICES.items()):
         gains = [gain(*key, value) for value in values]

@@ -10,7 +10,7 @@ from django.conf import settings
 
 from answers.drafters.local import reading
 from answers.gate.figures import codes_in, has_code
-from answers.understanding.clauses import asking_clause, is_formal
+from answers.understanding.clauses import asking_clause, has_interrogative, is_formal
 from answers.understanding.findings import Findings
 from answers.understanding.meanings import vectors_of
 from foundation.inference.weights import fitted_weights
@@ -40,6 +40,7 @@ class Candidate:
     pointed_at: Line | None = None  # The sentence in which the reader finds the answer, and its words.
     marked: str = ""
     sureness: float = 0  # The reader's logit for those words.
+    asks_for_a_fact: bool = False  # In a formal question, and not for a yes or a no.
 
     @property
     def logit(self) -> float:
@@ -52,7 +53,7 @@ class Candidate:
         """Of the question. Each has its own threshold."""
         if self.stage != "read":
             return self.stage
-        return "follow_up" if self.signals["follow_up"] else "formal" if self.signals["formal"] else "casual"
+        return "follow_up" if self.signals["follow_up"] else "formal" if self.asks_for_a_fact else "casual"
 
     @property
     def is_plain(self) -> bool:
@@ -192,6 +193,7 @@ def _read(findings: Findings, candidates: list[Candidate]) -> None:
     }
     for candidate, *own in zip(candidates, *logits.values(), strict=True):
         candidate.stage = "read"
+        candidate.asks_for_a_fact = bool(candidate.signals["formal"]) and has_interrogative(question)
         candidate.signals |= dict(zip(logits, own, strict=True), reader=0)
 
 

@@ -260,7 +260,7 @@ def test_no_subject_sways_what_is_wanted():
         "C++",
         "the code of conduct",
         "first aid",
-        '"as is"',
+        '"force majeure"',
         "Ölwechsel",
     ):
         intent, found = intent_of(f"What documents do we have about {subject}?")
