@@ -103,7 +103,8 @@ def _as_claimed(fact: Fact, figure: Figure, facts: list[Fact], tests_its_sign: b
     units = {other.unit for other in facts if names_of(other.line, other.excerpt)[1:2] == column}
     if fact.value < 0 < figure.value or (tests_its_sign and fact.value > 0):
         return f"a {'negative' if fact.value < 0 else 'positive'} amount of {figure.text}"
-    return figure.text if fact.scale or figure.unit in units else ""
+    has_words = any(map(str.isalpha, fact.excerpt.text))  # The model must see those, as in "17 days".
+    return figure.text if fact.scale or (figure.unit in units and not has_words) else ""
 
 
 def _spellings(fact: Fact) -> set[Decimal]:

@@ -72,6 +72,12 @@ CLAIMS = [
 ]
 
 
+def test_a_cell_is_judged_with_its_words():
+    rows = [["Part", "Lead time"], ["Bracket", "5 days"], ["Gasket", "17 days"]]
+    assert passes("The lead time of the gasket is 17 days.", rows)
+    assert not passes("The lead time of the gasket is 17 weeks.", rows)
+
+
 def test_nearly_all_faithful_sentences_pass_and_nearly_no_misleading_one():
     lost = [faithful for source, faithful, _ in CLAIMS if not passes(faithful, source)]
     passed = [misleading for source, _, misleading in CLAIMS if passes(misleading, source)]
