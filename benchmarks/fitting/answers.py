@@ -53,7 +53,9 @@ GOALS = {
 RIGHT, WRONG = 0.3, 0.15  # What any such answer counts. One that decides a goal counts 1 more.
 THRESHOLDS = np.arange(-1.5, 1.3, 0.25)
 CHOICES = {
-    **{("least", name): THRESHOLDS for name in ("casual", "formal", "follow_up")},
+    **{("least", name): THRESHOLDS for name in ("casual", "formal")},
+    # One of two or three words, which the sets have few of, never scores much higher.
+    ("least", "follow_up"): THRESHOLDS[THRESHOLDS <= 0.25],
     # Its questions without an answer are far from any, so they would let the threshold sink too low.
     ("least", "multilingual"): (0, 0.5, 1),
     ("choice", "adds"): (-3, -2),

@@ -1,5 +1,6 @@
 """Finds what a table says of the size of its figures, such as "in millions" or "$000"."""
 
+import functools
 import re
 
 from ingestion.text.dates import YEAR
@@ -18,7 +19,13 @@ _NAMED_ROW = re.compile(rf"^\| \w[^|(\n]*\([^|\n]*\|(?!.*\b{YEAR} \|).*\d.*\|$",
 
 
 def scale_stated_in(*texts: str) -> str:
-    return next((found[0] for text in texts if (found := _STATED.search(_NAMED_ROW.sub("", text)))), "")
+    return next(filter(None, map(_scale_in, texts)), "")
+
+
+@functools.lru_cache(maxsize=2000)  # Every cell asks about its row and its column.
+def _scale_in(text: str) -> str:
+    found = _STATED.search(_NAMED_ROW.sub("", text))
+    return found[0] if found else ""
 
 
 def scale_of_cell(text: str, row_label: str, column: str, table_scale: str) -> str:
