@@ -22,7 +22,7 @@ from benchmarks.side_by_side import table_bytes
 from benchmarks.stress.faults import QUIET
 from benchmarks.stress.load import megabytes
 from benchmarks.stress.processes import Processes, wait_for
-from foundation.inference import idling
+from foundation.inference import IDLE_SECONDS, LONG_IDLE_SECONDS
 from ingestion.sandbox import pool
 
 PASSWORD = "only for this benchmark"
@@ -170,9 +170,7 @@ def main() -> None:
         for row in checking(use, page.read_text()):
             print_row(row)
         print_row(["A key, command", use.timed(lambda _: server.new_key())])
-        print_idle_memory(
-            server, after=idling.LONG_IDLE_SECONDS + idling.IDLE_SECONDS
-        )  # The large models too.
+        print_idle_memory(server, after=LONG_IDLE_SECONDS + IDLE_SECONDS)  # The large models too.
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from ingestion.text.function_words import FUNCTION_WORDS
 
 MOST_PARTS = 3
 FEWEST_FORMAL_WORDS, MOST_KEYWORDS = 5, 9
-MOST_FORMAL_WORDS = 20  # A longer question is one task of analysis, which answers to its parts do not do.
+MOST_FORMAL_WORDS = 20
 _INTERROGATIVE = r"(?:wh(?:at|o|om|ose|en|ere|ich|y)|how)(?:['’]?s)?\b"
 # A clause asks if it opens with an interrogative, which may follow a preposition, or with a verb before its subject.
 _OPENING = (
@@ -22,10 +22,13 @@ _PERSONAL = re.compile(r"\b(?:i|im|my|me|we|our|you)\b", re.IGNORECASE)
 
 def parts_of(question: str) -> list[str]:
     """The several things that it asks, or else the question itself."""
-    if is_formal(question) and len(question.split()) > MOST_FORMAL_WORDS:
-        return [question]
     parts = _BETWEEN_PARTS.split(question)
     return parts if len(parts) <= MOST_PARTS and all(map(_asking_clauses, parts)) else [question]
+
+
+def is_one_task(message: str) -> bool:
+    """A long, formal one asks for an analysis, which answers to its parts do not give."""
+    return is_formal(message) and len(message.split()) > MOST_FORMAL_WORDS
 
 
 def asking_clause(question: str) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from answers.understanding.clauses import parts_of
+from answers.understanding.clauses import is_one_task, parts_of
 from answers.understanding.inquiry import Inquiry
 from answers.understanding.intents import Intent
 from retrieval.ideas import Idea
@@ -47,7 +47,7 @@ def find(inquiry: Inquiry) -> Findings:
 def find_by_part(inquiry: Inquiry, whole: Findings) -> list[Findings]:
     """Each part of a question leans on the subject of the parts before it, as a follow-up does."""
     parts = parts_of(whole.alone.query)
-    if len(parts) == 1 or inquiry.intent is not Intent.ANSWER:
+    if len(parts) == 1 or inquiry.intent is not Intent.ANSWER or is_one_task(inquiry.question):
         return [whole]
     by_part = []
     for before, part in enumerate(parts):

@@ -18,8 +18,7 @@ from answers.claims import Claim, Passed
 from answers.drafters.local import scoring
 from answers.drafters.local.drafter import from_places, rankings_for
 from answers.drafters.local.scoring import Candidate
-from answers.understanding.clauses import parts_of
-from answers.understanding.findings import Findings, find
+from answers.understanding.findings import Findings, find, find_by_part
 from answers.understanding.inquiry import Inquiry, understand
 from benchmarks.fitting.cases import Case, cases_of, save
 from benchmarks.shared import QUESTION_SETS, RENAMED, Shared, argument_parser, print_header, print_row
@@ -122,7 +121,7 @@ def fit_stage(shared: Shared, stage: str, asked: list[Asked], ranked: Callable[.
         (each.case, ranked(each.findings, each.findings.passages))
         for each in asked
         if each.computed is None
-        and len(parts_of(each.findings.alone.query)) == 1  # The labels do not say which part is which.
+        and len(find_by_part(each.inquiry, each.findings)) == 1  # The labels do not say which part is which.
     ]
     found = [(case, own) for case, own in found if own and own[0].stage == stage]
     if not found:

@@ -7,10 +7,8 @@ import threading
 import time
 from typing import NoReturn
 
-from foundation.inference import runtime
+from foundation.inference import IDLE_SECONDS, runtime
 
-IDLE_SECONDS = 30
-LONG_IDLE_SECONDS = 300  # Whoever is in a conversation has asked again by then.
 LARGE = 60 * 2**20  # Bytes. Search needs no larger model.
 
 

@@ -10,7 +10,8 @@ from django.db import connection
 from django.urls import get_resolver
 
 from accounts.users import first_administrator_token
-from foundation.inference.idling import LARGE, LONG_IDLE_SECONDS, shrink_when_idle
+from foundation.inference import LONG_IDLE_SECONDS
+from foundation.inference.idling import LARGE, shrink_when_idle
 from operations import sweep
 from rag_project.health import keep_connections_fresh
 from rag_project.middleware.body_limit import limit_bodies

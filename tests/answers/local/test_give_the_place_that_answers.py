@@ -4,9 +4,11 @@ import pytest
 
 from answers.drafters.amendments import NOTICE
 from answers.understanding.clauses import asking_clause, parts_of
+from answers.understanding.findings import find, find_by_part
 from answers.understanding.inquiry import understand
 from answers.understanding.intents import Intent, intent_of
 from ingestion.corpus.links import link
+from retrieval.scope import scope_for
 
 AGREEMENT = """# Supply agreement
 
@@ -105,6 +107,14 @@ def test_each_part_of_a_question_gets_its_place(add, ask):
 )
 def test_only_clauses_that_ask_something_count(question, parts, clause):
     assert (parts_of(question), asking_clause(question)) == (parts or [question], clause)
+
+
+def test_a_task_of_analysis_is_not_answered_by_its_parts(add, owner):
+    add("agreement.md", AGREEMENT)
+    task = "Assess how the terms of payment and of warranty bear on the supplier's cash over a whole decade."
+    questions = "When are invoices due and what does that suggest about the supplier's debts?"
+    inquiries = [understand(message, scope_for(owner)) for message in (questions, f"{task} {questions}")]
+    assert [len(find_by_part(inquiry, find(inquiry))) for inquiry in inquiries] == [2, 1]
 
 
 def test_a_greeting_is_no_context_for_the_next_question():
