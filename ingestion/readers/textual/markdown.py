@@ -1,6 +1,7 @@
 """Markdown, read as it is rendered."""
 
 import re
+from itertools import pairwise, starmap
 from pathlib import Path
 
 from lxml.html.defs import tags as html_tags
@@ -13,6 +14,7 @@ from ingestion.readers.common.properties import file_properties
 from ingestion.readers.textual import html
 from ingestion.readers.textual.plain import line_gaps
 from ingestion.text.blocks import FRONT_MATTER_FENCE, Kind, Reading
+from ingestion.text.function_words import FUNCTION_WORDS
 
 _FRONT_MATTER = re.compile(r"---\n([\w-]+:.*\n(?:.*\n){0,200}?)(?:---|\.\.\.)(?:\n|\Z)")
 _TAG = re.compile(r"</?([a-zA-Z][\w-]*+)[^<>]*>")
@@ -24,6 +26,8 @@ _INLINE_TAGS = frozenset(
 )
 # The parser would take a footnote for the definition of a link, and hide it.
 _FOOTNOTE = re.compile(r"^(\[\^[^\]\n]+\]):", re.M)
+_FULL_LINE = 50  # Characters.
+_GOES_ON = re.compile(r"\s*\(?[a-z][\w'’-]*+(?![:=])")  # With a small letter, and no field's name.
 
 
 def read(path: Path) -> Reading:
@@ -52,9 +56,10 @@ def _render(text: str) -> str:
 
 
 def _keep_as_written(children: list[Token], lines: list[str]) -> None:
-    gaps = iter(line_gaps(lines))
-    is_product = False
+    gaps = zip(line_gaps(lines), starmap(_runs_on, pairwise(lines)), strict=True)
+    is_product, depth = False, 0
     for index, child in enumerate(children):
+        depth += child.nesting  # Inside a link or an emphasis, no line ends.
         if child.type == "em_open":  # As in 2*3*4.
             is_product = index > 0 and children[index - 1].content[-1:].isdigit()
         if is_product and child.type in ("em_open", "em_close"):
@@ -62,9 +67,18 @@ def _keep_as_written(children: list[Token], lines: list[str]) -> None:
         elif child.type == "html_inline":
             child.content = _show_placeholders(child.content, _INLINE_TAGS)
         elif child.type in ("softbreak", "hardbreak"):
-            gap = next(gaps, " ")
+            gap, runs_on = next(gaps, (" ", False))
+            gap = " " if gap == "\n" and (runs_on or depth) else gap
             is_break = gap == "\n" or child.type == "hardbreak"
             child.type, child.content = "html_inline", "<br>" if is_break else gap
+
+
+def _runs_on(line: str, following: str) -> bool:
+    """A list's item often has no full stop, and a long link gets a line to itself, so widths do not tell."""
+    is_open = line[-1:].isalnum() or line.endswith((",", ")"))
+    leads_to_a_link = following.lstrip().startswith("[") and not line.endswith(")")
+    goes_on = line.rpartition(" ")[2] in FUNCTION_WORDS or bool(_GOES_ON.match(following))
+    return is_open and (leads_to_a_link or (len(line) >= _FULL_LINE and goes_on))
 
 
 def _show_placeholders(markup: str, known: frozenset[str]) -> str:

@@ -32,6 +32,25 @@ def test_a_hard_wrapped_paragraph_is_joined(text, name, width):
     assert text(name, "\r\n".join(textwrap.wrap(PARAGRAPH, width))) == PARAGRAPH
 
 
+@pytest.mark.parametrize(
+    ("source", "read_as"),
+    [
+        (
+            "- when you start the pump by hand from the panel (mostly after a long\n  pause)",
+            "- when you start the pump by hand from the panel (mostly after a long pause)",
+        ),
+        ("Call the [Front\nDesk](https://example.org/desk) today.", "Call the Front Desk today."),
+        (
+            f"Fill in the\n[Leave Form](https://example.org/{'x' * 200})\nby May.",
+            "Fill in the Leave Form by May.",
+        ),
+        ("[Rota](a.md)\n[Menu](b.md)", "Rota\nMenu"),
+    ],
+)
+def test_a_sentence_is_whole_though_markdown_wraps_it_at_a_link_or_in_an_item(text, source, read_as):
+    assert text("a.md", source) == read_as
+
+
 def test_wrapped_japanese_is_joined_without_spaces(text):
     assert text("a.txt", "\n".join(textwrap.wrap(JAPANESE * 5, 20))) == JAPANESE * 5
 
