@@ -61,7 +61,6 @@ CHOICES = {
     ("choice", "as_likely"): (2, 3, 4),
     ("choice", "nearly"): (0, 0.5, 1, 1.5),
     ("choice", "surer"): (6, 8),
-    ("choice", "sure"): (2, 4, 6, 8),
 }
 
 Rankings = list[list[Candidate]]

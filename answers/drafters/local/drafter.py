@@ -22,6 +22,7 @@ from retrieval.text.places import Place, places_in, size_of
 
 LONGEST, LONGEST_FACT = 780, 380  # Characters of an answer, unless it gives steps.
 ANOTHER_PART = 0.25  # The share of a question that one place leaves for another to answer.
+SURE = 2.0  # The reader's logit from which a plain fact gets one sentence. No measure rewards that brevity.
 CLOSE = 0.25  # The cosine from which a place is worth marking in a NOT FOUND.
 A_PART_IS_OPEN = "No passage could be confirmed for one part of the question."
 
@@ -182,7 +183,7 @@ def _quoted(chosen: list[Candidate], asked: Results, with_heading: bool = False)
 def _enough(candidate: Candidate, asked: Results) -> Sequence[Line]:
     """The one sentence, where the reader is sure of it and the rest has no more of the question."""
     line, place = candidate.pointed_at, candidate.place
-    if not (line and candidate.sureness >= WEIGHTS["choice"]["sure" if candidate.is_plain else "surer"]):
+    if not (line and candidate.sureness >= (SURE if candidate.is_plain else WEIGHTS["choice"]["surer"])):
         return place.introduced
     alone = Place((line,))
     is_a_mere_item = line.kind is Kind.LIST and not (
