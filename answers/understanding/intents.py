@@ -11,6 +11,7 @@ import numpy as np
 
 from answers.understanding.meanings import means_what_is_at_hand, vectors_of
 from foundation.inference.weights import fitted_weights
+from retrieval.question.query import is_set_in_capitals
 
 # The log-odds that a word is in the subject, `before` it or `after` it; and the others by intent.
 WEIGHTS = fitted_weights(__file__)
@@ -52,10 +53,7 @@ def intent_of(question: str) -> tuple[Intent, str]:
 
 def frame_of(question: str) -> list[str]:
     """One blank stands for each run of other words, so that no subject can sway the verdict."""
-    # Capitals keep "IT" from being taken for a pronoun.
-    typed = (
-        w if w[1:].isupper() and not question.isupper() else w.casefold() for w in WORD.findall(question)
-    )
+    typed = (w if is_set_in_capitals(w, question) else w.casefold() for w in WORD.findall(question))
     words = (word if word in WEIGHTS["words"] else BLANK for word in typed)
     return _BLANKS.sub(BLANK, " ".join(words)).split()
 

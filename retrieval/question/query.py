@@ -45,12 +45,14 @@ class Query:
         return f"{self.asked} {self.hints}".strip()
 
 
+def is_set_in_capitals(word: str, text: str) -> bool:
+    """That keeps "IT" and "US" from being taken for pronouns."""
+    return word[1:].isupper() and not text.isupper()
+
+
 def subject_words(text: str) -> list[str]:
-    """Capitals keep "IT" and "US" from being taken for pronouns."""
     words = words_of(text)
-    kept = [
-        w for w in words if w.casefold() not in FUNCTION_WORDS or (w[1:].isupper() and not text.isupper())
-    ]
+    kept = [word for word in words if word.casefold() not in FUNCTION_WORDS or is_set_in_capitals(word, text)]
     return (kept or words)[:MOST_WORDS]
 
 

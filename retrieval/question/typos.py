@@ -72,7 +72,7 @@ def common_words() -> frozenset[str]:
 
 @functools.cache
 def _uses() -> dict[str, int]:
-    """Every English word, with how often it is used. It takes 20 MB, so only a rare word loads it."""
+    """Every English word, with how often it is used. It takes up to 40 MB, so only a rare word loads it."""
     return SpellChecker().word_frequency.dictionary
 
 

@@ -16,7 +16,7 @@ from answers.understanding.meanings import vectors_of
 from foundation.inference.weights import fitted_weights
 from retrieval.passages import Passage
 from retrieval.ranking.keyword import share_in, words_in
-from retrieval.ranking.rerank import logits_of
+from retrieval.ranking.rerank import FOR_OPENING, SCORE_WEIGHT, logits_of
 from retrieval.text.lines import Line
 from retrieval.text.places import SHORTEST, Place, places_in
 
@@ -120,7 +120,9 @@ def _likely_places(findings: Findings, passages: Sequence[Passage], stage: str) 
                 candidates.append(Candidate(place, of_passage | signals, stage))
 
     def promise(candidate: Candidate) -> float:
-        return candidate.signals["words"] + 0.2 * candidate.signals["first"] + 1.5 * candidate.signals["lead"]
+        """Weighed as in search, so that most of these places have been reranked already."""
+        signals = candidate.signals
+        return signals["words"] + FOR_OPENING * signals["first"] + SCORE_WEIGHT * signals["lead"]
 
     rows = heapq.nlargest(MOST_ROWS, (each for each in candidates if each.place.is_row), promise)
     return heapq.nlargest(
