@@ -9,7 +9,6 @@ class Idea(StrEnum):
     RERANK = "rerank"
     NAMING = "naming"  # Prefer the documents that the question names.
     SHORTENING = "shortening"  # Cut the question down to what it asks.
-    ABBREVIATIONS = "abbreviations"
     TYPOS = "typos"
     EXACT = "exact"  # Identifiers and quoted phrases first.
     CLOSENESS = "closeness"  # The question's words count more where they stand together.

@@ -2,11 +2,10 @@ from ingestion.models.audit import AuditEntry
 from ingestion.models.collections import ChunkingRule, Collection, Membership
 from ingestion.models.content import Chunk, ChunkSet, Page, PageScan, StoredBlock, StoredTable
 from ingestion.models.documents import Document, Status, Version
-from ingestion.models.index import Abbreviation, Embedder, Embedding, Posting
+from ingestion.models.index import Embedder, Embedding, Posting
 from ingestion.models.relations import Duplicate, Fingerprint, Link
 
 __all__ = [
-    "Abbreviation",
     "AuditEntry",
     "Chunk",
     "ChunkSet",

@@ -19,20 +19,6 @@ class Posting(models.Model):
         return f"Term {self.term}"
 
 
-class Abbreviation(models.Model):
-    """A short form that a document defines."""
-
-    chunk_set = models.ForeignKey(ChunkSet, models.CASCADE, related_name="abbreviations")
-    short = models.CharField(max_length=20)
-    long = models.TextField()
-
-    class Meta:
-        indexes = [models.Index(fields=["short", "chunk_set"])]
-
-    def __str__(self) -> str:
-        return self.short
-
-
 class Embedder(models.Model):
     name = models.TextField()
     multilingual = models.BooleanField()

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ingestion.index.abbreviations import abbreviations_in
 from ingestion.index.names import OPENING_CHARACTERS
 from ingestion.index.postings import Postings, postings_of
 from ingestion.index.terms import terms_of
@@ -18,7 +17,6 @@ LANGUAGE_SAMPLES = 24
 SHORTEST_SAMPLE = 80  # Characters. Less than this says little about a chunk's language.
 MINOR_LANGUAGE = 0.1
 LONGEST_GUESSED_TITLE = 150
-MAX_ABBREVIATIONS = 2000
 
 
 class PackedTable(NamedTuple):
@@ -37,7 +35,6 @@ class Prepared:
     contexts: list[str]
     postings: Postings
     languages: list[str]  # The main one first.
-    abbreviations: dict[str, str]
     opening: str
     first_heading: str
     notes: list[str]
@@ -53,10 +50,6 @@ def prepare(blocks: list[Block], size: ChunkSize, contexts: list[str] | None = N
         terms_of(keyword_text(piece.section, piece.text, context), language)
         for piece, context, language in zip(pieces, contexts, languages, strict=True)
     )
-    abbreviations: dict[str, str] = {}
-    for short, long in (found for block in blocks for found in abbreviations_in(block.text)):
-        if len(abbreviations) < MAX_ABBREVIATIONS:
-            abbreviations.setdefault(short, long)
     opening = "\n".join(block.text[:OPENING_CHARACTERS] for block in blocks[:100])[:OPENING_CHARACTERS]
     main = _main_languages(pieces, languages)
     return Prepared(
@@ -65,7 +58,6 @@ def prepare(blocks: list[Block], size: ChunkSize, contexts: list[str] | None = N
         contexts,
         postings,
         main,
-        abbreviations,
         opening,
         _first_heading(blocks),
         chunking.notes,

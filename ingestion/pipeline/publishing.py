@@ -15,7 +15,6 @@ from ingestion.corpus.rereading import queue_improvements
 from ingestion.index import backfill
 from ingestion.index.embedders import is_english
 from ingestion.models import (
-    Abbreviation,
     Chunk,
     ChunkSet,
     Collection,
@@ -143,10 +142,6 @@ def _write_index(chunk_set: ChunkSet, prepared: Prepared) -> None:
     copy_rows(Posting, ["term", "occurrences", "chunk_set_id"], ((*row, chunk_set.id) for row in postings))
     tables = (StoredTable(chunk_set=chunk_set, **table._asdict()) for table in prepared.tables)
     StoredTable.objects.bulk_create(tables, batch_size=200)
-    Abbreviation.objects.bulk_create(
-        Abbreviation(chunk_set=chunk_set, short=short, long=long)
-        for short, long in prepared.abbreviations.items()
-    )
 
 
 def _chunk_rows(chunk_set: ChunkSet, prepared: Prepared) -> Iterator[tuple[Any, ...]]:
@@ -165,7 +160,7 @@ def _chunk_rows(chunk_set: ChunkSet, prepared: Prepared) -> Iterator[tuple[Any, 
 
 def retire(old_id: int) -> None:
     """The old set keeps its blocks and pages for citations. Its vectors wait for the backfill to reuse them."""
-    for model in (Posting, Chunk, Abbreviation, StoredTable):
+    for model in (Posting, Chunk, StoredTable):
         model.objects.filter(chunk_set=old_id).delete()
 
 

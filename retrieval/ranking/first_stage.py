@@ -9,7 +9,7 @@ from uuid import UUID
 from retrieval.ideas import Idea
 from retrieval.lookup import keys_on_pages, passages_at
 from retrieval.passages import ChunkKey, Passage
-from retrieval.question import abbreviations, typos
+from retrieval.question import typos
 from retrieval.question.query import Query
 from retrieval.ranking import fusion
 from retrieval.ranking.closeness import closeness, has_phrase
@@ -48,16 +48,13 @@ class FirstStage:
     def run(self) -> Candidates:
         timed = self.trace.timed
         with timed("keyword"):
-            spelled_out = (
-                abbreviations.spelled_out(self.scope, self.query) if Idea.ABBREVIATIONS in self.ideas else []
-            )
             self.keyword = KeywordSearch(self.scope, self.query)
             mended = (
                 typos.mended(self.scope, self.query, self.keyword.unknown_words())
                 if Idea.TYPOS in self.ideas
                 else {}
             )
-            self.keyword.add_guesses([*spelled_out, *mended.values()])
+            self.keyword.add_guesses(mended.values())
             wording = re.sub(r"\w+", lambda word: mended.get(word[0], word[0]), self.query.asked)
         with timed("naming"):
             wanted = Idea.NAMING in self.ideas

@@ -15,7 +15,7 @@ from retrieval.question.typos import common_words
 from retrieval.scope import Scope
 
 K1, B = 1.2, 0.6
-GUESSED_TERM_WEIGHT = 0.7  # For what the asker did not type: a spelled-out abbreviation, or a mended typo.
+GUESSED_TERM_WEIGHT = 0.7  # For a mended typo, which the asker did not type.
 DOCUMENTS_COMPLETED = 300
 
 

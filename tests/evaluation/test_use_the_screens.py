@@ -67,6 +67,19 @@ def test_runs_are_started_shown_and_compared(editor, notes, store, collection):
     assert "<b>canteen</b>" in texts(compared, ".trials")[1] and not find(compared, "//b")
 
 
+def test_a_run_without_an_idea_that_is_gone_still_runs_and_opens(editor, api, notes, store, collection):
+    store(BY_QUOTE)
+    editor.post(f"/collections/{collection.id}/runs")
+    Run.objects.update(without=["abbreviations"])
+    run_jobs()
+    run = Run.objects.get()
+    assert "without abbreviations" in editor.get(run.get_absolute_url()).text
+    assert "hit@51.0001.000" in texts(editor.get(f"/runs/{run.id}/compare/{run.id}"), "//tr")
+    assert api.get(f"/api/v1/runs/{run.id}").json()["without"] == ["abbreviations"]
+    inspected = editor.get(f"/collections/{collection.id}/inspector", {"about": run.results.get().id})
+    assert find(inspected, "//table[contains(@class, 'stages')]")
+
+
 def test_the_inspector_shows_each_stage_and_marks_the_evidence(editor, handbook, notes, store, collection):
     store(BY_PAGE)
     inspector = f"/collections/{collection.id}/inspector"

@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingestion.index.abbreviations import abbreviations_in
 from ingestion.index.terms import LONGEST_TERM, terms_of
 
 languages = st.sampled_from(["", "en", "de", "ru", "ar", "zh", "xx"])
@@ -50,11 +49,3 @@ def test_a_typed_word_meets_its_written_form(typed, written, language):
 
 def test_numbers_with_a_point_stay_whole():
     assert terms_of("clause 4.2", "en") == ["claus", "4.2"]
-
-
-def test_abbreviations_are_found_where_they_are_defined():
-    text = "We track mean time between failures (MTBF) and Research and Development (“R&D”) in Oslo (NO)."
-    assert dict(abbreviations_in(text)) == {
-        "mtbf": "mean time between failures",
-        "rd": "Research and Development",
-    }

@@ -1,21 +1,24 @@
 """The exports of earlier releases go into an outside database, which runs each later migration on their rows."""
 
+import json
 import subprocess
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from asgiref.sync import async_to_sync
 from django.conf import global_settings
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Permission, User
 from django.db import DatabaseError, connection
 from django.test import Client
 
 from answers.models import Answer, Feedback
 from benchmarks.product import MANAGE, default_environment
 from ingestion.index.names import name_term
-from ingestion.models import Document, Version
+from ingestion.models import Chunk, Document, Version
 from operations.doctor import database, index, originals
 from operations.transfer import importing
+from operations.transfer.archive import MANIFEST
 from operations.transfer.errors import DamagedExport, ImportFailed
 from operations.transfer.importing import import_from
 from retrieval.postings import read_postings
@@ -23,6 +26,7 @@ from retrieval.scope import scope_for
 from tests.library import add, run_jobs
 from tests.operations.exports import contents
 from tests.operations.outside_database import outside_server
+from tests.upgrades.installations import RELEASES
 
 FOLDER = Path(__file__).parent / "exports"
 OLDEST = FOLDER / "first-migrations.zip"
@@ -87,6 +91,22 @@ def test_logins_files_search_and_old_citations_work_after_an_upgrade(environment
     assert set(Version.objects.values_list("status", flat=True)) == {"ready"}
     assert "Dogs travel free" in search(api, "dogs")
     assert not any(finding.is_fault for finding in index.check())
+
+
+def test_an_export_with_rows_of_a_table_that_is_gone_is_imported_whole(environment, tmp_path):
+    with ZipFile(RELEASES / "0.1.0" / "export.zip") as stored:
+        members = {name: stored.read(name) for name in stored.namelist()}
+    tables = (manifest := json.loads(members[MANIFEST]))["tables"]
+    tables["ingestion_abbreviation"] |= {"rows": 1, "last_id": 1}
+    members |= {MANIFEST: json.dumps(manifest), "tables/ingestion_abbreviation.tsv": "1\tdt\tday ticket\t3\n"}
+    with ZipFile(tmp_path / "export.zip", "w") as export:
+        for name, content in members.items():
+            export.writestr(name, content)
+    import_from(tmp_path / "export.zip")
+    for model in (Answer, Chunk, Document, Version):
+        assert model.objects.count() == tables[model._meta.db_table]["rows"] > 0
+    assert "ingestion_abbreviation" not in connection.introspection.table_names()
+    assert not Permission.objects.filter(codename__endswith="abbreviation").exists()
 
 
 def assert_empty_and_usable(settings):

@@ -85,13 +85,6 @@ def test_one_sentence_deep_in_a_passage_on_other_things_is_found_relevant(add, f
     assert first.document == "site.md" and first.relevance > 5 > second.relevance
 
 
-def test_an_abbreviation_that_the_documents_define_is_spelled_out(add, find):
-    add("terms.md", "We track the mean time between failures (MTBF).")
-    add("pump.md", "The mean time between failures is 900 hours.")
-    assert "pump.md" in [passage.document for passage in find("MTBF", without=KEYWORD_ONLY)]
-    assert len(find("MTBF", without={*KEYWORD_ONLY, Idea.ABBREVIATIONS})) == 1
-
-
 def test_a_page_that_is_named_by_its_number_comes_first(add, find):
     add("a.pdf", typed_pdf(*(f"{name} gave this talk on rivers." for name in ("Ames", "Bell", "Cole"))))
     assert 3 in find("Who gave the talk on page 3?")[0].pages
