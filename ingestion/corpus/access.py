@@ -126,12 +126,10 @@ def audit_entries_for(user: User) -> QuerySet[AuditEntry]:
     return AuditEntry.objects.filter(collection_id__in=_managed_by(user).filter(trashed_at=None).values("id"))
 
 
-def note_reading(user: User, collection_ids: Iterable[UUID]) -> None:
+def note_reading(user: User, collection_ids: list[UUID]) -> None:
     """Call wherever a collection's content is opened: a superuser's look into another's is audited."""
-    if has_superuser_account(user):
-        audit.record_reading(
-            user, Collection.objects.filter(~_shared_with(user), id__in=list(collection_ids))
-        )
+    if collection_ids and has_superuser_account(user):
+        audit.record_reading(user, Collection.objects.filter(~_shared_with(user), id__in=collection_ids))
 
 
 def reads_everything(user: User) -> bool:

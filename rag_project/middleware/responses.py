@@ -37,6 +37,9 @@ class PrivateResponses(MiddlewareMixin):
 
 
 class HelpfulErrors(MiddlewareMixin):
+    # As the innermost, it makes all the others run in one thread. Each would otherwise switch threads twice.
+    async_capable = False
+
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error := explained(error), InternalError):
             return None  # Django logs it, and shows its page for faults.

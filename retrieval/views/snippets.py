@@ -1,7 +1,7 @@
 """The stretch of a passage that the search page shows, with the words that matched marked."""
 
 from bisect import bisect_left
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, KeysView, Mapping, Sequence
 from typing import NamedTuple
 
 from ingestion.index.terms import is_unspaced, terms_of, word_terms, words_of
@@ -65,7 +65,7 @@ def _rows(passage: Passage, header: bool = False, before: int | None = None) -> 
 
 def _worth(text: str, language: str, sought: Sought) -> tuple[int, float]:
     """How many of the exact things it has, and then the weight of its matching words."""
-    weights = (sought.terms.get(term, 0) for term in sorted(set(terms_of(text, language))))
+    weights = (sought.terms[term] for term in sorted(sought.terms.keys() & terms_of(text, language)))
     return sum(bool(places_of(wanted, text)) for wanted in sought.exact), sum(weights)
 
 
@@ -77,7 +77,7 @@ def _offsets(passage: Passage, start: int, end: int) -> Span:
 
 def snippet(text: str, language: str, sought: Sought) -> list[Piece]:
     exact = sorted(span for wanted in sought.exact for span in places_of(wanted, text))
-    matches = sorted([*exact, *_matches(text, language, sought.terms)])
+    matches = sorted([*exact, *_matches(text, language, sought.terms.keys())])
     start, end = _window(text, exact or matches)
     pieces, at = [Piece("… ")] * (start > 0), start
     for first, last in matches:
@@ -88,16 +88,16 @@ def snippet(text: str, language: str, sought: Sought) -> list[Piece]:
     return [piece for piece in pieces if piece.text]
 
 
-def _matches(text: str, language: str, terms: Container[str]) -> Iterator[Span]:
+def _matches(text: str, language: str, terms: KeysView[str]) -> Iterator[Span]:
     at = 0
     for word in words_of(text):
         start = text.find(word, at)
         if start < 0:  # Normalising changed it.
             continue
         at = start + len(word)
-        if is_unspaced(word):
+        if not word.isascii() and is_unspaced(word):
             yield from ((n, n + 2) for n in range(start, at - 1) if text[n : n + 2] in terms)
-        elif any(term in terms for term in word_terms(word, language)):
+        elif not terms.isdisjoint(word_terms(word, language)):
             yield start, at
 
 

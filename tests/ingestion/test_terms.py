@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingestion.index.terms import LONGEST_TERM, terms_of
+from ingestion.index.terms import LONGEST_TERM, terms_of, words_of
 
 languages = st.sampled_from(["", "en", "de", "ru", "ar", "zh", "xx"])
 
@@ -45,6 +45,11 @@ def test_a_word_gives_the_same_terms_in_a_question_as_in_a_text(words, language)
 )
 def test_a_typed_word_meets_its_written_form(typed, written, language):
     assert terms_of(typed, language)[0] in terms_of(written, language)
+
+
+@given(st.text("aZ09 -_./&',;\n"))
+def test_plain_text_has_the_same_words_beside_a_letter_with_an_accent(text):
+    assert [*words_of(text), "é"] == words_of(f"{text} é")
 
 
 def test_numbers_with_a_point_stay_whole():
