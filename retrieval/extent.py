@@ -54,16 +54,24 @@ class Extent:
             # As a subquery, or the planner would weigh every id.
             return f"chunk_set_id = ANY((SELECT '{array_text(self.chunk_sets)}'::bigint[])::bigint[])"
         first, last = int(self.ids[0]), int(self.ids[-1])
-        belongs = np.zeros(last - first + 1, bool)
-        belongs[self.ids - first] = True
-        bits = np.packbits(belongs, bitorder="little").tobytes().hex()
+        bits = np.packbits(self._belongs[first : last + 1], bitorder="little").tobytes().hex()
         # The planner may test a row's bit before its range.
         offset = f"least(greatest(chunk_set_id - {first}, 0), {last - first})"
         return f"chunk_set_id BETWEEN {first} AND {last} AND get_bit(decode('{bits}', 'hex'), {offset}) = 1"
 
+    def holds(self, chunk_sets: np.ndarray) -> np.ndarray:
+        return self._belongs.take(chunk_sets, mode="clip")
+
     def share_from(self, chunk_set: int) -> float:
         """The share of the sets that are this one or newer."""
         return 1 - int(self.ids.searchsorted(chunk_set)) / self.documents
+
+    @cached_property
+    def _belongs(self) -> np.ndarray:
+        """By id. The last entry stands for all higher ones."""
+        belongs = np.zeros(self.ids.max(initial=0) + 2, bool)
+        belongs[self.ids] = True
+        return belongs
 
     @cached_property
     def _mean_sizes(self) -> tuple[float, float]:

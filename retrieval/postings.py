@@ -11,8 +11,9 @@ from ingestion.index.terms import term_hash
 from retrieval.extent import Extent, array_text
 from retrieval.scope import Scope
 
-# A term that more documents have says little. It is read for the newest ones, and later for the candidates.
-DOCUMENTS_PER_TERM = 2000
+# A document has about one row for a term, and a term that more have says little.
+# It is read for the newest ones, and later for the candidates.
+ROWS_PER_TERM = 2000
 
 # Most of the spellings that are tried for a typo are in no document at all. One probe each rules those out.
 _READ = """
@@ -51,11 +52,10 @@ class Occurrences:
         return len(self.chunk_sets) / self.share_read
 
     def including(self, more: "Occurrences") -> "Occurrences":
-        _, rows = np.unique(np.concatenate([self.keys, more.keys]), return_index=True)
-        chunk_sets = np.concatenate([self.chunk_sets, more.chunk_sets])[rows]
-        return Occurrences(
-            chunk_sets, np.concatenate([self.details, more.details])[rows], len(rows) / self.frequency
-        )
+        others = ~np.isin(self.chunk_sets, more.chunk_sets)
+        chunk_sets = np.concatenate([self.chunk_sets[others], more.chunk_sets])
+        details = np.frombuffer(self.details.compress(others).tobytes() + more.details.tobytes(), OCCURRENCE)
+        return Occurrences(chunk_sets, details, len(chunk_sets) / self.frequency)
 
 
 Postings = dict[str, Occurrences]
@@ -68,9 +68,7 @@ def read_postings(scope: Scope, terms: Iterable[str], chunk_sets: list[int] | No
         return {}
     extent = scope.extent if chunk_sets is None else Extent.of(chunk_sets)
     with connection.cursor() as cursor:
-        cursor.execute(
-            _READ.format(in_scope=extent.condition), [array_text(terms_by_key), DOCUMENTS_PER_TERM]
-        )
+        cursor.execute(_READ.format(in_scope=extent.condition), [array_text(terms_by_key), ROWS_PER_TERM])
         return {
             terms_by_key[key]: _unpacked(extent, np.frombuffer(sizes, _SIZE), details)
             for key, sizes, details in cursor
@@ -79,5 +77,5 @@ def read_postings(scope: Scope, terms: Iterable[str], chunk_sets: list[int] | No
 
 def _unpacked(extent: Extent, sizes: np.ndarray, details: bytes) -> Occurrences:
     chunk_sets = np.repeat(sizes["chunk_set"].astype(np.int64), sizes["bytes"] // OCCURRENCE.itemsize)
-    share = extent.share_from(chunk_sets.min()) if len(sizes) == DOCUMENTS_PER_TERM else 1.0
+    share = extent.share_from(chunk_sets.min()) if len(sizes) == ROWS_PER_TERM else 1.0
     return Occurrences(chunk_sets, np.frombuffer(details, OCCURRENCE), share)

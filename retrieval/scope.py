@@ -4,11 +4,12 @@ import datetime
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from uuid import UUID
 
 import numpy as np
 from django.contrib.auth.models import User
+from django.db import connection
 from django.db.models import Aggregate, BinaryField, BooleanField, Func, Q, QuerySet, UUIDField, Value
 from django.utils import timezone
 
@@ -18,7 +19,7 @@ from ingestion.corpus.access import cleared_for, collections_for, note_reading
 from ingestion.corpus.in_force import out_of_force
 from ingestion.corpus.links import amendments_of
 from ingestion.corpus.metadata import FACET_NAMES, facet, field_facet
-from ingestion.models import Collection, Document
+from ingestion.models import Collection, Document, Embedder
 from ingestion.models.documents import WITHHELD
 from retrieval.extent import Extent, array_text
 from retrieval.filters import Filters
@@ -61,6 +62,14 @@ class Scope:
     def languages(self) -> set[str]:
         return {language for collection in self.collections for language in collection.languages}
 
+    @cached_property
+    def embedders(self) -> dict[Embedder, Embedder | None]:
+        """Those in use, each with the one that is replacing it, if any is. Each is loaded only once."""
+        one_each = {
+            c.embedder_id: c for c in sorted(self.collections, key=lambda c: bool(c.next_embedder_id))
+        }
+        return {c.embedder: c.next_embedder for c in one_each.values() if c.embedder}
+
     def only(self, document_ids: Iterable[UUID]) -> "Scope":
         return replace(self, condition=self.condition & Q(id__in=list(document_ids)))
 
@@ -78,9 +87,29 @@ class Scope:
 
     @cached_property
     def extent(self) -> Extent:
+        if self.condition or self.chosen:  # It may depend on more than the documents' own rows.
+            return self._listed()
+        collections = tuple(collection.id for collection in self.collections)
+        with snapshot():
+            return _whole_extent(collections, self.day or timezone.localdate(), _stamp())
+
+    def _listed(self) -> Extent:
         """What is left out is listed by itself, so that indexes alone give both lists."""
         passing, left_out = (_chunk_sets(self._published.filter(q)) for q in (self.condition, self._left_out))
         return Extent(np.sort(passing[~np.isin(passing, left_out)]))
+
+
+@lru_cache(maxsize=32)
+def _whole_extent(collections: tuple[UUID, ...], day: datetime.date, stamp: str) -> Extent:
+    """Listing takes as long as there are documents, so it is done again only when the stamp is another."""
+    return Scope([Collection(id=id) for id in collections], Q(), day)._listed()
+
+
+def _stamp() -> str:
+    """A trigger changes it with every statement that writes to the documents, in the same transaction."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT array_agg(id ORDER BY id)::text FROM ingestion_stamp")
+        return cursor.fetchone()[0]
 
 
 def _chunk_sets(documents: QuerySet[Document]) -> np.ndarray:
@@ -97,11 +126,11 @@ def scope_for(
     as_of: datetime.date | None = None,
 ) -> Scope:
     """With no ids, every collection that the user may read. It holds what is in force on `as_of`, or today."""
-    visible = collections_for(user).select_related("embedder", "next_embedder")
+    visible = collections_for(user)
     collections = list(visible.filter(id__in=collection_ids) if collection_ids else visible)
     if len(collections) < len(set(collection_ids)):
         raise NotFound("One of these collections does not exist, or it is not shared with you.")
-    note_reading(user, [collection.id for collection in collections])
+    note_reading(user, [collection.id for collection in collections if collection.owner_id != user.pk])
     filters = filters or Filters()
     condition = _condition(filters)
     if amendments := amendments_of(filters.documents):

@@ -76,9 +76,8 @@ def _results(scope: Scope, question: str, limit: int, ideas: frozenset[Idea], tr
     if not (scope.extent.documents and query.asked):
         return results
     cannot_match = _cannot_match(scope, query)
-    may_rewrite = Idea.REWRITING in ideas and client.is_configured() and scope.llm_allowed
-    may_rewrite = may_rewrite and client.can_send(query.text)
-    if may_rewrite and (cannot_match or results.best_relevance < FOUND_LITTLE):
+    wanted = Idea.REWRITING in ideas and (cannot_match or results.best_relevance < FOUND_LITTLE)
+    if wanted and scope.llm_allowed and client.is_configured() and client.can_send(query.text):
         return _with_rewriting(scope, query, limit, ideas, results, needed=cannot_match)
     return replace(results, notice=OTHER_LANGUAGE) if cannot_match else results
 
@@ -105,7 +104,7 @@ def _search(scope: Scope, query: Query, limit: int, ideas: frozenset[Idea], trac
 
 
 def _cannot_match(scope: Scope, query: Query) -> bool:
-    multilingual = any(c.embedder and c.embedder.multilingual for c in scope.collections)
+    multilingual = any(embedder.multilingual for embedder in scope.embedders)
     return not (query.is_english or multilingual or query.language in scope.languages)
 
 

@@ -3,6 +3,7 @@
 import pickle
 import statistics
 import time
+import uuid
 from pathlib import Path
 
 import numpy as np
@@ -72,16 +73,22 @@ def _questions(shared: Shared) -> list[str]:
 
 def _search_times(collection: Collection, questions: list[str]) -> dict[str, float | str]:
     search(scope_for(collection.owner), "What loads the models?")
-    whole, first_stage = [], []
+    whole, first_stage, after_change = [], [], []
     for question in questions:
         clear_caches()
         started = time.perf_counter()
         timings = search(scope_for(collection.owner), question).timings
         whole.append(time.perf_counter() - started)
         first_stage.append(whole[-1] - timings.get("rerank", 0))
+    for question in questions:
+        collection.documents.filter(id=uuid.uuid4()).update(
+            excluded=False
+        )  # Any write has them listed again.
+        after_change.append(_first_stage(collection, question))
     return {
         "Median search, s": statistics.median(whole),
         "Its first stage, s": statistics.median(first_stage),
+        "Just after a document has changed, s": statistics.median(after_change),
     }
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
+from django.db.models import Sum
 from django.db.models.functions import Length
 
 from foundation.database.bulk import copy_rows
@@ -209,10 +210,9 @@ def _period(document: Document, chunk_set: ChunkSet) -> list[str]:
         return labelled
     opening = years_in(f"{document.title} {chunk_set.opening}")
     years = {term_hash(year): year for year in opening}
-    postings = Posting.objects.filter(chunk_set=chunk_set, term__in=years).order_by(
-        Length("occurrences").desc()
-    )
-    return [years[key] for key in postings.values_list("term", flat=True)[:1]]
+    terms = Posting.objects.filter(chunk_set=chunk_set, term__in=years).values_list("term")
+    sizes = terms.annotate(size=Sum(Length("occurrences"))).order_by("-size", "term")
+    return [years[key] for key, _ in sizes[:1]]
 
 
 def suggested_doc_type(document: Document) -> str:

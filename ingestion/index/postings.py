@@ -1,6 +1,6 @@
 """The format of postings.
 
-A row holds every occurrence of one term in one chunk set. That is a sixth of the rows that one a chunk
+A row holds the occurrences of one term in one chunk set. That is a sixth of the rows that one a chunk
 would take, and it tells search which documents are about a term. All collections share a term's key, so
 that looking it up costs the same however many are searched.
 """
@@ -16,6 +16,7 @@ import numpy as np
 from ingestion.index.terms import term_hash
 
 OCCURRENCE = np.dtype([("position", "<u4"), ("frequency", "u1"), ("length", "<u2")])
+MOST_IN_A_ROW = 256  # Occurrences. A row has to fit into an index, so more take several.
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,11 @@ class Postings:
 
     def rows(self) -> Iterator[tuple[int, bytes]]:
         hashes, starts = np.unique(self.hashes, return_index=True)
-        data = self.occurrences.tobytes()
-        bounds = np.append(starts * OCCURRENCE.itemsize, len(data))
-        for hashed, start, end in zip(hashes, bounds, bounds[1:], strict=False):
-            yield int(hashed), data[start:end]
+        data, longest = self.occurrences.tobytes(), MOST_IN_A_ROW * OCCURRENCE.itemsize
+        bounds = np.append(starts * OCCURRENCE.itemsize, len(data)).tolist()
+        for hashed, start, end in zip(hashes.tolist(), bounds, bounds[1:], strict=False):
+            for at in range(start, end, longest):
+                yield hashed, data[at : min(at + longest, end)]
 
 
 def postings_of(chunks: Iterable[list[str]]) -> Postings:

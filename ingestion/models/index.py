@@ -7,9 +7,10 @@ from ingestion.models.content import ChunkSet
 
 
 class Posting(models.Model):
-    """All the chunks of one set that hold a term. `ingestion.index.postings` has the format."""
+    """Chunks of one set that hold a term. `ingestion.index.postings` has the format."""
 
-    pk = models.CompositePrimaryKey("term", "chunk_set")
+    # With the occurrences in it, the index alone answers. A term's rows lie together there, but not in the table.
+    pk = models.CompositePrimaryKey("term", "chunk_set", "occurrences")
     term = models.BigIntegerField()
     # Checking a foreign key would double the time that publishing takes.
     chunk_set = models.ForeignKey(ChunkSet, models.CASCADE, related_name="+", db_constraint=False)

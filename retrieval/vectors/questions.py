@@ -25,9 +25,9 @@ def query_vector(model_name: str, text: str) -> np.ndarray:
 
 def vector_searches(scope: Scope, text: str, is_english: bool, trace: Trace) -> Iterator[VectorSearch]:
     """One for each embedder that can read the question. Without its model, search goes on by keyword."""
-    moves = {(collection.embedder, collection.next_embedder) for collection in scope.collections}
-    for embedder in {embedder for embedder, _ in moves if embedder and (embedder.multilingual or is_english)}:
-        following = next((following for old, following in moves if following and old == embedder), None)
+    for embedder, following in scope.embedders.items():
+        if not (embedder.multilingual or is_english):
+            continue
         try:
             yield VectorSearch(scope, embedder, _vector(embedder, following, text))
         except ModelUnavailable as error:

@@ -1,7 +1,7 @@
 """Finds the vectors that are nearest to a question's. Every score is an exact cosine."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -15,14 +15,16 @@ from retrieval.passages import ChunkKey
 from retrieval.scope import Scope
 from retrieval.vectors import sketches
 
-FIRST_LOOK = 10  # Vectors for each one that is wanted.
-LATE_FINDS = 0.02  # It looks at twice as many, until that changes no more than this share of the result.
-MOST_LOOKED_UP = 1 / 16  # Of the scope. Beyond that, a scan is quicker.
+# For each vector that is wanted, so many get a fine score at first, and so many of those an exact one.
+FIRST_REFINED, FIRST_LOOKED_UP = 40, 2
+LATE_FINDS = 0.02  # Each step takes twice as many, until that changes no more than this share of its result.
+MOST_REFINED = 1 / 8  # Of the scope. Where more look alike, they are all scanned.
 SAMPLED = 31  # One in so many.
 
 _COSINES = """
     SELECT chunk_set_id, position, vector <#> %(vector)s::halfvec FROM ingestion_embedding {join}
-    WHERE embedder_id = %(embedder)s AND collection_id = ANY(%(collections)s::uuid[]) AND {condition}
+    WHERE embedder_id = %(embedder)s AND {condition}
+        AND (%(collections)s::uuid[] IS NULL OR collection_id = ANY(%(collections)s::uuid[]))
     ORDER BY 3 LIMIT %(count)s
 """
 _WANTED = """
@@ -43,8 +45,10 @@ class VectorSearch:
         sketch, extent = sketches.by_embedder.get(self.embedder.id), self.scope.extent
         if not sketch or extent.chunks < sketches.FEWEST_CHUNKS:
             return self._scan(count, extent)
-        newer = Extent(extent.ids[np.isin(extent.ids, sketch.newer_sets())])
-        return _best(count, self._through(sketch, count) | self._scan(count, newer))
+        newer = np.array(sketch.newer_sets(), np.int64)
+        return _best(
+            count, self._through(sketch, count) | self._scan(count, Extent.of(newer[extent.holds(newer)]))
+        )
 
     def nearest_exactly(self, count: int, chunk_sets: list[int]) -> Cosines:
         return self._scan(count, Extent.of(chunk_sets))
@@ -54,24 +58,36 @@ class VectorSearch:
 
     def _through(self, sketch: sketches.Sketch, count: int) -> Cosines:
         """How many it looks at depends on the data, so neither size nor near copies make it miss more."""
-        estimates, rows, in_scope = sketch.estimates(self.vector), sketch.rows, self.scope.extent.ids
-        # A sample tells how good a vector must look, which spares most from being filtered and sorted.
-        sample = estimates[::SAMPLED][np.isin(rows.chunk_sets[::SAMPLED], in_scope)]
-        likely = np.flatnonzero(
-            estimates >= (np.quantile(sample, 1 - MOST_LOOKED_UP) if sample.size else np.inf)
-        )
-        likely = likely[np.isin(rows.chunk_sets[likely], in_scope)]
-        likely = likely[np.argsort(-estimates[likely])]
+        likely, rows = self._refined(sketch, count), sketch.rows
         found: Cosines = {}
-        start, end = 0, FIRST_LOOK * count
-        while end <= len(likely):
-            batch = likely[start:end]
+        for part in _doubling(FIRST_LOOKED_UP * count, len(likely)):
+            batch = np.sort(likely[part])
             more = self._look_up(count, rows.chunk_sets[batch].tolist(), rows.positions[batch].tolist())
             best = _best(count, found | more)
             if len(found) == len(more) == count and len(best.keys() - found.keys()) <= LATE_FINDS * count:
                 return best
-            found, start, end = best, end, 2 * end
+            found = best
         return self._scan(count, self.scope.extent)
+
+    def _refined(self, sketch: sketches.Sketch, count: int) -> np.ndarray:
+        """The sketch's likeliest rows in the scope, best first. Empty if it cannot tell them."""
+        rough, chunk_sets, in_scope = (
+            sketch.rough_scores(self.vector),
+            sketch.rows.chunk_sets,
+            self.scope.extent.holds,
+        )
+        # A sample tells how good a vector must look, which spares most from being filtered and sorted.
+        sample = np.sort(rough[::SAMPLED][in_scope(chunk_sets[::SAMPLED])])[::-1]
+        rows, scores, above = np.empty(0, np.int64), np.empty(0), np.inf
+        for part in _doubling(FIRST_REFINED * count, MOST_REFINED * SAMPLED * len(sample)):
+            least = sample[part.stop // SAMPLED]
+            more = np.flatnonzero((rough >= least) & (rough < above))
+            more = more[in_scope(chunk_sets[more])]
+            rows, scores = np.append(rows, more), np.append(scores, sketch.fine_scores(self.vector, more))
+            order, above = np.argsort(-scores), least
+            if len(more) >= count and np.sum(order[:count] >= len(rows) - len(more)) <= LATE_FINDS * count:
+                return rows[order]
+        return rows[:0]
 
     def _scan(self, count: int, extent: Extent) -> Cosines:
         statement = _COSINES.format(join="", condition=extent.condition)
@@ -88,8 +104,17 @@ class VectorSearch:
 
     @cached_property
     def _arguments(self) -> dict[str, Any]:
-        collections = array_text(c.id for c in self.scope.collections if c.embedder_id == self.embedder.id)
+        own = [c.id for c in self.scope.collections if c.embedder_id == self.embedder.id]
+        # A collection that has moved on to another embedder may still have vectors of this one.
+        collections = array_text(own) if len(self.scope.embedders) > 1 else None
         return {"embedder": self.embedder.id, "collections": collections, "vector": vector_text(self.vector)}
+
+
+def _doubling(first: int, most: float) -> Iterator[slice]:
+    start, end = 0, first
+    while end <= most:
+        yield slice(start, end)
+        start, end = end, 2 * end
 
 
 def _best(count: int, cosines: Cosines) -> Cosines:

@@ -1,4 +1,4 @@
-"""One bit for each dimension of every vector, in memory. It tells which vectors are worth an exact look.
+"""A few bits for each dimension of every vector, in memory. They tell which vectors are worth an exact look.
 
 A sketch only ever saves time. A process that has none scans all the vectors, and what was embedded after a
 sketch was made is scanned too.
@@ -13,31 +13,27 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
-from django.db import Error, connection
+from django.db import Error, connection, transaction
 from django.db.models import Sum
+from psycopg import ServerCursor
 
-from ingestion.index.backfill import vector_text
 from ingestion.models import ChunkSet
-from retrieval.extent import array_text
+from retrieval.extent import Extent
 
 FEWEST_CHUNKS = 30_000  # Fewer are scanned as quickly.
 REFRESH_SECONDS = 60
 LIFETIME = datetime.timedelta(hours=1)  # It is then made anew, without what has been deleted.
 LONGEST_COMMIT = datetime.timedelta(minutes=1)  # From the time that vectors are stamped with.
-SETS_AT_ONCE = 5000
-ROWS_AT_ONCE = 2**14  # So that their arrays stay in the CPU's cache.
+# So that their arrays stay in the CPU's cache.
+SIGNS_AT_ONCE, VECTORS_AT_ONCE = 2**14, 2**9
+MIDDLE_LEVEL = 7.5  # Of the sixteen that four bits have.
 
 _CENTER = """
     SELECT avg(vector)::real[] FROM (SELECT vector FROM ingestion_embedding WHERE embedder_id = %s LIMIT 20000) AS few
 """
-_SIGNS = """
-    SELECT string_agg(
-        int8send(chunk_set_id) || int4send(position) || float4send(l2_norm(away)::real)
-        || bit_send(binary_quantize(away)), ''
-    ) FROM (
-        SELECT chunk_set_id, position, vector - %s::halfvec AS away FROM ingestion_embedding
-        WHERE embedder_id = %s AND chunk_set_id = ANY(%s::bigint[]) OFFSET 0
-    ) AS centered
+_VECTORS = """
+    SELECT int8send(chunk_set_id) || int4send(position) || halfvec_send(vector) FROM ingestion_embedding
+    WHERE embedder_id = %s AND {condition}
 """
 
 logger = logging.getLogger(__name__)
@@ -50,6 +46,8 @@ class Rows(NamedTuple):
     positions: np.ndarray
     distances: np.ndarray  # From the center.
     signs: np.ndarray  # The side of the center that it lies on in each dimension, in words of 64 bits.
+    levels: np.ndarray  # How far from it, in four bits for each dimension.
+    steps: np.ndarray  # From one level to the next.
 
     def where(self, kept: np.ndarray) -> "Rows":
         return Rows(*(column.compress(kept, axis=-1) for column in self))
@@ -63,21 +61,33 @@ class Sketch:
     made_at: datetime.datetime
     complete_until: datetime.datetime
 
-    def estimates(self, query: np.ndarray) -> np.ndarray:
-        """Each vector's cosine with the query, roughly, and less a constant."""
-        away = query - self.center
-        step = 0.7 * float(np.sqrt(np.mean(away**2))) or 1  # Suits four levels of a bell curve.
-        levels = np.minimum(np.rint(np.abs(away) / step), 3).astype(np.uint8)
-        signs, ones, twos = (_words(np.packbits(bits)[None]) for bits in (away > 0, levels & 1, levels >> 1))
-        scale = step * (np.pi / 2 / len(away)) ** 0.5  # Signs keep that much less of a product than values.
-        estimates = np.empty_like(self.rows.distances)
-        for start in range(0, len(estimates), ROWS_AT_ONCE):
-            part = slice(start, start + ROWS_AT_ONCE)
+    def rough_scores(self, query: np.ndarray) -> np.ndarray:
+        """Each vector's cosine with the query, less a constant, by the signs alone."""
+        away = (query - self.center).astype(np.float32)
+        # Where the query lies near the center, a sign tells more of chance than of likeness.
+        telling = np.abs(away) >= np.median(np.abs(away))
+        signs, mask = (_words(bits[None]) for bits in (away > 0, telling))
+        # Signs keep that much less of a product than values.
+        scale = float(np.abs(away[telling]).mean()) * (np.pi / 2 / len(away)) ** 0.5
+        scores = np.empty_like(self.rows.distances)
+        for part in _parts(len(scores), SIGNS_AT_ONCE):
             differing, distances = self.rows.signs[:, part] ^ signs, self.rows.distances[part]
-            counts = np.bitwise_count(differing & ones) + 2 * np.bitwise_count(differing & twos)
-            along = scale * (int(levels.sum()) - 2 * counts.sum(axis=0, dtype=np.uint16).astype(np.float32))
-            estimates[part] = distances * (along - distances / 2)
-        return estimates
+            differing &= mask
+            counts = np.bitwise_count(differing).sum(axis=0, dtype=np.uint16).astype(np.float32)
+            scores[part] = distances * (scale * int(telling.sum()) - 2 * scale * counts - distances / 2)
+        return scores
+
+    def fine_scores(self, query: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The same for some rows, by their levels."""
+        away = _even((query - self.center).astype(np.float32))
+        low, high = np.split(away, 2)
+        along = np.empty(len(rows), np.float32)
+        for part in _parts(len(rows), VECTORS_AT_ONCE):
+            levels = self.rows.levels[rows[part]].view(np.uint8).reshape(-1, len(low))
+            along[part] = (levels & 15).astype(np.float32) @ low + (levels >> 4).astype(np.float32) @ high
+        return (
+            self.rows.steps[rows] * (along - MIDDLE_LEVEL * away.sum()) - self.rows.distances[rows] ** 2 / 2
+        )
 
     def newer_sets(self) -> list[int]:
         """Those whose vectors it may lack."""
@@ -111,9 +121,9 @@ def refresh() -> None:
         if sketch and now - sketch.made_at < LIFETIME:
             by_embedder[embedder] = _caught_up(sketch, embedder, now - LONGEST_COMMIT)
         elif center := _fetch(_CENTER, embedder):
-            every_set = list(ChunkSet.objects.order_by("id").values_list("id", flat=True))
-            rows = _joined(*_read(embedder, np.array(center), every_set))
-            by_embedder[embedder] = Sketch(np.array(center), rows, now, now - LONGEST_COMMIT)
+            every_set = list(ChunkSet.objects.values_list("id", flat=True))
+            if parts := list(_read(embedder, np.array(center), every_set)):
+                by_embedder[embedder] = Sketch(np.array(center), _joined(*parts), now, now - LONGEST_COMMIT)
 
 
 def _caught_up(sketch: Sketch, embedder: int, until: datetime.datetime) -> Sketch:
@@ -124,22 +134,45 @@ def _caught_up(sketch: Sketch, embedder: int, until: datetime.datetime) -> Sketc
 
 
 def _read(embedder: int, center: np.ndarray, chunk_sets: list[int]) -> Iterator[Rows]:
-    header = [("chunk_set", ">i8"), ("position", ">i4"), ("distance", ">f4"), ("dimensions", ">i4")]
-    layout = np.dtype([*header, ("signs", "u1", (-(-len(center) // 8),))])
-    for start in range(0, len(chunk_sets), SETS_AT_ONCE):
-        ids = array_text(chunk_sets[start : start + SETS_AT_ONCE])
-        rows = np.frombuffer(_fetch(_SIGNS, vector_text(center), embedder, ids) or b"", layout)
-        yield Rows(
-            rows["chunk_set"].astype(np.int64),
-            rows["position"].astype(np.int32),
-            rows["distance"].astype(np.float32),
-            _words(rows["signs"]),
-        )
+    layout = np.dtype(
+        [("chunk_set", ">i8"), ("position", ">i4"), ("header", "V4"), ("vector", ">f2", len(center))]
+    )
+    statement = _VECTORS.format(condition=Extent.of(chunk_sets).condition)
+    # Django's cursors would have every vector written out as text.
+    with (
+        transaction.atomic(),
+        connection.wrap_database_errors,
+        ServerCursor(connection.connection, "vectors") as cursor,
+    ):
+        cursor.execute(statement, [embedder], binary=True)
+        while found := cursor.fetchmany(VECTORS_AT_ONCE):
+            rows = np.frombuffer(b"".join(row for [row] in found), layout)
+            away = rows["vector"].astype(np.float32) - center.astype(np.float32)
+            yield Rows(rows["chunk_set"].astype(np.int64), rows["position"].astype(np.int32), *_coded(away))
 
 
-def _words(packed: np.ndarray) -> np.ndarray:
-    """From a row of bytes for each vector, to a column of words."""
+def _coded(away: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The other columns of `Rows`. Each vector has its own step, so that none of its values is cut off."""
+    distances, reach = np.linalg.norm(away, axis=1), np.abs(away).max(axis=1, keepdims=True)
+    levels = (_even(away) * (7.99 / np.maximum(reach, 1e-9)) + 8).astype(np.uint8)
+    steps = distances / np.linalg.norm(levels - np.float32(MIDDLE_LEVEL), axis=1)
+    low, high = np.split(levels, 2, axis=1)
+    return distances, _words(away > 0), (low | high << 4).view(f"V{low.shape[1]}")[:, 0], steps
+
+
+def _even(values: np.ndarray) -> np.ndarray:
+    """Two dimensions share a byte."""
+    return np.insert(values, 0, 0, axis=-1) if values.shape[-1] % 2 else values
+
+
+def _words(bits: np.ndarray) -> np.ndarray:
+    """From a row of bits for each vector, to a column of words."""
+    packed = np.packbits(bits, axis=1)
     return np.ascontiguousarray(np.pad(packed, [(0, 0), (0, -packed.shape[1] % 8)]).view(np.uint64).T)
+
+
+def _parts(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, count, size))
 
 
 def _joined(*parts: Rows) -> Rows:

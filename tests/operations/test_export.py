@@ -42,6 +42,7 @@ def test_every_table_is_exported_to_a_private_file(target, collection):
         "accounts_attempt",
         "django_migrations",
         "django_session",
+        "ingestion_stamp",
         "procrastinate_events",
         "procrastinate_periodic_defers",
         "procrastinate_workers",

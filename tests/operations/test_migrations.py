@@ -1,6 +1,7 @@
 """The exports of earlier releases go into an outside database, which runs each later migration on their rows."""
 
 import json
+import random
 import subprocess
 from pathlib import Path
 from zipfile import ZipFile
@@ -15,7 +16,8 @@ from django.test import Client
 from answers.models import Answer, Feedback
 from benchmarks.product import MANAGE, default_environment
 from ingestion.index.names import name_term
-from ingestion.models import Chunk, Document, Version
+from ingestion.index.postings import OCCURRENCE
+from ingestion.models import Chunk, Document, Posting, Version
 from operations.doctor import database, index, originals
 from operations.transfer import importing
 from operations.transfer.archive import MANIFEST
@@ -93,11 +95,16 @@ def test_logins_files_search_and_old_citations_work_after_an_upgrade(environment
     assert not any(finding.is_fault for finding in index.check())
 
 
-def test_an_export_with_rows_of_a_table_that_is_gone_is_imported_whole(environment, tmp_path):
+def test_an_export_with_a_table_that_is_gone_and_a_long_posting_is_imported_whole(environment, tmp_path):
     with ZipFile(RELEASES / "0.1.0" / "export.zip") as stored:
         members = {name: stored.read(name) for name in stored.namelist()}
     tables = (manifest := json.loads(members[MANIFEST]))["tables"]
     tables["ingestion_abbreviation"] |= {"rows": 1, "last_id": 1}
+    tables["ingestion_posting"]["rows"] += 1
+    long = random.Random(0).randbytes(1000 * OCCURRENCE.itemsize)
+    posting = {"term": "1", "chunk_set_id": "3", "occurrences": f"\\\\x{long.hex()}"}
+    row = "\t".join(posting[column] for column in tables["ingestion_posting"]["columns"])
+    members["tables/ingestion_posting.tsv"] += f"{row}\n".encode()
     members |= {MANIFEST: json.dumps(manifest), "tables/ingestion_abbreviation.tsv": "1\tdt\tday ticket\t3\n"}
     with ZipFile(tmp_path / "export.zip", "w") as export:
         for name, content in members.items():
@@ -105,6 +112,9 @@ def test_an_export_with_rows_of_a_table_that_is_gone_is_imported_whole(environme
     import_from(tmp_path / "export.zip")
     for model in (Answer, Chunk, Document, Version):
         assert model.objects.count() == tables[model._meta.db_table]["rows"] > 0
+    assert Posting.objects.count() == tables["ingestion_posting"]["rows"] + 3
+    parts = [bytes(each.occurrences) for each in Posting.objects.all() if bytes(each.occurrences) in long]
+    assert b"".join(sorted(parts, key=long.index)) == long
     assert "ingestion_abbreviation" not in connection.introspection.table_names()
     assert not Permission.objects.filter(codename__endswith="abbreviation").exists()
 

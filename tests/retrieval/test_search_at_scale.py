@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from foundation.database.bulk import copy_rows
 from ingestion.corpus.deleting import trash_document
 from ingestion.index.backfill import vector_text
-from ingestion.models import ChunkSet, Collection, Embedding, Posting
+from ingestion.index.postings import postings_of
+from ingestion.models import ChunkSet, Collection, Document, Embedding, Posting
 from retrieval import extent, postings
 from retrieval.filters import Filters
 from retrieval.scope import scope_for
@@ -40,7 +42,7 @@ def test_a_word_that_is_common_in_a_private_collection_is_found_only_in_ones_own
     add, owner, stranger, monkeypatch, least_density
 ):
     monkeypatch.setattr(extent, "LEAST_DENSITY", least_density)
-    monkeypatch.setattr(postings, "DOCUMENTS_PER_TERM", 2)
+    monkeypatch.setattr(postings, "ROWS_PER_TERM", 2)
     theirs = Collection.objects.create(name="Private", owner=stranger)
     add("before.txt", "An invoice.", into=theirs)
     own = add("own.txt", "My only invoice.")
@@ -50,6 +52,44 @@ def test_a_word_that_is_common_in_a_private_collection_is_found_only_in_ones_own
     add("after.txt", "One more invoice.", into=theirs)
     found = postings.read_postings(scope_for(owner), ["invoic"])["invoic"]
     assert (found.chunk_sets.tolist(), found.frequency) == ([own.chunk_set_id], 1)
+
+
+def test_a_word_in_more_chunks_than_an_index_entry_holds_is_read_whole(add, owner):
+    chunk_set = add("own.txt", "An invoice.").chunk_set_id
+    lengths = np.random.default_rng(0).integers(1, 250, 1000).tolist()  # So that they cannot be compressed.
+    rows = postings_of(["pump"] * length for length in lengths).rows()
+    copy_rows(Posting, ["term", "occurrences", "chunk_set_id"], ((*row, chunk_set) for row in rows))
+    found = postings.read_postings(scope_for(owner), ["pump"])["pump"]
+    assert np.sort(found.details)["frequency"].tolist() == lengths
+    assert found.including(found).frequency == found.frequency == 1000
+
+
+def test_documents_are_listed_again_after_any_change_and_only_then(add, owner, stranger, monkeypatch):
+    kept, *others = (add(f"{number}.txt", f"Invoice {number}.") for number in range(5))
+    theirs, today = Collection.objects.create(name="Private", owner=stranger), timezone.localdate()
+    excluded, moved, unpublished, expiring = (Document.objects.filter(id=other.id) for other in others)
+    changes = [
+        lambda: expiring.update(last_day=today),
+        lambda: excluded.update(excluded=True),
+        lambda: moved.update(collection=theirs),
+        lambda: unpublished.update(chunk_set=None),
+        lambda: monkeypatch.setattr(timezone, "localdate", lambda: today + datetime.timedelta(days=1)),
+    ]
+    for gone, change in enumerate(changes):
+        change()
+        listed = scope_for(owner).extent
+        assert listed.documents == 5 - gone and scope_for(owner).extent is listed
+    assert listed.chunk_sets == [kept.chunk_set_id]
+
+
+@pytest.mark.parametrize("dimensions", [99, 384])
+def test_fine_scores_are_close_to_the_cosines(dimensions):
+    vectors = 1 + np.random.default_rng(0).normal(size=(500, dimensions)).astype(np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    center, numbers = vectors.mean(axis=0), np.arange(len(vectors))
+    rows = sketches.Rows(numbers, numbers, *sketches._coded(vectors - center))
+    sketch, cosines = sketches.Sketch(center, rows, None, None), vectors @ vectors[0]
+    assert np.std(sketch.fine_scores(vectors[0], numbers) - cosines) < 0.15 * np.std(cosines)
 
 
 @pytest.fixture
@@ -80,7 +120,7 @@ def crowded(add, collection, monkeypatch):
 
 def test_a_sketch_finds_what_a_scan_finds_and_stays_in_scope(crowded, collection, owner, monkeypatch):
     (first, _), queries = crowded
-    monkeypatch.setattr("retrieval.vectors.search.MOST_LOOKED_UP", 0.25)
+    monkeypatch.setattr("retrieval.vectors.search.MOST_REFINED", 0.5)
 
     def check(**filters):
         scope, shares = scope_for(owner, filters=Filters(**filters)), []

@@ -6,6 +6,7 @@ import pytest
 from django.db import connection
 
 from answers.drafters import choosing
+from foundation.database.connection import connect_directly
 from ingestion.models import Document
 from retrieval import lookup
 from retrieval.ranking.first_stage import FirstStage
@@ -55,6 +56,19 @@ def test_a_summary_is_of_the_version_that_has_just_come(api, llm, question, repl
     replace_before(choosing, "passages_now_in")
     answer = api.post("/api/v1/ask", {"question": question}, "application/json").json()
     assert (answer["kind"], answer["answer"]) == ("summary", f"{NEW} [1]")
+
+
+def test_changes_that_overlap_wait_for_nobody_and_each_counts_once_committed(add, owner, transactional_db):
+    first, second = add("first.txt", OLD), add("second.txt", NEW)
+    exclude = "UPDATE ingestion_document SET excluded = true WHERE id = %s"
+    with connect_directly() as slow, connect_directly() as quick:
+        quick.execute("SET lock_timeout = '5s'")
+        with slow.transaction():
+            slow.execute(exclude, [first.id])
+            assert scope_for(owner).extent.documents == 2
+            quick.execute(exclude, [second.id])
+            assert scope_for(owner).extent.chunk_sets == [first.chunk_set_id]
+        assert scope_for(owner).extent.documents == 0
 
 
 def test_a_later_search_for_the_same_question_sees_the_new_version(add, owner):
