@@ -13,10 +13,11 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
-from django.db import Error, connection, transaction
+from django.db import Error, connection
 from django.db.models import Sum
 from psycopg import ServerCursor
 
+from foundation.database.connection import snapshot
 from ingestion.models import ChunkSet
 from retrieval.extent import Extent
 
@@ -31,10 +32,8 @@ MIDDLE_LEVEL = 7.5  # Of the sixteen that four bits have.
 _CENTER = """
     SELECT avg(vector)::real[] FROM (SELECT vector FROM ingestion_embedding WHERE embedder_id = %s LIMIT 20000) AS few
 """
-_VECTORS = """
-    SELECT int8send(chunk_set_id) || int4send(position) || halfvec_send(vector) FROM ingestion_embedding
-    WHERE embedder_id = %s AND {condition}
-"""
+_VECTORS = "SELECT {} FROM ingestion_embedding WHERE embedder_id = %s AND {}"
+_PACKED = "int8send(chunk_set_id) || int4send(position) || halfvec_send(vector)"
 
 logger = logging.getLogger(__name__)
 
@@ -122,33 +121,37 @@ def refresh() -> None:
             by_embedder[embedder] = _caught_up(sketch, embedder, now - LONGEST_COMMIT)
         elif center := _fetch(_CENTER, embedder):
             every_set = list(ChunkSet.objects.values_list("id", flat=True))
-            if parts := list(_read(embedder, np.array(center), every_set)):
-                by_embedder[embedder] = Sketch(np.array(center), _joined(*parts), now, now - LONGEST_COMMIT)
+            rows = _read(embedder, np.array(center), every_set)
+            by_embedder[embedder] = Sketch(np.array(center), rows, now, now - LONGEST_COMMIT)
 
 
 def _caught_up(sketch: Sketch, embedder: int, until: datetime.datetime) -> Sketch:
     rows = sketch.rows
     if newer := sketch.newer_sets():
-        rows = _joined(rows.where(~np.isin(rows.chunk_sets, newer)), *_read(embedder, sketch.center, newer))
+        rows = _joined(rows.where(~np.isin(rows.chunk_sets, newer)), _read(embedder, sketch.center, newer))
     return replace(sketch, rows=rows, complete_until=until)
 
 
-def _read(embedder: int, center: np.ndarray, chunk_sets: list[int]) -> Iterator[Rows]:
-    layout = np.dtype(
-        [("chunk_set", ">i8"), ("position", ">i4"), ("header", "V4"), ("vector", ">f2", len(center))]
-    )
-    statement = _VECTORS.format(condition=Extent.of(chunk_sets).condition)
+def _read(embedder: int, center: np.ndarray, chunk_sets: list[int]) -> Rows:
+    """Into arrays of the full size, since the memory of many small ones would never be given back."""
+    condition = Extent.of(chunk_sets).condition
     # Django's cursors would have every vector written out as text.
-    with (
-        transaction.atomic(),
-        connection.wrap_database_errors,
-        ServerCursor(connection.connection, "vectors") as cursor,
-    ):
-        cursor.execute(statement, [embedder], binary=True)
-        while found := cursor.fetchmany(VECTORS_AT_ONCE):
-            rows = np.frombuffer(b"".join(row for [row] in found), layout)
-            away = rows["vector"].astype(np.float32) - center.astype(np.float32)
-            yield Rows(rows["chunk_set"].astype(np.int64), rows["position"].astype(np.int32), *_coded(away))
+    with snapshot(), connection.wrap_database_errors, ServerCursor(connection.connection, "all") as cursor:
+        count = _fetch(_VECTORS.format("count(*)", condition), embedder)
+        rows = Rows(*(np.empty((*like.shape[:-1], count), like.dtype) for like in _unpacked(b"", center)))
+        cursor.execute(_VECTORS.format(_PACKED, condition), [embedder], binary=True)
+        for part in _parts(count, VECTORS_AT_ONCE):
+            packed = b"".join(row for [row] in cursor.fetchmany(VECTORS_AT_ONCE))
+            for column, values in zip(rows, _unpacked(packed, center), strict=True):
+                column[..., part] = values
+    return rows
+
+
+def _unpacked(packed: bytes, center: np.ndarray) -> Rows:
+    header = [("chunk_set", ">i8"), ("position", ">i4"), ("dimensions", ">i2"), ("unused", ">i2")]
+    rows = np.frombuffer(packed, [*header, ("vector", ">f2", len(center))])
+    away = rows["vector"].astype(np.float32) - center.astype(np.float32)
+    return Rows(rows["chunk_set"].astype(np.int64), rows["position"].astype(np.int32), *_coded(away))
 
 
 def _coded(away: np.ndarray) -> tuple[np.ndarray, ...]:
