@@ -1,1 +1,1 @@
-"""The `web` and `worker` processes."""
+"""The `serve`, `web` and `worker` processes."""

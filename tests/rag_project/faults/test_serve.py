@@ -2,6 +2,8 @@
 
 import signal
 
+import psutil
+
 from benchmarks.product import serving
 from benchmarks.stress.processes import Processes, send, wait_until_gone
 from benchmarks.stress.traffic import Api, Library
@@ -25,6 +27,9 @@ def test_a_start_after_a_power_cut_recovers_and_ctrl_c_stops_everything(tmp_path
 
         running = Processes(server)
         assert running.web() and running.workers() and running.readers() and running.postgres()
+        assert (
+            psutil.Process(server.process.pid).memory_info().rss < 70e6
+        )  # With the apps, it is over 120 MB.
         processes = running.all()
         server.process.send_signal(signal.SIGINT)
         assert server.process.wait() == 0
