@@ -210,4 +210,5 @@ def _hash(collection_id: UUID, text: str) -> UUID:
 
 
 def vector_text(vector: np.ndarray | list[float]) -> str:
-    return HalfVector(vector).to_text()
+    """Five digits tell every 16-bit number from the next. The library's seventeen take much longer."""
+    return f"[{','.join([f'{value:.5g}' for value in HalfVector(vector).to_list()])}]"

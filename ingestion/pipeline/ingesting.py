@@ -43,7 +43,7 @@ def readers() -> Children:
 
 def warm_up() -> None:
     """Starts the children and loads their parsers in the background, so that the first upload does not wait."""
-    for is_small in (True, False):
+    for is_small in (True, False, False):  # The spare one, and two to share a long file.
         children = readers().for_job(is_small, lambda: None)
         threading.Thread(target=_load_parsers, args=(children,), name="warm-up", daemon=True).start()
 

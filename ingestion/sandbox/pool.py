@@ -69,7 +69,7 @@ class Children:
     def _stop_idle_children(self) -> None:
         """Each holds its parsers in memory, and a new one is ready in a second or two."""
         while True:
-            time.sleep(IDLE_SECONDS / 6)
+            time.sleep(IDLE_SECONDS / 20)
             with self._changed:
                 for seat in self._free:
                     if seat.child and time.monotonic() - seat.freed_at > IDLE_SECONDS:

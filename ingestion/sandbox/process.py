@@ -1,5 +1,6 @@
 """One child process, and the watch over the task that it runs."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -23,6 +24,7 @@ from ingestion.errors import ReaderCrashed, ReadingTimedOut
 
 MEMORY_BYTES = 4 * 2**30
 TASKS_PER_CHILD = 200  # Parsers leak, and Python seldom gives memory back.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000  # A page makes thousands, with few cycles among them.
 HUNG_SECONDS = 30  # Without any use of the CPU.
 
 
@@ -114,6 +116,7 @@ class Child:
 
 def _serve(pipe: Connection, niceness: int) -> None:
     _limit(niceness)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     with suppress(EOFError, OSError):
         while True:
             pipe.send(_outcome(pipe.recv_bytes()))

@@ -1,7 +1,11 @@
+import json
+
+import numpy as np
 import pytest
 
 from ingestion.corpus.editing import set_metadata, suggested_doc_type
 from ingestion.index import vectors
+from ingestion.index.backfill import vector_text
 from ingestion.index.embedders import drop_unused_vectors
 from ingestion.models import Chunk, ChunkingRule, Embedding
 from tests.fake_llm import Failure
@@ -80,3 +84,9 @@ def test_a_failing_llm_costs_only_the_context_sentences(add, collection, llm):
     version = add("a.txt", ENGLISH).current
     assert version.status == "ready"
     assert "no context sentence" in version.warnings[0]
+
+
+def test_the_text_of_a_vector_keeps_every_16_bit_number():
+    numbers = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    numbers = numbers[np.isfinite(numbers)]
+    assert np.array_equal(np.array(json.loads(vector_text(numbers)), np.float32).astype(np.float16), numbers)
