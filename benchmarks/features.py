@@ -22,10 +22,10 @@ from benchmarks.side_by_side import table_bytes
 from benchmarks.stress.faults import QUIET
 from benchmarks.stress.load import megabytes
 from benchmarks.stress.processes import Processes, wait_for
-from foundation.inference import IDLE_SECONDS, LONG_IDLE_SECONDS
 from ingestion.sandbox import pool
 
 PASSWORD = "only for this benchmark"
+READERS_GONE = pool.IDLE_SECONDS * 1.1
 TABLE_QUESTIONS = [f"What is the {figure} amount?" for figure in ("total", "average", "highest", "lowest")]
 Figures = Iterator[tuple[str, str]]
 
@@ -139,11 +139,11 @@ def checking(use: Use, text: str) -> Figures:
     yield "Check a sentence, command", use.timed(lambda _: use.server.command("check", str(path)))
 
 
-def print_idle_memory(server: Server, after: float) -> None:
+def print_idle_memory(server: Server, when: str, after: float = READERS_GONE) -> None:
     time.sleep(after)
-    processes = Processes(server)
-    print_header(f"Idle for {after:.0f} s", "Web", "Worker", "Postgres", "All")
-    groups = processes.web(), processes.workers(), processes.postgres(), processes.all()
+    found = Processes(server)
+    print_header(f"{after:.0f} s after {when}", "Web", "Worker", "Readers", "Postgres", "All")
+    groups = found.web(), found.workers(), found.readers(), found.postgres(), found.all()
     print_row(["MB", *(round(megabytes(group)) for group in groups)])
 
 
@@ -153,6 +153,7 @@ def main() -> None:
     page = max(shared.files_of("everyday/clef").values(), key=lambda path: path.stat().st_size)
     filings = metrics.documents_in(shared.data / "filings", FIVE_FILINGS)
     with serving(settings=QUIET | {"DJANGO_SUPERUSER_PASSWORD": PASSWORD}) as server:
+        print_idle_memory(server, "the start", after=10)
         use = Use(shared, server)
         for size, name, files, rows in (
             ("Small", "everyday/clef", [page], 20),
@@ -165,12 +166,12 @@ def main() -> None:
             for figures in on_documents(use, files, asked), on_a_sheet(use, rows):
                 for row in figures:
                     print_row(row)
-        print_idle_memory(server, after=pool.IDLE_SECONDS * 1.25)
+        print_idle_memory(server, "questions")
         print_header("All documents", "CPU and wall seconds")
         for row in checking(use, page.read_text()):
             print_row(row)
         print_row(["A key, command", use.timed(lambda _: server.new_key())])
-        print_idle_memory(server, after=LONG_IDLE_SECONDS + IDLE_SECONDS)  # The large models too.
+        print_idle_memory(server, "checks")
 
 
 if __name__ == "__main__":

@@ -1,33 +1,46 @@
 """Gives memory back while a process has nothing to do."""
 
 import ctypes
-import math
 import platform
 import threading
 import time
+from collections.abc import Callable
 from typing import NoReturn
 
-from foundation.inference import IDLE_SECONDS, runtime
+from foundation.inference import runtime
 
-LARGE = 60 * 2**20  # Bytes. Search needs no larger model.
+IDLE_SECONDS = 30
+_HAS_GLIBC = platform.libc_ver()[0] == "glibc"
 
 
-def shrink_when_idle(larger_than: int = 0, after: float = IDLE_SECONDS) -> None:
-    """Unloads the models of over so many bytes after so many seconds. Loading them again takes a second or two."""
+def when_idle(action: Callable[[], None]) -> None:
+    """Once each time that no model has run for a while."""
 
     def watch() -> NoReturn:
-        done = None
+        done_after = None
         while True:
             time.sleep(IDLE_SECONDS / 3)
-            idle = time.monotonic() - (last_run := runtime.last_run_at())
-            if idle > IDLE_SECONDS and done != (step := (last_run, idle > after)):
-                done = step
-                shrink(larger_than if idle > after else math.inf)
+            last_run = runtime.last_run_at()
+            if last_run != done_after and time.monotonic() - last_run > IDLE_SECONDS:
+                done_after = last_run
+                action()
 
     threading.Thread(target=watch, name="idling", daemon=True).start()
 
 
-def shrink(larger_than: float) -> None:
-    runtime.unload_models(larger_than)
-    if platform.libc_ver()[0] == "glibc":  # It keeps what was freed between blocks that are in use.
+def shrink() -> None:
+    """The models stay ready. Not for a process that also unloads them: addresses must not change meanwhile."""
+    for model in runtime.loaded_models() if _HAS_GLIBC else []:
+        model.graph.give_back_weights()
+    _trim_heap()
+
+
+def unload() -> None:
+    """Loading a model again takes a second at most."""
+    runtime.unload_models()
+    _trim_heap()
+
+
+def _trim_heap() -> None:
+    if _HAS_GLIBC:  # It keeps what was freed between blocks that are in use.
         ctypes.CDLL(None).malloc_trim(0)

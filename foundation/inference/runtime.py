@@ -16,7 +16,7 @@ from tokenizers import Encoding, Tokenizer
 
 from foundation import jobs
 from foundation.inference.graph import fastest_graph
-from foundation.inference.spec import GRAPH_FILE, TOKENIZER_FILE, Role, Spec
+from foundation.inference.spec import TOKENIZER_FILE, Role, Spec
 from foundation.inference.store import ModelUnavailable, compiled_folder, is_compiled
 
 BACKGROUND_NICENESS, SMALL_WORK_NICENESS = 15, 3
@@ -41,9 +41,7 @@ class LocalModel:
     def __init__(self, role: Role, name: str) -> None:
         folder = compiled_folder(role, name)
         self.spec = Spec.load(folder)
-        self._graph = fastest_graph(folder, self.spec.max_tokens)
-        self.size = (folder / GRAPH_FILE).stat().st_size
-        self.device = self._graph.device
+        self.graph = fastest_graph(folder, self.spec.max_tokens)
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
@@ -88,7 +86,7 @@ class LocalModel:
         _last_run_at = time.monotonic()
         ids = np.array([encoding.ids], dtype=np.int64)
         types = np.array([encoding.type_ids], dtype=np.int64)
-        return self._graph.run(
+        return self.graph.run(
             {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": types}
         )
 
@@ -106,11 +104,15 @@ def last_run_at() -> float:
     return _last_run_at
 
 
-def unload_models(larger_than: float) -> None:
-    """In bytes. One that is in use stays until it is done."""
+def unload_models() -> None:
+    """One that is in use stays until it is done."""
     with _loading:
-        for key in [key for key, model in _loaded.items() if model.size > larger_than]:
-            del _loaded[key]
+        _loaded.clear()
+
+
+def loaded_models() -> list[LocalModel]:
+    with _loading:
+        return list(_loaded.values())
 
 
 def is_at_hand(embedder_name: str) -> bool:

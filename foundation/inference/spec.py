@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 GRAPH_FILE = "model.onnx"
+WEIGHTS_FILE = "weights.bin"
 GPU_GRAPH_FILE = "float32.onnx"  # CUDA has no kernels for the int8 form.
 TOKENIZER_FILE = "tokenizer.json"
 SPEC_FILE = "spec.json"

@@ -17,9 +17,11 @@ from foundation.inference.spec import Role
 from foundation.processes import start_module
 
 COMPILER = "foundation.inference.compiler"
-FORMAT = 2  # Raise this when the compiler's output changes.
+FORMAT = 3  # Raise this when the compiler's output changes.
 CPU_INFO = Path("/proc/cpuinfo")
-INT8_FEATURES = {"avx2", "avx512bw", "avx512_vnni", "avx_vnni", "avx_vnni_int8", "amx_int8"}
+X86_FEATURES = {"avx2", "avx512bw", "avx512_vnni", "avx_vnni", "avx_vnni_int8", "amx_int8"}
+HALF_PRECISION = "asimdhp"
+ARM_FEATURES = {"asimddp", "i8mm", HALF_PRECISION}
 
 
 class ModelUnavailable(SetupError):
@@ -45,16 +47,16 @@ def compiled_folder(role: Role, name: str) -> Path:
 def _folder(role: Role, name: str) -> Path:
     # A model in a folder can be replaced under the same name.
     changed = max((file.stat().st_mtime for file in Path(name).glob("*.*")), default=0)
-    machine = " ".join([platform.machine(), *_int8_features(), *(["gpu"] if can_use_gpu() else [])])
+    machine = " ".join([platform.machine(), *_cpu_features(), *(["gpu"] if can_use_gpu() else [])])
     identity = hashlib.sha256(f"{FORMAT} {role} {name} {changed} {machine}".encode()).hexdigest()
     return settings.MODEL_DIR / f"{slugify(Path(name).name)}-{identity[:12]}"
 
 
 @functools.cache
-def _int8_features() -> list[str]:
-    """They decide whether x86 overflows on the full range of int8. Arm never does."""
-    is_x86 = platform.machine() == "x86_64"
-    return sorted(INT8_FEATURES.intersection(CPU_INFO.read_text().split())) if is_x86 else []
+def _cpu_features() -> list[str]:
+    """They decide which kernels run, how their weights are packed, and whether x86 overflows on int8."""
+    listed = CPU_INFO.read_text().split() if sys.platform == "linux" else []
+    return sorted((X86_FEATURES | ARM_FEATURES).intersection(listed))
 
 
 def _compile(role: Role, name: str, folder: Path) -> None:
@@ -62,7 +64,7 @@ def _compile(role: Role, name: str, folder: Path) -> None:
     draft = Path(f"{folder}.draft")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
-    options = ["--gpu"] if can_use_gpu() else []
+    options = ["--gpu"] * can_use_gpu() + ["--half"] * (HALF_PRECISION in _cpu_features())
     # Or glibc keeps each copy of the weights that is freed, which doubles the compiler's memory.
     variables = {"MALLOC_MMAP_THRESHOLD_": str(2**20)}
     if start_module(COMPILER, role, name, str(draft), *options, stdout=2, variables=variables).wait():

@@ -99,7 +99,7 @@ def _compiled_model(role: Role, name: str) -> Finding:
     except Exception:  # ONNX Runtime and the tokenizer share no narrower class.
         remedy = f"Delete {compiled_folder(role, name)}, and run doctor --repair to compile it again."
         return Finding(State.FAULT, "models", f"The {role} {name} does not load.", remedy)
-    return Finding(State.OK, "models", f"The {role} {name} loads, on the {model.device}.")
+    return Finding(State.OK, "models", f"The {role} {name} loads, on the {model.graph.device}.")
 
 
 def _absent_model(role: Role, name: str) -> Finding:

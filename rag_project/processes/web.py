@@ -10,8 +10,7 @@ from django.db import connection
 from django.urls import get_resolver
 
 from accounts.users import first_administrator_token
-from foundation.inference import LONG_IDLE_SECONDS
-from foundation.inference.idling import LARGE, shrink_when_idle
+from foundation.inference import idling
 from operations import sweep
 from rag_project.health import keep_connections_fresh
 from rag_project.middleware.body_limit import limit_bodies
@@ -36,7 +35,8 @@ def run_web(host: str, port: int) -> None:
     keep_saving_counts()
     keep_connections_fresh()
     sketches.keep_fresh()
-    shrink_when_idle(LARGE, after=LONG_IDLE_SECONDS)
+    idling.shrink()
+    idling.when_idle(idling.shrink)
     listener = listen(host, port)
     if settings.SLACK_BOT_TOKEN:
         from slack_bot.connection import connect_in_background  # Its library is an extra.

@@ -62,6 +62,11 @@ def mended(scope: Scope, query: Query, unknown_words: list[str]) -> dict[str, st
     return {word: spelling for word, (chance, spelling) in best.items() if chance}
 
 
+def load_dictionaries() -> None:
+    common_words()
+    _uses()
+
+
 @functools.cache
 def common_words() -> frozenset[str]:
     """The whole words that the English reader's tokenizer knows. Few names are among them."""
@@ -72,7 +77,7 @@ def common_words() -> frozenset[str]:
 
 @functools.cache
 def _uses() -> dict[str, int]:
-    """Every English word, with how often it is used. It takes up to 40 MB, so only a rare word loads it."""
+    """Every English word, with how often it is used. Only a rare word needs it."""
     return SpellChecker().word_frequency.dictionary
 
 

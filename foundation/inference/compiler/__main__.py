@@ -1,6 +1,7 @@
 """Compiles a model for this CPU: export, fuse, quantize, and check against the original.
 
-Run as a process of its own (`python -m ... ROLE NAME FOLDER [--gpu]`), so that servers never import torch.
+Run as a process of its own (`python -m ... ROLE NAME FOLDER [--gpu] [--half]`), so that servers never import
+torch.
 """
 
 import gc
@@ -24,8 +25,8 @@ from onnxruntime.transformers.optimizer import optimize_model
 from foundation.inference.compiler import word_table
 from foundation.inference.compiler.originals import Original, load_original
 from foundation.inference.compiler.relative_attention import shorten_relative_attention
-from foundation.inference.compiler.rewriting import rewritten
-from foundation.inference.graph import Graph
+from foundation.inference.compiler.rewriting import OPSET, rewritten
+from foundation.inference.graph import Graph, save_packed
 from foundation.inference.probes import PROBES, STATEMENTS
 from foundation.inference.spec import (
     GPU_GRAPH_FILE,
@@ -45,7 +46,7 @@ INPUT_NAMES = ("input_ids", "attention_mask", "token_type_ids")
 Feed = dict[str, np.ndarray]
 
 
-def compile_model(role: Role, name: str, folder: Path, for_gpu: bool) -> None:
+def compile_model(role: Role, name: str, folder: Path, for_gpu: bool, has_half_precision: bool) -> None:
     original = load_original(role, name)
     feeds = _probe_feeds(role, original)
     with torch.inference_mode():
@@ -62,13 +63,18 @@ def compile_model(role: Role, name: str, folder: Path, for_gpu: bool) -> None:
     if for_gpu:
         shutil.copy(plain, folder / GPU_GRAPH_FILE)
         word_table.attach(folder / GPU_GRAPH_FILE, words)
-    onnx.save(rewritten(onnx.load(plain)), plain)
-    for precision in _write_candidates(plain, folder / GRAPH_FILE):
-        word_table.attach(folder / GRAPH_FILE, words)
-        actual = list(map(Graph(folder / GRAPH_FILE, original.max_tokens).run, feeds))
+    # It pays on whole chunks, where attention takes a third of the time.
+    in_half_precision = has_half_precision and role in (Role.EMBEDDER, Role.ENCODER)
+    onnx.save(rewritten(onnx.load(plain), in_half_precision), plain)
+    candidate = folder / "candidate.onnx"
+    for precision in _write_candidates(plain, candidate):
+        word_table.attach(candidate, words)
+        actual = list(map(Graph(candidate, original.max_tokens).run, feeds))
         agreement = _agreement(role, expected, actual)
         if agreement >= (REQUIRED_OF_A_JUDGE if role is Role.JUDGE else REQUIRED_AGREEMENT):
-            plain.unlink()
+            save_packed(candidate, folder / GRAPH_FILE, original.max_tokens)
+            for used in [plain, candidate] + [folder / word_table.FILE] * (not for_gpu):
+                used.unlink()
             original.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))
             prefixes = original.query_prefix, original.passage_prefix
             width = expected[0].shape[-1]
@@ -101,7 +107,7 @@ def _export(network: torch.nn.Module, example: Feed, target: Path) -> Path:
         input_names=list(example),
         output_names=["output"],
         dynamic_axes={name: {0: "texts", 1: "tokens"} for name in example},
-        opset_version=17,
+        opset_version=OPSET,
         dynamo=False,
     )
     return target
@@ -178,4 +184,5 @@ if __name__ == "__main__":
     # The exporter and the optimizer narrate their work; the check above is what counts.
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
-    compile_model(Role(sys.argv[1]), sys.argv[2], Path(sys.argv[3]), for_gpu="--gpu" in sys.argv[4:])
+    role, name, folder, *flags = sys.argv[1:]
+    compile_model(Role(role), name, Path(folder), "--gpu" in flags, "--half" in flags)

@@ -8,11 +8,14 @@ import math
 import numpy as np
 import onnx
 import onnx.inliner
+import onnx.version_converter
 from onnx import helper, numpy_helper
 from onnxruntime.transformers.onnx_model import OnnxModel
 
+from foundation.inference.compiler import half_precision
+
 OWN = "footnote"
-_HEADER = f'<domain: "{OWN}", opset_import: ["": 17]>'
+OPSET = 17
 _FUNCTIONS = [
     """Attend <by_head> (query, key, value) => (mixed) {
         by_head = Constant <value_ints: ints = @by_head> ()
@@ -50,7 +53,7 @@ _FUNCTIONS = [
 ]
 
 
-def rewritten(fused: onnx.ModelProto) -> onnx.ModelProto:
+def rewritten(fused: onnx.ModelProto, in_half_precision: bool) -> onnx.ModelProto:
     model = OnnxModel(fused)
     for node in list(model.nodes()):
         if node.op_type == "Attention":
@@ -59,11 +62,22 @@ def rewritten(fused: onnx.ModelProto) -> onnx.ModelProto:
             node.domain, node.op_type = OWN, "Normalize"
     model.prune_graph()
     model.topological_sort()
-    _skip_unread_tokens(model)
+    of_one_token = _skip_unread_tokens(model)
     model.topological_sort()
     fused.opset_import.append(helper.make_opsetid(OWN, 1))
-    fused.functions.extend(onnx.parser.parse_function(_HEADER + text) for text in _FUNCTIONS)
-    return onnx.inliner.inline_local_functions(fused)
+    if not in_half_precision:
+        return _inlined(fused, _FUNCTIONS, OPSET)
+    for node in model.nodes():
+        if node.output[0] not in of_one_token:
+            half_precision.use_in(node, OWN)
+    newer = onnx.version_converter.convert_version(_inlined(fused, _FUNCTIONS, OPSET), half_precision.OPSET)
+    return _inlined(newer, half_precision.FUNCTIONS, half_precision.OPSET)
+
+
+def _inlined(model: onnx.ModelProto, functions: list[str], opset: int) -> onnx.ModelProto:
+    header = f'<domain: "{OWN}", opset_import: ["": {opset}, "com.microsoft": 1]>'
+    model.functions.extend(onnx.parser.parse_function(header + text) for text in functions)
+    return onnx.inliner.inline_local_functions(model)
 
 
 def _spell_out_attention(model: OnnxModel, node: onnx.NodeProto) -> None:
@@ -83,8 +97,8 @@ def _spell_out_attention(model: OnnxModel, node: onnx.NodeProto) -> None:
     model.remove_node(node)
 
 
-def _skip_unread_tokens(model: OnnxModel) -> None:
-    """A classifier reads only the first token, so its last layer need not compute the others."""
+def _skip_unread_tokens(model: OnnxModel) -> set[str]:
+    """A classifier reads only the first token, so its last layer computes no other. Returns those outputs."""
     constants, readers = {entry.name for entry in model.graph().initializer}, model.input_name_to_nodes()
     wanted: set[tuple[str, str]] = set()  # A node's output, and an input of which it needs one token only.
     narrow: dict[str, onnx.NodeProto] = {}  # The nodes that give one token only, by their output.
@@ -106,6 +120,7 @@ def _skip_unread_tokens(model: OnnxModel) -> None:
             first = f"{output}/first of {name}"
             model.add_node(helper.make_node("FirstToken", [name], [first], domain=OWN))
             model.replace_node_input(node, name, first)
+    return set(narrow)
 
 
 def _token_by_token(node: onnx.NodeProto, constants: set[str]) -> set[str]:

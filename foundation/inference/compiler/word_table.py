@@ -1,7 +1,6 @@
 """The table of word vectors, which is most of a small model, in a file of its own.
 
-The runtime maps that file, so only the words in use take memory. The compiler, which copies a graph many
-times, works with a stub.
+The compiler, which copies a graph many times, works with a stub.
 """
 
 from pathlib import Path

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import connection
 
 from foundation.commands import FootnoteCommand
-from foundation.inference.idling import shrink_when_idle
+from foundation.inference import idling
 from foundation.jobs.worker import run_worker
 from ingestion.index import backfill
 from ingestion.pipeline import ingesting
@@ -32,4 +32,4 @@ def _prepare() -> None:
     changes.follow_settings()
     connection.close()
     ingesting.warm_up()
-    shrink_when_idle()
+    idling.when_idle(idling.unload)

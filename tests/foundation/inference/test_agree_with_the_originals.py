@@ -10,7 +10,7 @@ import pytest
 from django.conf import settings
 
 from foundation.inference import graph, store
-from foundation.inference.runtime import embed_passages, embed_query, local_model, relevance
+from foundation.inference.runtime import embed_passages, embed_query, local_model, relevance, unit
 from foundation.inference.spec import GPU_GRAPH_FILE, Role
 from foundation.inference.store import compiled_folder
 
@@ -78,6 +78,8 @@ def test_every_window_of_a_long_text_is_scored_and_embedded_as_by_the_original(o
     assert relevance(settings.RERANKER, QUESTION, PLACES) == pytest.approx([short, middling, long], abs=0.5)
     assert relevance(settings.PLACE_RERANKER, QUESTION, PLACES) == pytest.approx(of_places, abs=0.3)
     assert logits[-1] > 0 > logits[0]
+    outputs = local_model(Role.EMBEDDER, settings.EMBEDDER).run(embedded)
+    assert min(unit(output) @ vector for output, vector in zip(outputs, vectors, strict=True)) > 0.98
     mean = np.average(vectors, axis=0, weights=[len(window) for window in embedded])
     assert embed_passages(settings.EMBEDDER, [LONG_TEXT])[0] @ mean / np.linalg.norm(mean) > 0.98
 
@@ -95,8 +97,8 @@ def test_a_model_in_a_folder_keeps_its_pooling_and_prefixes_and_needs_no_gpu(ori
         assert embed_passages(folder, ["warranty"])[0] @ passage > 0.98
         model = local_model(Role.EMBEDDER, folder)
         assert model.spec.query_prefix == "Looking for boats: "
-        assert model.device == "CPU" and "runs on the CPU" in caplog.text
+        assert model.graph.device == "CPU" and "runs on the CPU" in caplog.text
 
         for_gpu = compiled_folder(Role.EMBEDDER, folder) / GPU_GRAPH_FILE
-        patch.setattr(model, "_graph", graph.Graph(for_gpu, model.spec.max_tokens))
+        patch.setattr(model, "graph", graph.Graph(for_gpu, model.spec.max_tokens))
         assert embed_query(folder, "warranty") @ query > 0.999

@@ -26,7 +26,7 @@ def test_a_model_that_was_compiled_with_vnni_is_not_used_without_it(tmp_path, se
     settings.MODEL_DIR = tmp_path / "compiled"
     monkeypatch.setattr(store.platform, "machine", lambda: "x86_64")
     monkeypatch.setattr(store, "CPU_INFO", tmp_path / "cpuinfo")
-    monkeypatch.setattr(store, "_int8_features", store._int8_features.__wrapped__)
+    monkeypatch.setattr(store, "_cpu_features", store._cpu_features.__wrapped__)
     monkeypatch.setattr(store, "_compile", lambda role, name, folder: folder.mkdir())
     store.CPU_INFO.write_text("flags : sse2 avx2 avx512bw avx512_vnni")
     compiled_folder(Role.EMBEDDER, "some/model")
