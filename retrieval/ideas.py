@@ -12,6 +12,7 @@ class Idea(StrEnum):
     TYPOS = "typos"
     EXACT = "exact"  # Identifiers and quoted phrases first.
     CLOSENESS = "closeness"  # The question's words count more where they stand together.
+    SUBSTANCE = "substance"  # Passages with numbers, and the openings of sections, count more.
     PAGES = "pages"  # A page that the question names by its number comes first.
     VARIETY = "variety"  # Neighbours and copies give way.
     REWRITING = "rewriting"  # By the LLM.

@@ -18,8 +18,8 @@ from retrieval.question.query import Query, parse_query
 from retrieval.question.rewriting import rewritten
 from retrieval.ranking import rerank
 from retrieval.ranking.first_stage import FirstStage
-from retrieval.ranking.fusion import spread_out
 from retrieval.ranking.keyword import SubjectWord
+from retrieval.ranking.variety import spread_out
 from retrieval.scope import Scope
 from retrieval.trace import Trace
 from retrieval.vectors.questions import query_vector

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from retrieval.passages import ChunkKey, Passage
 
 
@@ -15,8 +17,7 @@ class Trace:
     rankings: dict[str, dict[ChunkKey, float]] = field(default_factory=dict)
     terms: dict[str, float] = field(default_factory=dict)  # What keyword search looked for, with its weight.
     notices: list[str] = field(default_factory=list)  # What a stage had to do without.
-
-    signals: dict[Passage, tuple[float, ...]] = field(default_factory=dict)  # What fusion weighed.
+    signals: dict[Passage, np.ndarray] = field(default_factory=dict)  # What fusion weighed.
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:

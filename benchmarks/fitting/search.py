@@ -4,9 +4,10 @@
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
@@ -16,25 +17,26 @@ from benchmarks.shared import QUESTION_SETS, RENAMED, Shared, argument_parser, p
 from retrieval.ideas import ALL_IDEAS, Idea
 from retrieval.passages import Passage
 from retrieval.ranking import fusion, rerank
+from retrieval.ranking.first_stage import GLANCED_AT
 from retrieval.search import search
 
-PENALTY = 0.0005  # On the squares of the weights.
-# Naming has chosen the candidates already, so a fit among them cannot see all that it is worth.
-LEAST_FOR_NAMING = 0.7
+PENALTY = 0.0003  # On the squares of the weights.
+LOGITS_A_POINT = 10  # The fixed bonuses and penalties go by this scale.
+# The weights also choose the candidates, so the fit has to see those that they would leave out.
+WIDE_LIMIT = GLANCED_AT // 2
 FEWEST_FOR_A_FULL_SAY = 60  # Questions. A smaller set counts less than the others.
 
-Signals = dict[Passage, tuple[float, ...]]
+Signals = Mapping[Passage, ArrayLike]
 
 
 def fit_fusion(shared: Shared, cases: list[Case]) -> None:
     def signals_of(case: Case) -> Signals:
-        return search(case.scope, case.question["question"], ideas=ALL_IDEAS - {Idea.RERANK}).trace.signals
+        return search(
+            case.scope, case.question["question"], WIDE_LIMIT, ALL_IDEAS - {Idea.RERANK}
+        ).trace.signals
 
-    weights = likeliest_weights(shared, cases, signals_of)
-    # The first in both searches scores 1, which the fixed bonuses and penalties go by.
-    scaled = (weights / weights[:4].sum() * 2).round(3).tolist()
-    fusion.WEIGHTS.update(zip(fusion.Signals._fields, scaled, strict=True))
-    fusion.WEIGHTS["named"] = max(fusion.WEIGHTS["named"], LEAST_FOR_NAMING)
+    weights = likeliest_weights(shared, cases, signals_of) / LOGITS_A_POINT
+    fusion.WEIGHTS.update(zip(fusion.Signals._fields, weights.round(3).tolist(), strict=True))
 
 
 def fit_reranking(shared: Shared, cases: list[Case]) -> None:

@@ -1,32 +1,32 @@
 """Finds the candidates for a question and orders them, without the reranker."""
 
-import heapq
 import re
 from dataclasses import dataclass, replace
 from itertools import chain
 from uuid import UUID
 
+from ingestion.index.names import years_in
 from retrieval.ideas import Idea
 from retrieval.lookup import keys_on_pages, passages_at
 from retrieval.passages import ChunkKey, Passage
 from retrieval.question import typos
 from retrieval.question.query import Query
-from retrieval.ranking import fusion
 from retrieval.ranking.closeness import closeness, has_phrase
-from retrieval.ranking.fusion import Scores, Signals
+from retrieval.ranking.fusion import Fusion, Scores, nearness
 from retrieval.ranking.keyword import KeywordSearch, SubjectWord
 from retrieval.ranking.naming import Naming, naming_in
+from retrieval.ranking.variety import by_score, collapsed
 from retrieval.scope import Scope
 from retrieval.trace import Trace
 from retrieval.vectors.questions import vector_searches
 from retrieval.vectors.search import VectorSearch
 
 HITS = 50  # From each search.
-LOADED = 40
+HITS_IN_NAMED = 100  # These cost the same in a corpus of any size.
+GLANCED_AT, KEPT = 120, 24
 MOST_NAMED_DOCUMENTS = 10
 # A word that has chosen the document says little about which of its passages is wanted.
 NAME_DISCOUNT = 0.7
-PAIR_WEIGHT = 1.6  # Beside a BM25 score.
 EXACT_BONUS = 2.0
 PAGE_BONUS = 0.8
 RARE_IDENTIFIER = 10  # Chunks. One that more have is a subject, and is left to the ordinary ranking.
@@ -43,7 +43,7 @@ class Candidates:
 class FirstStage:
     def __init__(self, scope: Scope, query: Query, limit: int, ideas: frozenset[Idea], trace: Trace) -> None:
         self.scope, self.query, self.ideas, self.trace = scope, query, ideas, trace
-        self.hits, self.loaded = max(HITS, 2 * limit), max(LOADED, 2 * limit)
+        self.hits, self.kept = max(HITS, 2 * limit), max(KEPT, 2 * limit)
 
     def run(self) -> Candidates:
         timed = self.trace.timed
@@ -58,12 +58,11 @@ class FirstStage:
             wording = re.sub(r"\w+", lambda word: mended.get(word[0], word[0]), self.query.asked)
         with timed("naming"):
             wanted = Idea.NAMING in self.ideas
-            naming = naming_in(self.scope, self.query, self.keyword.postings) if wanted else Naming()
-            self.affinity = naming.affinities
-            self.keyword.discount({word: NAME_DISCOUNT * sure for word, sure in naming.words.items()})
+            self.naming = naming_in(self.scope, self.query, self.keyword.postings) if wanted else Naming()
+            self.keyword.discount({word: NAME_DISCOUNT * sure for word, sure in self.naming.words.items()})
             named = self.named_sets()
         with timed("vector"):
-            searches = self.vector_searches(f"{wording} {self.query.hints}".strip())
+            searches = self.vector_searches(f"{wording} {self.query.hints}".strip(), named)
             nearest = [self.vector_hits(search, named) for search in searches]
         with timed("keyword"):
             keys = {key for hits in nearest for key in hits}
@@ -73,7 +72,7 @@ class FirstStage:
         with timed("vector"):
             vector: Scores = {}
             for search, hits in zip(searches, nearest, strict=True):
-                vector |= fusion.scaled_vector(hits | search.cosines(list(keys - hits.keys())), HITS)
+                vector |= nearness(hits | search.cosines(list(keys - hits.keys())))
             self.trace.note("vector", vector)
         with timed("fusion"):
             passages = self.fused(keys, vector, exact, on_pages)
@@ -82,21 +81,24 @@ class FirstStage:
 
     def named_sets(self) -> list[int]:
         """The documents that are searched on their own too, so that others cannot crowd them out."""
-        least = max(0.75 * max(self.affinity.values(), default=0), 0.2)
-        named = [chunk_set for chunk_set, affinity in self.affinity.items() if affinity >= least]
+        least = max(0.75 * max(self.naming.affinities.values(), default=0), 0.2)
+        named = [chunk_set for chunk_set, affinity in self.naming.affinities.items() if affinity >= least]
         return named if len(named) <= MOST_NAMED_DOCUMENTS else []
 
-    def vector_searches(self, text: str) -> list[VectorSearch]:
-        searches = vector_searches(self.scope, text, self.query.is_english, self.trace)
+    def vector_searches(self, text: str, named: list[int]) -> list[VectorSearch]:
+        """A name draws the vector to wherever its document speaks of itself, so the rest has a say of its own."""
+        subject = self.naming.subject_of(text) if named else ""
+        texts = {text, subject or text}
+        searches = vector_searches(self.scope, sorted(texts), self.query.is_english, self.trace)
         return list(searches) if Idea.VECTOR in self.ideas else []
 
     def vector_hits(self, search: VectorSearch, named: list[int]) -> Scores:
-        return search.nearest(self.hits) | (search.nearest_exactly(self.hits, named) if named else {})
+        return search.nearest(self.hits) | (search.nearest_exactly(HITS_IN_NAMED, named) if named else {})
 
     def keyword_hits(self, named: list[int]) -> Scores:
         if Idea.KEYWORD not in self.ideas:
             return {}
-        return self.keyword.best(self.hits) | self.keyword.best(self.hits, named)
+        return self.keyword.best(self.hits) | self.keyword.best(HITS_IN_NAMED, named)
 
     def exact_hits(self) -> dict[str, Scores]:
         if Idea.EXACT not in self.ideas:
@@ -116,39 +118,33 @@ class FirstStage:
     def fused(
         self, keys: set[ChunkKey], vector: Scores, exact: dict[str, Scores], on_pages: list[ChunkKey]
     ) -> list[Passage]:
-        """Twice: the better half is loaded, and scored again with what only its text can tell."""
-        keyword = {key: self.keyword.score_of(key) for key in keys if Idea.KEYWORD in self.ideas}
-        rough = {key: signals.score for key, signals in self.signals(keyword, vector).items()}
-        best = heapq.nlargest(self.loaded, sorted(rough), rough.__getitem__)
-        best += [*list(self.trace.rankings["vector"])[:5], *on_pages, *chain(*exact.values())]
-        passages = passages_at(list(set(best)))
+        keyword = {key: self.keyword.score_of(key) * (Idea.KEYWORD in self.ideas) for key in keys}
+        self.trace.note("keyword", {key: score for key, score in keyword.items() if score})
         self.trace.terms = {term: self.keyword.weights[term] for term in self.keyword.postings}
-        signals = self.signals_with_text(keyword, vector, passages)
-        self.trace.signals = {passage: signals[key] for key, passage in passages.items()}
-        scores = {key: each.score + PAGE_BONUS * (key in on_pages) for key, each in signals.items()}
+        fusion = Fusion(
+            keyword, self.keyword.full_score, vector, self.naming, bool(years_in(self.query.text))
+        )
+        certain = [*list(self.trace.rankings["vector"])[:5], *on_pages, *chain(*exact.values())]
+        passages = self.read_best(fusion, certain)
+        self.trace.signals = fusion.signals_of(passages.values())
+        scores = {key: score + PAGE_BONUS * (key in on_pages) for key, score in fusion.scores().items()}
         for phrase, hits in exact.items():
             for key in hits.keys() & passages.keys():
                 scores[key] += EXACT_BONUS * has_phrase(passages[key], phrase)
-        self.trace.note("keyword", {key: score for key, score in keyword.items() if score})
         self.trace.note("fused", scores)
-        ranked = fusion.by_score(replace(passage, score=scores[key]) for key, passage in passages.items())
-        return fusion.collapsed(ranked) if Idea.VARIETY in self.ideas else ranked
+        ranked = by_score(replace(passage, score=scores[key]) for key, passage in passages.items())
+        return collapsed(ranked) if Idea.VARIETY in self.ideas else ranked
 
-    def signals(self, keyword: Scores, vector: Scores, tabular: float = 0) -> dict[ChunkKey, Signals]:
-        return {
-            key: signals._replace(named=self.affinity.get(key.chunk_set, 0))
-            for key, signals in fusion.signals_of(keyword, self.keyword.full_score, vector, tabular).items()
-        }
-
-    def signals_with_text(
-        self, keyword: Scores, vector: Scores, passages: dict[ChunkKey, Passage]
-    ) -> dict[ChunkKey, Signals]:
-        wanted = passages if {Idea.CLOSENESS, Idea.KEYWORD} <= self.ideas else {}
-        close = {key: closeness(self.query, self.trace.terms, passage) for key, passage in wanted.items()}
-        for key, found in close.items():
-            keyword[key] += PAIR_WEIGHT * found.pairs
-        tabular = sum(passage.has_table for passage in passages.values()) / (len(passages) or 1)
-        signals = dict.fromkeys(passages, Signals()) | self.signals(keyword, vector, tabular)
-        for key, (_, together, heading, row) in close.items():
-            signals[key] = signals[key]._replace(together=together, heading=heading, row=row)
-        return signals
+    def read_best(self, fusion: Fusion, certain: list[ChunkKey]) -> dict[ChunkKey, Passage]:
+        """Tells fusion what only the text can: at a glance for many, and word by word for the best of those."""
+        likeliest = list(fusion.scores())[: max(GLANCED_AT, self.kept)]
+        loaded = passages_at(list({*likeliest, *certain}))
+        fusion.note_tables([loaded[key] for key in likeliest[:KEPT] if key in loaded])
+        if Idea.SUBSTANCE in self.ideas:
+            fusion.note_substance(loaded.values())
+        best = [key for key in fusion.scores() if key in loaded][: self.kept]
+        passages = {key: loaded[key] for key in [*best, *certain] if key in loaded}
+        if {Idea.CLOSENESS, Idea.KEYWORD} <= self.ideas:
+            for key, passage in passages.items():
+                fusion.note_closeness(key, closeness(self.query, self.trace.terms, passage))
+        return passages

@@ -1,96 +1,114 @@
-"""Puts the two searches on one scale, and keeps the results varied."""
+"""Puts all that speaks for a chunk on one scale."""
 
-import heapq
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+import numpy as np
+
 from foundation.inference.weights import fitted_weights
+from ingestion.text.blocks import Kind
 from retrieval.passages import ChunkKey, Passage
+from retrieval.ranking.closeness import Closeness
+from retrieval.ranking.figures import figures_in
+from retrieval.ranking.naming import Naming
 
 WEIGHTS = fitted_weights(__file__)
-LAST_VECTOR_HIT = 0.4  # What the last of the nearest vectors counts, where the first counts 1.
-NEIGHBOUR_PENALTY = 0.2
+PAIR_WEIGHT = 1.6  # Beside a BM25 score.
+LEAST_DISTANCE = 0.01  # Nearer than this, rounding decides.
 
 Scores = dict[ChunkKey, float]
 
 
 class Signals(NamedTuple):
-    """What speaks for a chunk, each from 0 to 1. Its score is their weighted sum.
+    """Each has a value from 0 to 1 for each chunk. A chunk's score is their weighted sum.
 
     Where even the best chunk has few of the question's words, the asker has used other words than the
     documents do. Each search therefore has one weight for that case, and one for a close match.
     """
 
-    keyword_if_close: float = 0
-    keyword_if_loose: float = 0
-    vector_if_close: float = 0
-    vector_if_loose: float = 0
-    keyword_among_tables: float = 0  # Vectors tell tables apart poorly.
-    vector_among_tables: float = 0
-    named: float = 0  # How surely the question names the chunk's document.
-    together: float = 0  # These three are those of `Closeness`.
-    heading: float = 0
-    row: float = 0
+    keyword_if_close: np.ndarray
+    keyword_if_loose: np.ndarray
+    keyword_among_tables: np.ndarray
+    vector_if_close: np.ndarray
+    vector_if_loose: np.ndarray
+    vector_among_tables: np.ndarray  # Vectors tell tables apart poorly.
+    document: np.ndarray  # How near in meaning the nearest chunk of its document is.
+    named: np.ndarray  # How surely the question names that document.
+    named_in_capitals: (
+        np.ndarray
+    )  # With a proper name or a year, it is meant. A subject may be elsewhere too.
+    named_with_year: np.ndarray
+    opens: np.ndarray  # It starts with its heading. A section says the main thing first.
+    numbers: np.ndarray  # These three are those of `Figures`.
+    long_numbers_with_year: np.ndarray
+    repeated: np.ndarray
+    together: np.ndarray  # And these are those of `Closeness`.
+    heading: np.ndarray
+    row: np.ndarray
 
-    @property
-    def score(self) -> float:
-        return sum(WEIGHTS[name] * value for name, value in zip(self._fields, self, strict=True))
 
+class Fusion:
+    """Scores the hits of both searches. It learns more of the better ones, step by step."""
 
-def signals_of(
-    keyword: Scores, full_score: float, vector: Scores, tabular: float = 0
-) -> dict[ChunkKey, Signals]:
-    """Scores, unlike ranks, say how far ahead the best one is. A chunk with no vector yet goes by its keywords."""
-    top = max(keyword.values(), default=0) or 1
-    close = min(top / (full_score or 1), 1) * (1 - tabular)
-    loose = 1 - tabular - close
-    signals = {}
-    for key in {*keyword, *vector}:
-        words = keyword.get(key, 0) / top
-        meaning = vector.get(key, words)
-        signals[key] = Signals(
-            words * close, words * loose, meaning * close, meaning * loose, words * tabular, meaning * tabular
+    def __init__(self, keyword: Scores, full_score: float, vector: Scores, naming: Naming, has_year: bool):
+        self._rows = {key: row for row, key in enumerate(sorted({*keyword, *vector}))}
+        self._words = np.array([keyword.get(key, 0) for key in self._rows], float)
+        self._meaning = np.array([vector.get(key, np.nan) for key in self._rows])
+        self._full_score, self._has_year = full_score or 1, has_year
+        self._tabular = 0.5  # The share of the best chunks that have tables, once that is known.
+        self._signals = signals = Signals(*np.zeros((len(Signals._fields), len(self._rows))))
+        signals.named[:] = [naming.affinities.get(key.chunk_set, 0) for key in self._rows]
+        signals.named_in_capitals[:] = signals.named * max(naming.proper_names.values(), default=0)
+        signals.named_with_year[:] = signals.named * has_year
+
+    def note_tables(self, best: Collection[Passage]) -> None:
+        self._tabular = sum(passage.has_table for passage in best) / (len(best) or 1)
+
+    def note_substance(self, passages: Collection[Passage]) -> None:
+        for passage, figures in zip(passages, figures_in(passages), strict=True):
+            row, signals = self._rows[passage.key], self._signals
+            signals.opens[row] = passage.parts[0].kind is Kind.HEADING
+            signals.numbers[row], signals.repeated[row] = figures.numbers, figures.repeated
+            signals.long_numbers_with_year[row] = figures.long_numbers * self._has_year
+
+    def note_closeness(self, key: ChunkKey, found: Closeness) -> None:
+        row, signals = self._rows[key], self._signals
+        self._words[row] += PAIR_WEIGHT * found.pairs
+        signals.together[row], signals.heading[row], signals.row[row] = (
+            found.together,
+            found.heading,
+            found.row,
         )
-    return signals
+
+    def scores(self) -> Scores:
+        """Best first."""
+        scores = np.dot([WEIGHTS[name] for name in Signals._fields], self._weighed()).tolist()
+        return dict(sorted(zip(self._rows, scores, strict=True), key=lambda item: -item[1]))
+
+    def signals_of(self, passages: Iterable[Passage]) -> dict[Passage, np.ndarray]:
+        weighed = self._weighed()
+        return {passage: weighed[:, self._rows[passage.key]] for passage in passages}
+
+    def _weighed(self) -> np.ndarray:
+        """Scores, unlike ranks, say how far ahead the best one is. A chunk with no vector goes by its keywords."""
+        top = self._words.max(initial=0) or 1
+        words = self._words / top
+        meaning = np.where(np.isnan(self._meaning), words, self._meaning)
+        close = min(top / self._full_score, 1) * (1 - self._tabular)
+        cases = close, 1 - self._tabular - close, self._tabular
+        _, documents = np.unique(np.array([key.chunk_set for key in self._rows], int), return_inverse=True)
+        nearest = np.zeros_like(meaning)
+        np.maximum.at(nearest, documents, meaning)
+        searches = [*np.outer(cases, words), *np.outer(cases, meaning), nearest[documents]]
+        return np.array([*searches, *self._signals[len(searches) :]])
 
 
-def scaled_vector(cosines: Scores, hits: int) -> Scores:
-    """Each embedder has its own range of cosines, so they count only relative to its nearest hits."""
-    nearest = heapq.nlargest(hits, cosines.values())
-    if not nearest:
-        return {}
-    slope = (1 - LAST_VECTOR_HIT) / max(nearest[0] - nearest[-1], 0.05)
-    return {key: max(1 - slope * (nearest[0] - cosine), 0) for key, cosine in cosines.items()}
+def nearness(cosines: Scores) -> Scores:
+    """1 for the nearest chunk, and 0 at twice its distance.
 
-
-def by_score(passages: Iterable[Passage]) -> list[Passage]:
-    return sorted(passages, key=lambda passage: (-passage.score, passage.key))
-
-
-def collapsed(ranked: list[Passage]) -> list[Passage]:
-    """Passages with the same text become one. Near copies stay apart: "may" and "may not" are near copies."""
-    groups: dict[str, list[Passage]] = {}
-    for passage in ranked:
-        groups.setdefault(" ".join(passage.text.casefold().split()), []).append(passage)
-    return [replace(best, copies=tuple(others)) for best, *others in groups.values()]
-
-
-def spread_out(ranked: list[Passage]) -> list[Passage]:
-    """Each passage loses score for every better one that is its neighbour."""
-    return by_score(
-        replace(
-            passage,
-            score=passage.score
-            - NEIGHBOUR_PENALTY * sum(_are_neighbours(passage, p) for p in ranked[:index]),
-        )
-        for index, passage in enumerate(ranked)
-    )
-
-
-def _are_neighbours(one: Passage, other: Passage) -> bool:
-    if one.chunk_set_id != other.chunk_set_id:
-        return False
-    if one.pages:
-        return one.pages[0] in other.pages
-    return abs(one.position - other.position) == 1 and one.section == other.section
+    Each embedder has its own range of cosines, but the ratios of its distances are much like another's.
+    Where many chunks are about as near, meaning so decides little between them.
+    """
+    distances = {key: max(1 - cosine, LEAST_DISTANCE) for key, cosine in cosines.items()}
+    least = min(distances.values(), default=0)
+    return {key: max(2 * least / distance - 1, 0) for key, distance in distances.items()}

@@ -11,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ingestion.index.names import NamedIn, joined_words, name_term, period_term, years_in
-from ingestion.index.terms import main_terms
+from ingestion.index.terms import main_terms, words_of
 from retrieval.postings import Occurrences, Postings, read_postings
 from retrieval.question.query import Query, subject_words
 from retrieval.scope import Scope
 
 SURE = 0.8  # The evidence at which a name counts in full.
+LIKELY = 0.4
 ASSUMED_CONCENTRATION = 0.8  # For a name that the text cannot vouch for, such as two words joined.
 OPENING_WEIGHT = 0.7
 WIDESPREAD = 14  # Chunks. A name in an opening counts in full if this many of the document's have it too.
@@ -34,6 +35,17 @@ class _Name(NamedTuple):
 class Naming(NamedTuple):
     affinities: dict[int, float] = {}  # By chunk set. Those that the question does not point at are left out.
     words: dict[str, float] = {}  # How surely each of the question's words names the likeliest document.
+
+    @property
+    def proper_names(self) -> dict[str, float]:
+        return {word: sure for word, sure in self.words.items() if not word.islower()}
+
+    def subject_of(self, question: str) -> str:
+        """The question without the names and years that choose its document."""
+        names = {word for word, sure in self.proper_names.items() if sure > LIKELY}
+        return " ".join(
+            piece for piece in question.split() if not (years_in(piece) or names & set(words_of(piece)))
+        )
 
 
 def naming_in(scope: Scope, query: Query, text_postings: Postings) -> Naming:

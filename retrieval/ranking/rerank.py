@@ -18,8 +18,8 @@ from retrieval.lookup import excerpts_behind
 from retrieval.passages import ChunkKey, Passage
 from retrieval.question.query import Query
 from retrieval.ranking.first_stage import Candidates
-from retrieval.ranking.fusion import by_score
 from retrieval.ranking.keyword import share_in
+from retrieval.ranking.variety import by_score
 from retrieval.text.lines import as_prose, headings_of
 from retrieval.text.places import places_in
 

@@ -23,13 +23,14 @@ def query_vector(model_name: str, text: str) -> np.ndarray:
     return embed_query(model_name, text)
 
 
-def vector_searches(scope: Scope, text: str, is_english: bool, trace: Trace) -> Iterator[VectorSearch]:
-    """One for each embedder that can read the question. Without its model, search goes on by keyword."""
+def vector_searches(scope: Scope, texts: list[str], is_english: bool, trace: Trace) -> Iterator[VectorSearch]:
+    """For the mean of a question's wordings, by each embedder that can read it. Without one, keywords do."""
     for embedder, following in scope.embedders.items():
         if not (embedder.multilingual or is_english):
             continue
         try:
-            yield VectorSearch(scope, embedder, _vector(embedder, following, text))
+            vectors = [_vector(embedder, following, text) for text in texts]
+            yield VectorSearch(scope, embedder, unit(np.sum(vectors, axis=0)))
         except ModelUnavailable as error:
             trace.notices.append(f"{BY_KEYWORD} {error.message}")
 
