@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
-from scipy.special import logsumexp
+from scipy.special import softmax
 
 from benchmarks.in_process import database  # isort: skip - it sets Django up
 from benchmarks.fitting.cases import Case, cases_of, holds_evidence, save
@@ -60,12 +60,16 @@ def likeliest_weights(shared: Shared, cases: list[Case], signals_of: Callable[[C
             share = 1 / max(sizes[case.group], FEWEST_FOR_A_FULL_SAY) / len(sizes)
             lists.append((np.array([*found.values()]), hits, share))
 
-    def loss(weights: np.ndarray) -> float:
-        misses = (share * (logsumexp(x @ weights) - logsumexp(x[hits] @ weights)) for x, hits, share in lists)
-        return sum(misses) + PENALTY * weights @ weights
+    def loss_and_slope(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        loss, slope = PENALTY * weights @ weights, 2 * PENALTY * weights
+        for signals, hits, share in lists:
+            for rows, factor in ((signals, share), (signals[hits], -share)):
+                loss += factor * np.logaddexp.reduce(rows @ weights)
+                slope += factor * softmax(rows @ weights) @ rows
+        return loss, slope
 
     count = lists[0][0].shape[1]
-    return minimize(loss, np.ones(count), bounds=[(0.1, None)] * count).x
+    return minimize(loss_and_slope, np.ones(count), jac=True, bounds=[(0.1, None)] * count).x
 
 
 def ranks(shared: Shared, cases: list[Case]) -> dict[tuple[str, bool], list[int | None]]:

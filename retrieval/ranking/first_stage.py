@@ -6,6 +6,7 @@ from itertools import chain
 from uuid import UUID
 
 from ingestion.index.names import years_in
+from ingestion.index.terms import words_of
 from retrieval.ideas import Idea
 from retrieval.lookup import keys_on_pages, passages_at
 from retrieval.passages import ChunkKey, Passage
@@ -26,7 +27,7 @@ HITS_IN_NAMED = 100  # These cost the same in a corpus of any size.
 GLANCED_AT, KEPT = 120, 24
 MOST_NAMED_DOCUMENTS = 10
 # A word that has chosen the document says little about which of its passages is wanted.
-NAME_DISCOUNT = 0.7
+NAME_DISCOUNT, YEAR_DISCOUNT = 0.7, 0.9
 EXACT_BONUS = 2.0
 PAGE_BONUS = 0.8
 RARE_IDENTIFIER = 10  # Chunks. One that more have is a subject, and is left to the ordinary ranking.
@@ -67,6 +68,8 @@ class FirstStage:
         with timed("keyword"):
             keys = {key for hits in nearest for key in hits}
             self.keyword.complete_for([*named, *(key.chunk_set for key in keys)])
+            if named:
+                self.narrow_to(named)
             exact, on_pages = self.exact_hits(), self.on_named_pages(named)
             keys |= {*self.keyword_hits(named), *on_pages, *chain(*exact.values())}
         with timed("vector"):
@@ -84,6 +87,13 @@ class FirstStage:
         least = max(0.75 * max(self.naming.affinities.values(), default=0), 0.2)
         named = [chunk_set for chunk_set, affinity in self.naming.affinities.items() if affinity >= least]
         return named if len(named) <= MOST_NAMED_DOCUMENTS else []
+
+    def narrow_to(self, named: list[int]) -> None:
+        sure = max(self.naming.affinities.values())
+        self.keyword.narrow_to(named, sure)
+        self.keyword.discount(
+            {word: YEAR_DISCOUNT * sure for word in words_of(self.query.text) if years_in(word)}
+        )
 
     def vector_searches(self, text: str, named: list[int]) -> list[VectorSearch]:
         """A name draws the vector to wherever its document speaks of itself, so the rest has a say of its own."""

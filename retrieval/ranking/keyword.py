@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from ingestion.index.terms import is_unspaced, main_terms, terms_of
+from retrieval.extent import Extent
 from retrieval.passages import ChunkKey
 from retrieval.postings import Occurrences, read_postings
 from retrieval.question.query import Query, subject_words
@@ -27,6 +28,11 @@ class SubjectWord(NamedTuple):
     rarity: float  # From 0 to 1.
     # For a name that no dictionary has: the chunk sets that have it. None for any other word.
     named_in: frozenset[int] | None
+
+
+class _Scored(NamedTuple):
+    keys: np.ndarray  # Packed, and in order.
+    scores: np.ndarray
 
 
 def words_in(text: str, language: str, words: Sequence[SubjectWord]) -> list[SubjectWord]:
@@ -56,7 +62,6 @@ class KeywordSearch:
             min((self.weights.get(term, 0) for term in main_terms(word, self.languages)), default=0)
             for word in set(subject_words(query.text))
         )
-        self._score()
 
     def unknown_words(self) -> list[str]:
         words = subject_words(self.query.text)
@@ -85,15 +90,21 @@ class KeywordSearch:
         new = read_postings(self.scope, self._terms(" ".join(texts)) - self.weights.keys())
         self.postings |= new
         self.weights |= {term: GUESSED_TERM_WEIGHT * self._rarity(found) for term, found in new.items()}
-        if new:
-            self._score()
+        self._rescore()
+
+    def narrow_to(self, chunk_sets: list[int], sure: float) -> None:
+        """Weighs words by how rare they are in these documents, as surely as those are meant."""
+        chunks = Extent.of(chunk_sets).chunks
+        for term, found in self.postings.items():
+            rarity = _rarity(int(np.isin(found.chunk_sets, chunk_sets).sum()), chunks)
+            self.weights[term] *= 1 - sure + sure * rarity / self._rarity(found)
+        self._rescore()
 
     def discount(self, shares: dict[str, float]) -> None:
         """Takes a share off each of these words' weights."""
         for term, share in {t: share for word, share in shares.items() for t in self._terms(word)}.items():
             self.weights[term] = self.weights.get(term, 0) * (1 - share)
-        if shares:
-            self._score()
+        self._rescore()
 
     def complete_for(self, chunk_sets: Iterable[int]) -> None:
         """Reads the terms that were too common to read whole, for these sets and the best ones so far."""
@@ -101,10 +112,10 @@ class KeywordSearch:
             likely = {*chunk_sets, *(key.chunk_set for key in self.best(DOCUMENTS_COMPLETED))}
             for term, more in read_postings(self.scope, common, sorted(likely)).items():
                 self.postings[term] = self.postings[term].including(more)
-            self._score()
+            self._rescore()
 
     def best(self, count: int, chunk_sets: list[int] | None = None) -> dict[ChunkKey, float]:
-        return self._best(count, None if chunk_sets is None else np.isin(self._keys >> 32, chunk_sets))
+        return self._best(count, None if chunk_sets is None else np.isin(self._scored.keys >> 32, chunk_sets))
 
     def best_with(self, phrase: str, count: int) -> dict[ChunkKey, float]:
         """Of the chunks that have all the phrase's words, in any order."""
@@ -113,33 +124,47 @@ class KeywordSearch:
             for word in subject_words(phrase)
             for terms in [main_terms(word, self.languages) & self.postings.keys()]
         ]
-        return self._best(count, np.isin(self._keys, reduce(np.intersect1d, with_each)))
+        return self._best(count, np.isin(self._scored.keys, reduce(np.intersect1d, with_each)))
 
     def score_of(self, key: ChunkKey) -> float:
         packed = (key.chunk_set << 32) + key.position
-        row = self._keys.searchsorted(packed)
-        return float(self._scores[row]) if row < len(self._keys) and self._keys[row] == packed else 0.0
+        row = self._scored.keys.searchsorted(packed)
+        return (
+            float(self._scored.scores[row])
+            if row < len(self._scored.keys) and self._scored.keys[row] == packed
+            else 0.0
+        )
 
     def _terms(self, text: str) -> set[str]:
         subject = " ".join(subject_words(text))
         return {term for language in self.languages for term in terms_of(subject, language)}
 
     def _rarity(self, found: Occurrences | None) -> float:
-        frequency = found.frequency if found else 1
-        return math.log(1 + (max(self.scope.extent.chunks - frequency, 0) + 0.5) / (frequency + 0.5))
+        return _rarity(found.frequency if found else 1, self.scope.extent.chunks)
 
-    def _score(self) -> None:
+    def _rescore(self) -> None:
+        vars(self).pop("_scored", None)
+
+    @cached_property
+    def _scored(self) -> _Scored:
         keys, gains = [np.empty(0, np.int64)], [np.empty(0)]
         for term, found in self.postings.items():
             frequency = found.details["frequency"].astype(float)
             damping = K1 * (1 - B + B * found.details["length"] / max(self.scope.extent.mean_length, 1))
             keys.append(found.keys)
             gains.append(self.weights[term] * frequency * (K1 + 1) / (frequency + damping))
-        self._keys, rows = np.unique(np.concatenate(keys), return_inverse=True)
-        self._scores = np.bincount(rows, np.concatenate(gains), len(self._keys))
+        distinct, rows = np.unique(np.concatenate(keys), return_inverse=True)
+        return _Scored(distinct, np.bincount(rows, np.concatenate(gains), len(distinct)))
 
     def _best(self, count: int, among: np.ndarray | None) -> dict[ChunkKey, float]:
-        rows = np.arange(len(self._keys)) if among is None else np.flatnonzero(among)
+        rows = np.arange(len(self._scored.keys)) if among is None else np.flatnonzero(among)
         if len(rows) > count:
-            rows = rows[np.argpartition(-self._scores[rows], count)[:count]]
-        return {ChunkKey(*divmod(int(self._keys[row]), 2**32)): float(self._scores[row]) for row in rows}
+            rows = rows[np.argpartition(-self._scored.scores[rows], count)[:count]]
+        return {
+            ChunkKey(*divmod(int(self._scored.keys[row]), 2**32)): float(self._scored.scores[row])
+            for row in rows
+        }
+
+
+def _rarity(frequency: float, chunks: int) -> float:
+    return math.log(1 + (max(chunks - frequency, 0) + 0.5) / (frequency + 0.5))
