@@ -8,9 +8,11 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from foundation.inference import runtime
+from foundation.inference.spec import Role
 
 IDLE_SECONDS = 30
 _HAS_GLIBC = platform.libc_ver()[0] == "glibc"
+_addresses = threading.Lock()
 
 
 def when_idle(action: Callable[[], None]) -> None:
@@ -30,9 +32,16 @@ def when_idle(action: Callable[[], None]) -> None:
 
 def shrink() -> None:
     """The models stay ready. Not for a process that also unloads them: addresses must not change meanwhile."""
-    for model in runtime.loaded_models() if _HAS_GLIBC else []:
-        model.graph.give_back_weights()
+    with _addresses:
+        for model in runtime.loaded_models() if _HAS_GLIBC else []:
+            model.graph.give_back_weights()
     _trim_heap()
+
+
+def try_loading(role: Role, name: str) -> str:
+    """The device that a new copy of the model runs on. The copy is gone before `shrink` can list its pages."""
+    with _addresses:
+        return runtime.LocalModel(role, name).graph.device
 
 
 def unload() -> None:

@@ -7,6 +7,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import onnxruntime
 from django.conf import settings
 from django.utils.text import slugify
 from filelock import FileLock
@@ -47,7 +48,8 @@ def compiled_folder(role: Role, name: str) -> Path:
 def _folder(role: Role, name: str) -> Path:
     # A model in a folder can be replaced under the same name.
     changed = max((file.stat().st_mtime for file in Path(name).glob("*.*")), default=0)
-    machine = " ".join([platform.machine(), *_cpu_features(), *(["gpu"] if can_use_gpu() else [])])
+    # The weights are packed for one runtime's kernels.
+    machine = onnxruntime.__version__, platform.machine(), _cpu_features(), can_use_gpu()
     identity = hashlib.sha256(f"{FORMAT} {role} {name} {changed} {machine}".encode()).hexdigest()
     return settings.MODEL_DIR / f"{slugify(Path(name).name)}-{identity[:12]}"
 

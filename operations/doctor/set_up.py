@@ -13,8 +13,9 @@ from django.utils import timezone
 
 from foundation import jobs
 from foundation.errors import FootnoteError
+from foundation.inference.idling import try_loading
 from foundation.inference.needed import question_models
-from foundation.inference.runtime import LATE, LocalModel
+from foundation.inference.runtime import LATE
 from foundation.inference.spec import Role
 from foundation.inference.store import compiled_folder, is_compiled
 from foundation.jobs.heartbeats import live_workers
@@ -95,11 +96,11 @@ def _needed_models() -> list[tuple[Role, str]]:
 
 def _compiled_model(role: Role, name: str) -> Finding:
     try:
-        model = LocalModel(role, name)
+        device = try_loading(role, name)
     except Exception:  # ONNX Runtime and the tokenizer share no narrower class.
         remedy = f"Delete {compiled_folder(role, name)}, and run doctor --repair to compile it again."
         return Finding(State.FAULT, "models", f"The {role} {name} does not load.", remedy)
-    return Finding(State.OK, "models", f"The {role} {name} loads, on the {model.graph.device}.")
+    return Finding(State.OK, "models", f"The {role} {name} loads, on the {device}.")
 
 
 def _absent_model(role: Role, name: str) -> Finding:

@@ -6,7 +6,6 @@ from itertools import chain
 from uuid import UUID
 
 from ingestion.index.names import years_in
-from ingestion.index.terms import words_of
 from retrieval.ideas import Idea
 from retrieval.lookup import keys_on_pages, passages_at
 from retrieval.passages import ChunkKey, Passage
@@ -16,7 +15,7 @@ from retrieval.ranking.closeness import closeness, has_phrase
 from retrieval.ranking.fusion import Fusion, Scores, nearness
 from retrieval.ranking.keyword import KeywordSearch, SubjectWord
 from retrieval.ranking.naming import Naming, naming_in
-from retrieval.ranking.variety import by_score, collapsed
+from retrieval.ranking.variety import by_score, collapsed, first_distinct
 from retrieval.scope import Scope
 from retrieval.trace import Trace
 from retrieval.vectors.questions import vector_searches
@@ -91,15 +90,13 @@ class FirstStage:
     def narrow_to(self, named: list[int]) -> None:
         sure = max(self.naming.affinities.values())
         self.keyword.narrow_to(named, sure)
-        self.keyword.discount(
-            {word: YEAR_DISCOUNT * sure for word in words_of(self.query.text) if years_in(word)}
-        )
+        self.keyword.discount(dict.fromkeys(self.naming.periods, YEAR_DISCOUNT * sure))
 
     def vector_searches(self, text: str, named: list[int]) -> list[VectorSearch]:
         """A name draws the vector to wherever its document speaks of itself, so the rest has a say of its own."""
         subject = self.naming.subject_of(text) if named else ""
-        texts = {text, subject or text}
-        searches = vector_searches(self.scope, sorted(texts), self.query.is_english, self.trace)
+        texts = [text, subject] if subject not in ("", text) else [text]
+        searches = vector_searches(self.scope, texts, self.query.is_english, self.trace)
         return list(searches) if Idea.VECTOR in self.ideas else []
 
     def vector_hits(self, search: VectorSearch, named: list[int]) -> Scores:
@@ -152,8 +149,8 @@ class FirstStage:
         fusion.note_tables([loaded[key] for key in likeliest[:KEPT] if key in loaded])
         if Idea.SUBSTANCE in self.ideas:
             fusion.note_substance(loaded.values())
-        best = [key for key in fusion.scores() if key in loaded][: self.kept]
-        passages = {key: loaded[key] for key in [*best, *certain] if key in loaded}
+        best = first_distinct((loaded[key] for key in fusion.scores() if key in loaded), self.kept)
+        passages = {key: loaded[key] for key in [*(p.key for p in best), *certain] if key in loaded}
         if {Idea.CLOSENESS, Idea.KEYWORD} <= self.ideas:
             for key, passage in passages.items():
                 fusion.note_closeness(key, closeness(self.query, self.trace.terms, passage))

@@ -34,9 +34,8 @@ class Signals(NamedTuple):
     vector_among_tables: np.ndarray  # Vectors tell tables apart poorly.
     document: np.ndarray  # How near in meaning the nearest chunk of its document is.
     named: np.ndarray  # How surely the question names that document.
-    named_in_capitals: (
-        np.ndarray
-    )  # With a proper name or a year, it is meant. A subject may be elsewhere too.
+    # With a proper name or a year, that document is meant. A mere subject may be elsewhere too.
+    named_in_capitals: np.ndarray
     named_with_year: np.ndarray
     opens: np.ndarray  # It starts with its heading. A section says the main thing first.
     numbers: np.ndarray  # These three are those of `Figures`.
@@ -74,11 +73,8 @@ class Fusion:
     def note_closeness(self, key: ChunkKey, found: Closeness) -> None:
         row, signals = self._rows[key], self._signals
         self._words[row] += PAIR_WEIGHT * found.pairs
-        signals.together[row], signals.heading[row], signals.row[row] = (
-            found.together,
-            found.heading,
-            found.row,
-        )
+        signals.together[row] = found.together
+        signals.heading[row], signals.row[row] = found.heading, found.row
 
     def scores(self) -> Scores:
         """Best first."""

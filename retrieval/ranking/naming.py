@@ -35,6 +35,7 @@ class _Name(NamedTuple):
 class Naming(NamedTuple):
     affinities: dict[int, float] = {}  # By chunk set. Those that the question does not point at are left out.
     words: dict[str, float] = {}  # How surely each of the question's words names the likeliest document.
+    periods: frozenset[str] = frozenset()  # Its words with years, if those choose among the documents.
 
     @property
     def proper_names(self) -> dict[str, float]:
@@ -42,10 +43,8 @@ class Naming(NamedTuple):
 
     def subject_of(self, question: str) -> str:
         """The question without the names and years that choose its document."""
-        names = {word for word, sure in self.proper_names.items() if sure > LIKELY}
-        return " ".join(
-            piece for piece in question.split() if not (years_in(piece) or names & set(words_of(piece)))
-        )
+        names = {word for word, sure in self.proper_names.items() if sure > LIKELY} | self.periods
+        return " ".join(piece for piece in question.split() if names.isdisjoint(words_of(piece)))
 
 
 def naming_in(scope: Scope, query: Query, text_postings: Postings) -> Naming:
@@ -69,10 +68,18 @@ def naming_in(scope: Scope, query: Query, text_postings: Postings) -> Naming:
     certainty = min(best / SURE, 1)
     named = {chunk_set: certainty * min(total / (0.7 * best), 1) ** 2 for chunk_set, total in totals.items()}
     by_word = zip(words, max(evidence.values(), key=sum, default=[]), strict=False)
-    return Naming(
-        _with_periods(scope, named, certainty, years) if years else named,
-        {word: min(weight / SURE, 1) for word, weight in by_word if weight},
-    )
+    sureness = {word: min(weight / SURE, 1) for word, weight in by_word if weight}
+    if not years:
+        return Naming(named, sureness)
+    period = _periods(scope, years, sorted(named) if certainty == 1 else None)
+    affinities = {
+        chunk_set: named.get(chunk_set, 0) * (1 - PERIOD_SHARE + PERIOD_SHARE * period[chunk_set])
+        + (1 - certainty) * PERIOD_ALONE * period[chunk_set]
+        for chunk_set in {*named, *period}
+    }
+    if affinities and period[max(affinities, key=affinities.__getitem__)]:
+        return Naming(affinities, sureness, frozenset(filter(years_in, words_of(query.text))))
+    return Naming(affinities, sureness)  # The number may be a measure, or part of a code.
 
 
 def _names(words: list[str], languages: set[str]) -> list[_Name]:
@@ -115,18 +122,12 @@ def _weights(
     return weights
 
 
-def _with_periods(
-    scope: Scope, named: dict[int, float], certainty: float, years: list[int]
-) -> dict[int, float]:
+def _periods(scope: Scope, years: list[int], chunk_sets: list[int] | None) -> dict[int, float]:
     """A document covers the years before its own too, so the latest year asked for fits best."""
     fits = {years[-1] + 1: 0.4} | dict.fromkeys(years, 0.5) | {years[-1]: 1.0}
     terms = {period_term(str(year)): fit for year, fit in fits.items()}
     period: dict[int, float] = defaultdict(float)
-    for term, found in read_postings(scope, terms, sorted(named) if certainty == 1 else None).items():
+    for term, found in read_postings(scope, terms, chunk_sets).items():
         for chunk_set in found.chunk_sets.tolist():
             period[chunk_set] = max(period[chunk_set], terms[term])
-    return {
-        chunk_set: named.get(chunk_set, 0) * (1 - PERIOD_SHARE + PERIOD_SHARE * period[chunk_set])
-        + (1 - certainty) * PERIOD_ALONE * period[chunk_set]
-        for chunk_set in {*named, *period}
-    }
+    return period

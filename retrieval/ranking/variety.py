@@ -14,10 +14,19 @@ def by_score(passages: Iterable[Passage]) -> list[Passage]:
 
 def collapsed(ranked: list[Passage]) -> list[Passage]:
     """Passages with the same text become one. Near copies stay apart: "may" and "may not" are near copies."""
+    return [replace(best, copies=tuple(others)) for best, *others in _by_text(ranked)]
+
+
+def first_distinct(ranked: Iterable[Passage], count: int) -> list[Passage]:
+    """The passages of so many different texts, so that copies take nobody's place."""
+    return [passage for copies in _by_text(ranked)[:count] for passage in copies]
+
+
+def _by_text(passages: Iterable[Passage]) -> list[list[Passage]]:
     groups: dict[str, list[Passage]] = {}
-    for passage in ranked:
+    for passage in passages:
         groups.setdefault(" ".join(passage.text.casefold().split()), []).append(passage)
-    return [replace(best, copies=tuple(others)) for best, *others in groups.values()]
+    return list(groups.values())
 
 
 def spread_out(ranked: list[Passage]) -> list[Passage]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from foundation.inference.runtime import embed_query, is_at_hand, unit
 from foundation.inference.store import ModelUnavailable
-from ingestion.index.embedders import check_dimensions
+from ingestion.index.embedders import check_dimensions, is_remote
 from ingestion.models import Embedder
 from retrieval.scope import Scope
 from retrieval.trace import Trace
@@ -24,12 +24,14 @@ def query_vector(model_name: str, text: str) -> np.ndarray:
 
 
 def vector_searches(scope: Scope, texts: list[str], is_english: bool, trace: Trace) -> Iterator[VectorSearch]:
-    """For the mean of a question's wordings, by each embedder that can read it. Without one, keywords do."""
+    """For the mean of a question and its shorter forms, by each embedder that can read it. Or keywords do."""
     for embedder, following in scope.embedders.items():
         if not (embedder.multilingual or is_english):
             continue
+        # Masking would not know a card's number or a date of birth that has lost a piece.
+        goes_out = any(each and is_remote(each) for each in (embedder, following))
         try:
-            vectors = [_vector(embedder, following, text) for text in texts]
+            vectors = [_vector(embedder, following, text) for text in (texts[:1] if goes_out else texts)]
             yield VectorSearch(scope, embedder, unit(np.sum(vectors, axis=0)))
         except ModelUnavailable as error:
             trace.notices.append(f"{BY_KEYWORD} {error.message}")

@@ -2,7 +2,9 @@ import pymupdf
 import pytest
 
 from ingestion.models import Chunk
-from retrieval.ideas import Idea
+from retrieval.ideas import ALL_IDEAS, Idea
+from retrieval.ranking.figures import figures_in
+from retrieval.ranking.fusion import nearness
 from retrieval.scope import scope_for
 from retrieval.search import clear_caches, search
 from tests.files import typed_pdf
@@ -39,6 +41,61 @@ def test_the_period_that_a_question_names_is_preferred_and_a_wrong_guess_loses_n
     assert "4,000" in find("What was the travel budget in 2022?")[0].text
     assert "9,000" in find("What was the travel budget in 2023?")[0].text
     assert any("ferry" in passage.text for passage in find("Was the ferry sold in 2023?")[:2])
+
+
+def test_in_a_named_document_the_subject_counts_more_for_meaning_than_the_name(add, owner):
+    about = [
+        "Lakeshore was founded by two sisters, and Lakeshore is still theirs.",
+        "In 2023 Lakeshore looked back on a good year.",
+        "The name Lakeshore comes from the first yard.",
+    ]
+    add("lakeshore-2023.md", sections(*about, "We employ forty people."))
+    add("northwind-2023.md", sections("We make boats.", "We employ ninety people."))
+    question = "What was Lakeshore's size of staff in 2023?"
+    named, plain = (
+        search(scope_for(owner), question, ideas=ALL_IDEAS - off) for off in (set(), {Idea.NAMING})
+    )
+    [staff] = [passage.key for passage in named.passages if "forty" in passage.text]
+    assert named.trace.rankings["vector"][staff] > plain.trace.rankings["vector"][staff] + 0.1
+
+
+def test_in_a_named_document_a_word_counts_by_how_rare_it_is_there(add, owner):
+    add("lakeshore.md", sections(*(f"Ferry {n} sails daily." for n in range(8)), "A permit is on board."))
+    add("northwind.md", sections(*(f"Permit {n} was renewed." for n in range(30))))
+    anywhere = search(scope_for(owner), "ferry permit").trace.terms
+    named = search(scope_for(owner), "Lakeshore ferry permit").trace.terms
+    assert anywhere["permit"] < anywhere["ferri"] and named["permit"] > named["ferri"]
+
+
+def test_a_measure_that_looks_like_a_year_counts_as_any_other(add, owner):
+    add(
+        "lakeshore-2021.md", sections("Pumps.", "At 2000 rpm it lifts 40 litres.", "At 2500 rpm it lifts 55.")
+    )
+    add("northwind.md", sections("We make boats."))
+    terms = search(scope_for(owner), "Lakeshore pump at 2000 or 2500 rpm").trace.terms
+    assert terms["2000"] == terms["2500"]
+
+
+def test_the_table_that_figures_come_from_beats_a_page_that_only_speaks_of_them(add, find):
+    rows = {"Timber": "12,480", "Sailcloth": "3,915", "Wages": "48,207", "Rent": "9,600"}
+    table = "| Item | Euros |\n|---|---|\n" + "".join(f"| {a} | {b} |\n" for a, b in rows.items())
+    talk = ("Costs are watched by the board.", "Timber came to 12,480.", "Wages came to 48,207.")
+    add("yard.md", sections(*talk, f"Costs were these.\n\n{table}"))
+    assert find("What were the costs in 2023?")[0].has_table
+    assert not find("What were the costs in 2023?", without={Idea.SUBSTANCE})[0].has_table
+
+
+def test_years_are_no_figures_and_only_long_numbers_count_as_repeated(add, find):
+    add("a.md", sections("Sold in 2021 and 2022.", "Sold 12 for 4,500.", "Sold 12.", "Sold for 4,500."))
+    passages = sorted(find("sold"), key=lambda passage: passage.position)
+    assert [bool(each.repeated) for each in figures_in(passages)] == [False, True, False, True]
+    assert figures_in(passages)[0].long_numbers == 0
+
+
+def test_nearness_is_the_same_for_an_embedder_whose_cosines_lie_close_together():
+    wide, narrow = nearness({1: 0.6, 2: 0.5, 3: 0.1}), nearness({1: 0.92, 2: 0.9, 3: 0.82})
+    assert wide == pytest.approx(narrow) == {1: 1, 2: 0.6, 3: 0}
+    assert nearness({1: 1.001, 2: 1}) == {1: 1, 2: 1}
 
 
 def test_an_identifier_beats_its_neighbours_and_its_subject(add, find):
@@ -97,6 +154,13 @@ def test_identical_passages_become_one_that_lists_its_places(add, post_search):
     passages = post_search("May guests park here?").json()["passages"]
     places = sorted(sorted(place["document"] for place in [p, *p["also_in"]]) for p in passages)
     assert places == [["a.txt", "b.txt"], ["c.txt"]]
+
+
+def test_copies_take_no_other_passages_place(add, find):
+    rules = [f"Rule {n} covers the valve in hall {n}." for n in range(12)]
+    for edition in range(4):
+        add(f"rules-{edition}.md", sections(*rules, f"Edition {edition}."))
+    assert [len(passage.copies) for passage in find("valve", without=KEYWORD_ONLY)] == [3] * 10
 
 
 def test_neighbours_do_not_fill_the_results(add, find):

@@ -99,6 +99,14 @@ def test_a_server_that_is_not_trusted_gets_masked_text(request, role, server, se
     assert not any(secret in server.seen for secret in ("Margaret", "Holloway", "7946", "0958"))
 
 
+def test_no_piece_of_a_question_that_names_a_document_escapes_masking(server, embedder, settings, add, find):
+    settings.EMBED_TRUSTED = False
+    add("lakeshore-2018.md", "Calls to customers are logged.")
+    add("canteen.txt", CANTEEN)
+    assert "logged" in find("Did Lakeshore call +44 20 7946 2018 that day?")[0].text
+    assert "that day" in server.seen and "7946" not in server.seen
+
+
 def test_nothing_goes_out_for_a_collection_that_does_not_allow_the_llm(
     server, embedder, reranker, add, owner, post_search, settings
 ):

@@ -65,9 +65,8 @@ def compile_model(role: Role, name: str, folder: Path, for_gpu: bool, has_half_p
         word_table.attach(folder / GPU_GRAPH_FILE, words)
     # It pays on whole chunks, where attention takes a third of the time.
     in_half_precision = has_half_precision and role in (Role.EMBEDDER, Role.ENCODER)
-    onnx.save(rewritten(onnx.load(plain), in_half_precision), plain)
     candidate = folder / "candidate.onnx"
-    for precision in _write_candidates(plain, candidate):
+    for precision in _write_candidates(plain, candidate, in_half_precision):
         word_table.attach(candidate, words)
         actual = list(map(Graph(candidate, original.max_tokens).run, feeds))
         agreement = _agreement(role, expected, actual)
@@ -123,8 +122,13 @@ def _fuse(path: Path, config: Any) -> None:
     optimize_model(str(path), "bert", heads, width, options, opt_level=0).save_model_to_file(str(path))
 
 
-def _write_candidates(plain: Path, target: Path) -> Iterator[str]:
+def _write_candidates(plain: Path, target: Path, in_half_precision: bool) -> Iterator[str]:
     """Writes ever more careful forms of the graph, fastest first, and yields the name of each."""
+    if in_half_precision:
+        onnx.save(rewritten(onnx.load(plain), in_half_precision=True), target)
+        _quantize(target, target)
+        yield "int8, with half precision"
+    onnx.save(rewritten(onnx.load(plain), in_half_precision=False), plain)
     _quantize(plain, target)
     yield "int8"
     if platform.machine() == "x86_64":  # Without VNNI, it overflows on the full range of int8.

@@ -4,6 +4,7 @@ import onnx
 from onnx import TensorProto, helper
 
 OPSET = 20  # The first with such an activation.
+HEAD_STEP = 8  # The kernel takes only heads whose width is a multiple of it.
 FUNCTIONS = [
     # The queries are scaled already. Of the runtime's kinds of attention, only this has the fast kernels.
     f"""AttendInHalf <heads> (query, key, value) => (mixed) {{
@@ -29,7 +30,7 @@ FUNCTIONS = [
 
 def use_in(node: onnx.NodeProto, domain: str) -> None:
     """Makes the node call one of the functions, if one does its work. It must give every token."""
-    if node.op_type == "Attend":
+    if node.op_type == "Attend" and node.attribute[0].ints[-1] % HEAD_STEP == 0:
         _, _, heads, _ = node.attribute.pop().ints
         node.op_type = "AttendInHalf"
         node.attribute.append(helper.make_attribute("heads", heads))

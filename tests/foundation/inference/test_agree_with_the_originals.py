@@ -32,8 +32,9 @@ vectors = SentenceTransformer(embedder, device="cpu").encode(to_embed, normalize
 judge = CrossEncoder(place_reranker, device="cpu", model_kwargs={"dtype": torch.float32})
 of_places = judge.predict([(question, text) for text in places], batch_size=1, activation_fn=torch.nn.Identity())
 
-# The embedder's first layer, with another pooling and with prefixes, saved in a folder.
-own = SentenceTransformer(embedder, config_kwargs={"num_hidden_layers": 1}, device="cpu")
+# The embedder's first layers, with heads of an odd width, another pooling and prefixes, saved in a folder.
+shape = {"num_hidden_layers": 2, "num_attention_heads": 32}
+own = SentenceTransformer(embedder, config_kwargs=shape, device="cpu")
 own[1] = type(own[1])(384, "cls")
 own.prompts = {"query": "Looking for boats: ", "document": "A note on taxes: "}
 own.save(sys.argv[1])
