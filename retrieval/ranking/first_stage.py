@@ -128,9 +128,8 @@ class FirstStage:
         keyword = {key: self.keyword.score_of(key) * (Idea.KEYWORD in self.ideas) for key in keys}
         self.trace.note("keyword", {key: score for key, score in keyword.items() if score})
         self.trace.terms = {term: self.keyword.weights[term] for term in self.keyword.postings}
-        fusion = Fusion(
-            keyword, self.keyword.full_score, vector, self.naming, bool(years_in(self.query.text))
-        )
+        fusion = Fusion(keyword, self.keyword.full_score, vector, bool(years_in(self.query.text)))
+        fusion.note_names(self.naming.affinities, max(self.naming.proper_names.values(), default=0))
         certain = [*list(self.trace.rankings["vector"])[:5], *on_pages, *chain(*exact.values())]
         passages = self.read_best(fusion, certain)
         self.trace.signals = fusion.signals_of(passages.values())

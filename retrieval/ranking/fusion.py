@@ -10,7 +10,6 @@ from ingestion.text.blocks import Kind
 from retrieval.passages import ChunkKey, Passage
 from retrieval.ranking.closeness import Closeness
 from retrieval.ranking.figures import figures_in
-from retrieval.ranking.naming import Naming
 
 WEIGHTS = fitted_weights(__file__)
 PAIR_WEIGHT = 1.6  # Beside a BM25 score.
@@ -49,16 +48,19 @@ class Signals(NamedTuple):
 class Fusion:
     """Scores the hits of both searches. It learns more of the better ones, step by step."""
 
-    def __init__(self, keyword: Scores, full_score: float, vector: Scores, naming: Naming, has_year: bool):
+    def __init__(self, keyword: Scores, full_score: float, vector: Scores, has_year: bool) -> None:
         self._rows = {key: row for row, key in enumerate(sorted({*keyword, *vector}))}
         self._words = np.array([keyword.get(key, 0) for key in self._rows], float)
         self._meaning = np.array([vector.get(key, np.nan) for key in self._rows])
         self._full_score, self._has_year = full_score or 1, has_year
         self._tabular = 0.5  # The share of the best chunks that have tables, once that is known.
-        self._signals = signals = Signals(*np.zeros((len(Signals._fields), len(self._rows))))
-        signals.named[:] = [naming.affinities.get(key.chunk_set, 0) for key in self._rows]
-        signals.named_in_capitals[:] = signals.named * max(naming.proper_names.values(), default=0)
-        signals.named_with_year[:] = signals.named * has_year
+        self._signals = Signals(*np.zeros((len(Signals._fields), len(self._rows))))
+
+    def note_names(self, affinities: dict[int, float], in_capitals: float) -> None:
+        signals = self._signals
+        signals.named[:] = [affinities.get(key.chunk_set, 0) for key in self._rows]
+        signals.named_in_capitals[:] = signals.named * in_capitals
+        signals.named_with_year[:] = signals.named * self._has_year
 
     def note_tables(self, best: Collection[Passage]) -> None:
         self._tabular = sum(passage.has_table for passage in best) / (len(best) or 1)
