@@ -49,7 +49,7 @@ GOALS = {
     ("filings", "answerable"): (0, 0.08),
     ("languages", "answerable"): (0.9, 0.1),
 }
-RIGHT, WRONG = 0.3, 0.15  # What any such answer counts. One that decides a goal counts 1 more.
+RIGHT, WRONG = 0.3, 0.45  # What any such answer counts. One that decides a goal counts 1 more.
 THRESHOLDS = np.arange(-1.5, 1.3, 0.25)
 CHOICES = {
     **{("least", name): THRESHOLDS for name in ("casual", "formal")},
