@@ -65,7 +65,7 @@ def report(name: str, ours: Figures, others: dict[str, Figures]) -> None:
             print_row([f"{measure}, {ours[file]['questions']} {file}", *cells])
     print(
         f"\nFootnote: searchable in {ours['searchable_s']} s, a median answer in {ours['answer_s']} s, "
-        f"{ours['bytes'] / 1e6:.1f} MB of tables and indexes for {ours['pages']} pages. "
+        f"{ours['bytes'] / 1e6:.1f} MB of tables and indexes. "
         f"Failed files: {ours['failed'] or 'none'}.\n"
     )
 
